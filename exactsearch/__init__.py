@@ -1,0 +1,24 @@
+"""Verify, refute and derive theorems about learning as search, in exact arithmetic.
+
+The names in `__all__`, and the modules that the manual names, are the public interface.
+Each is imported when it is first used, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from exactsearch._version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from exactsearch._api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        if name == "__all__" or not name.startswith("_"):
+            api = import_module("exactsearch._api")
+            if name == "__all__" or name in api.__all__:
+                return getattr(api, name)
+        raise AttributeError(f"module 'exactsearch' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted(import_module("exactsearch._api").__all__)

@@ -1,0 +1,1 @@
+"""Searches for evidence. A fault here should cost an answer, and never give a wrong one."""

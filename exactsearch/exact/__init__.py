@@ -1,0 +1,1 @@
+"""Exact numbers, distributions, target sets and measures."""

@@ -1,0 +1,441 @@
+"""Exact real numbers: rationals, and formulas in logs, roots and exp whose signs are decided rigorously.
+
+The functions here are lazy: they may return a `Real` whose value is rational. `settle` finds that out.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from decimal import Context, Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from flint import arb, ctx, fmpq, fmpz
+
+from exactsearch.errors import InputError, TooLarge, Undecided, Undefined
+from exactsearch.exact.rational import (
+    Rational,
+    bit_size,
+    rational,
+    rational_text,
+    require_bits,
+    simplest_between,
+    tidy,
+)
+from exactsearch.exact.ties import NormalForm
+
+Number: TypeAlias = "int | Fraction | Real"
+
+MAX_PRECISION = 1 << 16
+
+
+def _arithmetic(function: Callable[[Number, Number], Number]) -> Callable[[Real, object], Fraction | Real]:
+    def method(self: Real, other: object) -> Any:
+        if hasattr(other, "free_symbols"):  # SymPy's reflected method takes over
+            return NotImplemented
+        result = function(self, number(other))
+        return settle(result) if _looks_rational(result) else result
+
+    return method
+
+
+def _ordering(*signs: int) -> Callable[[Real, object], bool]:
+    def method(self: Real, other: object) -> bool:
+        if isinstance(other, float) and math.isinf(other):
+            return (-1 if other > 0 else 1) in signs
+        return compare(self, number(other)) in signs
+
+    return method
+
+
+class Real:
+    """An exact real number such as `3/2 - log2(3)/4`.
+
+    It compares exactly with others and with rationals, or raises `Undecided`.
+    `str` gives it in the claim notation, and `float` gives its digits.
+    """
+
+    __slots__ = ("_ball", "_precision", "args", "op")
+
+    def __init__(self, op: str, *args: Number) -> None:
+        self.op = op
+        self.args: tuple[Any, ...] = args
+        self._ball: Any = None
+        self._precision = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Real, (self.op, *self.args)  # Arb's balls do not pickle
+
+    def __str__(self) -> str:
+        try:
+            return NormalForm(list(_nodes(self))).text()
+        except TooLarge:
+            return fold(self, rational_text, _spell)  # type: ignore[no-any-return]
+
+    __repr__ = __str__
+
+    def __float__(self) -> float:
+        return float(decimal_text(self, 20))
+
+    def __format__(self, spec: str) -> str:
+        return format(Decimal(decimal_text(self, 60)), spec) if spec else str(self)
+
+    def __bool__(self) -> bool:
+        return sign(self) != 0
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, float) and not math.isfinite(other):
+            return False
+        if isinstance(other, bool) or not isinstance(other, int | Fraction | Real | float):
+            return NotImplemented
+        return compare(self, number(other)) == 0
+
+    def __hash__(self) -> int:
+        value = settle(self)
+        return 0 if isinstance(value, Real) else hash(value)
+
+    def __neg__(self) -> Number:
+        return negate(self)
+
+    def __abs__(self) -> Number:
+        return absolute(self)
+
+    def __floor__(self) -> int:
+        return floor(self)
+
+    def __ceil__(self) -> int:
+        return -floor(negate(self))
+
+    def _sympy_(self) -> Any:
+        """SymPy's hook for `sympify`; it is loaded by the time this is called."""
+        sympy = __import__("sympy")
+        build = {"sum": sympy.Add, "product": sympy.Mul, "power": sympy.Pow, "ln": sympy.log, "exp": sympy.exp}
+        return fold(self, sympy.Rational, lambda op, args: build[op](*args))
+
+    __lt__, __le__, __gt__, __ge__ = _ordering(-1), _ordering(-1, 0), _ordering(1), _ordering(0, 1)
+    __add__ = __radd__ = _arithmetic(lambda a, b: add(a, b))
+    __mul__ = __rmul__ = _arithmetic(lambda a, b: multiply(a, b))
+    __sub__ = _arithmetic(lambda a, b: subtract(a, b))
+    __rsub__ = _arithmetic(lambda a, b: subtract(b, a))
+    __truediv__ = _arithmetic(lambda a, b: divide(a, b))
+    __rtruediv__ = _arithmetic(lambda a, b: divide(b, a))
+    __pow__ = _arithmetic(lambda a, b: power(a, b))
+    __rpow__ = _arithmetic(lambda a, b: power(b, a))
+
+
+def number(x: object) -> Fraction | Real:
+    return x if isinstance(x, Real) else rational(x)
+
+
+def _nodes(x: Real, precision: int | None = None) -> list[Real]:
+    """The nodes under `x`, arguments first, apart from those already known to this precision."""
+    order: list[Real] = []
+    seen: set[int] = set()
+    stack = [(x, False)]
+    while stack:
+        node, expanded = stack.pop()
+        if expanded:
+            order.append(node)
+        elif id(node) not in seen and (precision is None or node._precision < precision):
+            seen.add(id(node))
+            stack.append((node, True))
+            stack += [(a, False) for a in node.args if isinstance(a, Real)]
+    return order
+
+
+def fold(x: Number, leaf: Callable[[Rational], Any], build: Callable[[str, list[Any]], Any]) -> Any:
+    """Rebuild `x` elsewhere. The operations are "sum", "product", "power", "ln" and "exp"."""
+    if not isinstance(x, Real):
+        return leaf(x)
+    done: dict[int, Any] = {}
+    for node in _nodes(x):
+        done[id(node)] = build(node.op, [done[id(a)] if isinstance(a, Real) else leaf(a) for a in node.args])
+    return done[id(x)]
+
+
+def _spell(op: str, args: list[str]) -> str:
+    symbol = {"sum": " + ", "product": "*", "power": "^"}.get(op)
+    return symbol.join(f"({a})" for a in args) if symbol else f"{op}({args[0]})"
+
+
+def ball_power(x: Any, n: int) -> Any:
+    """An integer power by squaring: Arb's own is nan on a ball around 0."""
+    if n < 0:
+        return 1 / ball_power(x, -n)
+    result = arb(1)
+    for bit in bin(n)[2:]:
+        result = result * result * x if bit == "1" else result * result
+    return result
+
+
+def _leaf_ball(x: Number) -> Any:
+    if isinstance(x, Real):
+        return x._ball
+    return arb(x) if isinstance(x, int) else arb(fmpq(x.numerator, x.denominator))
+
+
+def ball(x: Number, precision: int = 64) -> Any:
+    """An Arb ball that is certain to contain `x`."""
+    with ctx.workprec(precision):
+        for node in _nodes(x, precision) if isinstance(x, Real) else ():
+            first, *rest = map(_leaf_ball, node.args)
+            if node.op == "sum":
+                node._ball = sum(rest, first)
+            elif node.op == "product":
+                node._ball = first * rest[0]
+            elif node.op == "ln":
+                node._ball = first.log()
+            elif node.op == "exp":
+                node._ball = first.exp()
+            elif node.args[1].denominator == 1:
+                node._ball = ball_power(first, int(node.args[1]))
+            else:
+                node._ball = (first.log() * rest[0]).exp()
+            node._precision = precision
+        return _leaf_ball(x)
+
+
+def ball_ends(enclosure: Any) -> tuple[Fraction, Fraction]:
+    """Rationals below and above all of a ball."""
+    if not enclosure.is_finite():
+        raise TooLarge("a number is too large to enclose")
+
+    def exactly(point: Any) -> Fraction:
+        mantissa, exponent = map(int, point.man_exp())
+        require_bits(abs(exponent))
+        return mantissa * Fraction(2) ** exponent
+
+    middle, radius = exactly(enclosure.mid()), exactly(enclosure.rad())
+    return middle - radius, middle + radius
+
+
+def _looks_rational(x: Number) -> bool:
+    """A cheap guess, which only saves the work of `settle`."""
+    if not isinstance(x, Real):
+        return True
+    try:
+        return simplest_between(*ball_ends(ball(x, 256))).denominator.bit_length() < 100
+    except TooLarge:
+        return False
+
+
+def settle(x: Number) -> Fraction | Real:
+    """`x` as a Fraction if its normal form shows that it is rational."""
+    if not isinstance(x, Real):
+        return Fraction(x)
+    try:
+        value = NormalForm(list(_nodes(x))).rational()
+    except TooLarge:
+        return x
+    return x if value is None else value
+
+
+def sign(x: Number) -> int:
+    """-1, 0 or 1. Only a ball that excludes 0, or a form that cancels, decides."""
+    precision = 64
+    while isinstance(x, Real):
+        enclosure = ball(x, precision)
+        if enclosure > 0 or enclosure < 0:
+            return 1 if enclosure > 0 else -1
+        if precision == 64:
+            x = settle(x)
+        elif precision >= MAX_PRECISION:
+            raise Undecided(f"two numbers cannot be told apart with {MAX_PRECISION} bits, nor shown to be equal")
+        precision *= 4
+    return (x > 0) - (x < 0)
+
+
+def compare(a: Number, b: Number) -> int:
+    if isinstance(a, Real) or isinstance(b, Real):
+        return 0 if a is b else sign(subtract(a, b))
+    return (a > b) - (a < b)
+
+
+def total(terms: Iterable[Number]) -> Number:
+    constant: Rational = 0
+    others = []
+    for term in terms:
+        if isinstance(term, Real):
+            others.append(term)
+        else:
+            constant += term
+    if not others:
+        return tidy(constant)
+    if constant:
+        return Real("sum", constant, *others)
+    return others[0] if len(others) == 1 else Real("sum", *others)
+
+
+def add(a: Number, b: Number) -> Number:
+    return total((a, b))
+
+
+def subtract(a: Number, b: Number) -> Number:
+    return total((a, negate(b)))
+
+
+def negate(x: Number) -> Number:
+    return Real("product", -1, x) if isinstance(x, Real) else -x
+
+
+def absolute(x: Number) -> Number:
+    return multiply(sign(x), x)
+
+
+def multiply(a: Number, b: Number) -> Number:
+    if isinstance(a, Real):
+        if isinstance(b, Real):
+            return Real("product", a, b)
+        a, b = b, a
+    if isinstance(b, Real):
+        return 0 if a == 0 else b if a == 1 else Real("product", a, b)
+    product = a * b  # type: ignore[operator]
+    require_bits(bit_size(product))  # type: ignore[arg-type]
+    return tidy(product)  # type: ignore[arg-type]
+
+
+def divide(a: Number, b: Number) -> Number:
+    if sign(b) == 0:
+        raise Undefined("division by zero")
+    return multiply(a, Real("power", b, -1) if isinstance(b, Real) else Fraction(b.denominator, b.numerator))
+
+
+def _exact_root(x: Rational, degree: int) -> Fraction | None:
+    if degree > bit_size(x):
+        return None
+    top, bottom = (int(fmpz(n).root(degree)) for n in (x.numerator, x.denominator))
+    return Fraction(top, bottom) if (top**degree, bottom**degree) == (x.numerator, x.denominator) else None
+
+
+def power(base: Number, exponent: Number) -> Number:
+    if isinstance(exponent, Real):
+        exponent = settle(exponent)
+    if not isinstance(exponent, Real) and exponent.denominator == 1:
+        n = int(exponent)
+        if n < 0:
+            return power(divide(1, base), -n)
+        if isinstance(base, Real):
+            return 1 if n == 0 else base if n == 1 else Real("power", base, n)
+        if base in (0, 1, -1):
+            return 1 if n == 0 else tidy(base ** (2 - n % 2))
+        require_bits(n * (bit_size(base) - 1))
+        result: Rational = base**n
+        require_bits(bit_size(result))
+        return tidy(result)
+    side = sign(base)
+    if side < 0 and as_integer(exponent) is None:
+        raise Undefined("a root or non-integer power of a negative number")
+    if side == 0:
+        if sign(exponent) < 0:
+            raise Undefined("division by zero")
+        return 0
+    if isinstance(exponent, Real):
+        return exp(multiply(exponent, ln(base)))
+    if not isinstance(base, Real) and (root := _exact_root(base, exponent.denominator)) is not None:
+        return power(root, exponent.numerator)
+    return 1 if not isinstance(base, Real) and base == 1 else Real("power", base, exponent)
+
+
+def sqrt(x: Number) -> Number:
+    return power(x, Fraction(1, 2))
+
+
+@lru_cache(maxsize=4096)
+def _ln_rational(x: Rational) -> Number:
+    return 0 if x == 1 else Real("ln", x)
+
+
+def ln(x: Number) -> Number:
+    if sign(x) <= 0:
+        raise Undefined("the log of a number that is not positive")
+    return Real("ln", x) if isinstance(x, Real) else _ln_rational(x)
+
+
+_PER_BIT = Real("power", Real("ln", 2), -1)
+
+
+def log2(x: Number) -> Number:
+    if not isinstance(x, Real) and x > 0 and (x.numerator * x.denominator).bit_count() == 1:
+        return x.numerator.bit_length() - x.denominator.bit_length()
+    return multiply(ln(x), _PER_BIT)
+
+
+def exp(x: Number) -> Number:
+    return 1 if not isinstance(x, Real) and x == 0 else Real("exp", x)
+
+
+def floor(x: Number) -> int:
+    precision = 64
+    while isinstance(x, Real):
+        enclosure = ball(x, precision)
+        if enclosure.rad() < 0.25:
+            above = math.floor(ball_ends(enclosure)[1])
+            return above if compare(x, above) >= 0 else above - 1
+        if precision >= MAX_PRECISION:
+            raise TooLarge("a number is too large to round")
+        precision *= 4
+    return math.floor(x)
+
+
+def as_integer(x: Number) -> int | None:
+    if isinstance(x, int):
+        return x
+    whole = floor(x)
+    return whole if compare(x, whole) == 0 else None
+
+
+def _whole(x: Number, what: str) -> int:
+    n = as_integer(x)
+    if n is None:
+        raise Undefined(f"{what} of a non-integer")
+    return n
+
+
+def factorial(x: Number) -> int:
+    n = _whole(x, "the factorial")
+    if n < 0:
+        raise Undefined("the factorial of a negative number")
+    require_bits(n * (n.bit_length() - 2))
+    return math.factorial(n)
+
+
+def binomial(top: Number, bottom: Number) -> int:
+    n, k = _whole(top, "a binomial"), _whole(bottom, "a binomial")
+    if n < 0:
+        raise Undefined("a binomial with a negative n")
+    if not 0 <= k <= n:
+        return 0
+    k = min(k, n - k)
+    require_bits(k * (n // max(k, 1)).bit_length())
+    return math.comb(n, k)
+
+
+def exact_text(x: Number | float) -> str:
+    """A number, or an infinity, in the claim notation."""
+    if isinstance(x, float):
+        if not math.isinf(x):
+            raise InputError(f"the float {x} is not an exact number")
+        return str(x)
+    value = settle(x)
+    return str(value) if isinstance(value, Real) else rational_text(value)
+
+
+def decimal_text(x: Number | float, digits: int = 10) -> str:
+    """Leading digits, for display only."""
+    if isinstance(x, float):
+        return str(x)
+    precision = 4 * digits + 64
+    enclosure = ball(x, precision)
+    if enclosure.rel_accuracy_bits() < 4 * digits:
+        x = settle(x)
+    while (enclosure := ball(x, precision)).rel_accuracy_bits() < 4 * digits and precision < MAX_PRECISION:
+        precision *= 4
+    if enclosure.contains(0):
+        return "0" if enclosure.is_finite() else "nan"
+    text: str = enclosure.mid().str(digits, radius=False)
+    mantissa, _, exponent = text.partition("e")
+    if exponent:
+        return f"{Decimal(mantissa).normalize(Context(prec=digits)):f}e{exponent}"
+    return f"{Decimal(text).normalize(Context(prec=digits)):f}"

@@ -1,0 +1,1 @@
+"""The claim notation: text to a typed tree."""

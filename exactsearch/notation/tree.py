@@ -1,0 +1,233 @@
+"""The typed tree that the evaluator and every engine read.
+
+`let` names are expanded, and no bound name is bound again inside its own scope. An operation needs
+all its arguments unless the table says otherwise.
+
+    op                      args                    meaning
+    const                                           `value`: a bool, an int, a Fraction or math.inf
+    var                                             `value`: a given's name, or a bound name such as "t#3"
+    add, mul                any number              a - b is add(a, neg(b))
+    neg, div, pow, mod, floordiv, abs, floor, ceil, sqrt, exp, ln, log2, binomial, factorial
+    unless_zero             log, factors...         0 if a factor is 0, and only otherwise the log: 0 log = 0
+    integer                 x                       x, undefined unless it is an integer
+    require                 condition, x            x, undefined unless the condition holds; `value` says why
+    then                    x, y                    y, undefined if x is
+    lt, le, gt, ge          two numbers
+    eq, ne                  two of one type         vectors compare entry by entry, whatever their indices
+    and, or                 any number              left to right, skipping
+    not
+    if                      condition, then, else   skips one branch
+    in                      x, set or vector
+    subset, union, intersection, difference         of two sets
+    range                   low, high               the set low, ..., high - 1
+    subsets                 set, and perhaps k      empty if k is outside 0..len(set)
+    families, cup_families  set
+    tuples                  set, length             empty if the length is negative
+    set                     set or vector           the set of its members
+    list                    any number              the vector of these, indexed from 0
+    for                     source, filter, body    the vector of bodies, with the name `value` bound to
+                                                    each member of a set or vector that passes the filter
+    tabulate                set, body               the same with no filter, but indexed by the set
+    flatten                 vector of vectors       their entries in turn: a comprehension with several `for`
+    indices                 vector                  the set of its indices
+    index                   vector, index
+    at                      set or vector, i        the i-th member, counting from 0
+    sum, prod, max, min, any, all, count, len, sorted       of one set or vector
+    is_dist                 vector                  the entries are at least 0 and sum to 1
+    closed                  family, set
+    volume                  set, inequality         with the name `value` bound to a distribution on the set
+
+The remaining operations (mass, bias, uniform, mix, H, h, KL, MI, TV) are sugar: `functions.py` defines each
+in terms of those above. Wherever the notation takes a number of points n, the tree has the set range(0, n).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from exactsearch.errors import Place
+
+if TYPE_CHECKING:
+    from exactsearch.notation.syntax import Block
+
+
+@dataclass(frozen=True)
+class Type:
+    """`nothing` is the type of the members of `{}` and `[]`."""
+
+    kind: Literal["bool", "int", "real", "set", "vector", "nothing"]
+    element: Type | None = None
+    index: Type | None = None
+
+    @property
+    def member(self) -> Type:
+        return self.element or NOTHING
+
+    @property
+    def is_number(self) -> bool:
+        return self.kind in ("int", "real")
+
+
+BOOL, INT, REAL, NOTHING = Type("bool"), Type("int"), Type("real"), Type("nothing")
+BINDERS = ("for", "tabulate", "volume")
+
+
+def set_of(element: Type) -> Type:
+    return Type("set", element)
+
+
+def vector_of(element: Type, index: Type = INT) -> Type:
+    return Type("vector", element, index)
+
+
+class Expr:
+    """An immutable node. In a binder, the bound name is in scope in every argument but the first."""
+
+    __slots__ = ("_hash", "args", "depth", "free", "op", "size", "type", "value")
+
+    def __init__(self, op: str, args: tuple[Expr, ...], type: Type, value: Any = None) -> None:
+        self.op, self.args, self.type, self.value = op, args, type, value
+        self.size: int = 1 + sum(a.size for a in args)
+        self.depth: int = 1 + max((a.depth for a in args), default=0)
+        free = frozenset([value]) if op == "var" else frozenset().union(*(a.free for a in args))
+        self.free: frozenset[str] = (free - {value}) | args[0].free if op in BINDERS else free
+        self._hash = hash((op, args, value))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Expr)
+            and self._hash == other._hash
+            and (self.op, self.value, self.type, self.args) == (other.op, other.value, other.type, other.args)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Expr, (self.op, self.args, self.type, self.value)  # hashes differ between processes
+
+    def __repr__(self) -> str:
+        if self.op in ("const", "var"):
+            return str(self.value)
+        bound = f"[{self.value}]" if self.op in BINDERS else ""
+        return f"{self.op}{bound}({', '.join(map(repr, self.args))})"
+
+    def with_args(self, args: tuple[Expr, ...]) -> Expr:
+        same = all(a is b for a, b in zip(args, self.args, strict=True))
+        return self if same else Expr(self.op, args, self.type, self.value)
+
+    def walk(self) -> Iterator[Expr]:
+        """Each distinct node once, this one first."""
+        seen, stack = {id(self)}, [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            for a in reversed(node.args):
+                if id(a) not in seen:
+                    seen.add(id(a))
+                    stack.append(a)
+
+    def substitute(self, values: Mapping[str, Expr]) -> Expr:
+        """Replace free names. No name that is free in `values` may be bound in this expression."""
+        if self.free.isdisjoint(values):
+            return self
+        if self.op == "var":
+            return values[self.value]
+        return self.with_args(tuple(a.substitute(values) for a in self.args))
+
+
+def constant(value: Any) -> Expr:
+    if isinstance(value, bool):
+        return Expr("const", (), BOOL, value)
+    whole = not isinstance(value, float) and value.denominator == 1
+    return Expr("const", (), INT if whole else REAL, int(value) if whole else value)
+
+
+def variable(name: str, type: Type) -> Expr:
+    return Expr("var", (), type, name)
+
+
+TRUE, FALSE, ZERO, ONE = constant(True), constant(False), constant(0), constant(1)
+
+
+@dataclass(frozen=True)
+class Given:
+    """`given name in domain`. The domain's kind fixes its arguments:
+
+    integers    low, and high unless the name is a size; both of type INT
+    reals       low, high, which may be infinite; `closed` says which ends belong
+    dist        the set of points
+    dists       the set of rows, the set of points
+    vectors     the set of indices, low, high
+    members     a finite set
+    """
+
+    name: str
+    type: Type
+    kind: Literal["integers", "reals", "dist", "dists", "vectors", "members"]
+    args: tuple[Expr, ...]
+    closed: tuple[bool, bool] = (True, True)
+    text: str = field(default="", compare=False)
+
+    @property
+    def is_size(self) -> bool:
+        return self.kind == "integers" and len(self.args) == 1
+
+    @property
+    def is_real(self) -> bool:
+        """Whether the domain is a continuum, which only a grid can enumerate."""
+        return self.kind not in ("integers", "members")
+
+
+@dataclass(frozen=True)
+class Condition:
+    """An `assume` or a `show` line."""
+
+    expr: Expr
+    text: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """What claims and derivations share. `text` is the block alone, and parses to the same statement."""
+
+    name: str
+    title: str
+    text: str
+    place: Place
+    block: Block = field(compare=False, repr=False)
+    premises: tuple[Given | Condition, ...]
+    within: tuple[tuple[str, int], ...]
+    grid: int | None
+    expect: str | None
+
+    @property
+    def givens(self) -> tuple[Given, ...]:
+        return tuple(line for line in self.premises if isinstance(line, Given))
+
+    @property
+    def assumptions(self) -> tuple[Condition, ...]:
+        return tuple(line for line in self.premises if isinstance(line, Condition))
+
+    @property
+    def sizes(self) -> tuple[str, ...]:
+        return tuple(given.name for given in self.givens if given.is_size)
+
+
+@dataclass(frozen=True)
+class Claim(Statement):
+    """`hints` are the names on its `using` lines: facts, or earlier claims."""
+
+    shows: tuple[Condition, ...]
+    hints: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Derivation(Statement):
+    """`keeping` holds the names after `keeping`, or the one name after `solve ... for`."""
+
+    goal: Literal["simplify", "maximize", "minimize", "solve"]
+    expr: Expr
+    keeping: tuple[str, ...]

@@ -1,0 +1,1 @@
+"""Budgets, scopes, the order of engines, and workers."""
