@@ -1,14 +1,15 @@
 """The typed tree that the evaluator and every engine read.
 
-`let` names are expanded, and no bound name is bound again inside its own scope. An operation needs
-all its arguments unless the table says otherwise.
+`let` names are expanded, rational arithmetic on constants is done, and no bound name is bound again inside
+its own scope. An operation needs all its arguments unless the table says otherwise.
 
     op                      args                    meaning
     const                                           `value`: a bool, an int, a Fraction or math.inf
     var                                             `value`: a given's name, or a bound name such as "t#3"
     add, mul                any number              a - b is add(a, neg(b))
     neg, div, pow, mod, floordiv, abs, floor, ceil, sqrt, exp, ln, log2, binomial, factorial
-    unless_zero             log, factors...         0 if a factor is 0, and only otherwise the log: 0 log = 0
+    unless_zero             log, factors...         0 if a factor is 0, and only otherwise the log, or the
+                                                    power of a log: this is the rule 0 log = 0
     integer                 x                       x, undefined unless it is an integer
     require                 condition, x            x, undefined unless the condition holds; `value` says why
     then                    x, y                    y, undefined if x is
@@ -27,9 +28,9 @@ all its arguments unless the table says otherwise.
     list                    any number              the vector of these, indexed from 0
     for                     source, filter, body    the vector of bodies, with the name `value` bound to
                                                     each member of a set or vector that passes the filter
-    tabulate                set, body               the same with no filter, but indexed by the set
     flatten                 vector of vectors       their entries in turn: a comprehension with several `for`
     indices                 vector                  the set of its indices
+    reindex                 vector, set             the same entries, indexed by a set of that size
     index                   vector, index
     at                      set or vector, i        the i-th member, counting from 0
     sum, prod, max, min, any, all, count, len, sorted       of one set or vector
@@ -71,7 +72,7 @@ class Type:
 
 
 BOOL, INT, REAL, NOTHING = Type("bool"), Type("int"), Type("real"), Type("nothing")
-BINDERS = ("for", "tabulate", "volume")
+BINDERS = ("for", "volume")
 
 
 def set_of(element: Type) -> Type:

@@ -1,0 +1,56 @@
+"""Words for types, and likely fixes for errors of name and type."""
+
+from exactsearch.notation.functions import NUMBER, SPACE, Function
+from exactsearch.notation.tree import Type
+
+REAL_DOMAINS = {
+    "dist": Function("dist(n)", (SPACE,)),
+    "dists": Function("dists(m, n)", (SPACE, SPACE)),
+    "vectors": Function("vectors(n, lo, hi)", (SPACE, NUMBER, NUMBER)),
+}
+
+_NOUNS = {"bool": "truth value", "int": "number", "real": "number", "nothing": "value"}
+_INSTEAD = {
+    "write `log2` for bits or `ln` for nats": "log lg",
+    "write `ln(x) / ln(10)`": "log10",
+    "no letter is special: write `exp(1)` for Euler's number, or introduce it with `given` or `let`": "e",
+    "write `binomial(n, k)`": "C comb choose binom nCr",
+    "write `H(P)`": "entropy",
+    "write `max(...)`": "sup",
+    "write `sum(x for x in ...)`": "Σ Sum",
+    "write `sum(...) / len(...)`": "mean avg",
+    "write `x^y`": "pow",
+    "write `inf`": "oo infinity Infinity Inf",
+    "write `0..` for the natural numbers, and `(-inf, inf)` for the reals": "ℕ ℝ ℤ reals integers naturals",
+    "loop over positions, as in `for i in range(n)`": "zip enumerate",
+}
+
+
+def describe(t: Type, *, plural: bool = False) -> str:
+    noun = _NOUNS.get(t.kind, t.kind)
+    members = f" of {describe(t.element, plural=True)}" if t.element and t.element.kind != "nothing" else ""
+    return f"{noun}s{members}" if plural else f"a {noun}{members}"
+
+
+def instead_of(name: str) -> str | None:
+    return next((fix for fix, names in _INSTEAD.items() if name in names.split()), None)
+
+
+def remedy(wanted: str, found: Type) -> str:
+    if wanted == "a condition" or (wanted == "a truth value" and found.is_number):
+        return "compare it with something, as in `x >= 0`"
+    if wanted == "a vector of conditions":
+        return "give it a condition, as in `count(x > 0 for x in P)`"
+    if found.kind == "bool":
+        return "truth values are not numbers or sets: write `1 if c else 0`, or join them with `and`, `or`"
+    if found.member.kind == "bool":
+        return "truth values are not numbers: write `count(c for ...)`"
+    if wanted in ("a number", "an integer") and found.kind == "set":
+        return "write `len(t)` for its size, or `P(t)` for its mass"
+    if wanted in ("a number", "an integer") and found.kind == "vector":
+        return "write `P[i]` or `P(t)`; for arithmetic on each entry, `[2 * x for x in P]`"
+    if wanted.startswith("a set") and found.is_number:
+        return "write `range(n)` for the points below n, or `{i}` for one point"
+    if wanted.startswith("a set") and found.kind == "vector":
+        return "write a set in braces, as in `{0, 2}`"
+    return f"put {wanted} here"

@@ -1,0 +1,222 @@
+"""Blocks to claims and derivations: the entry point of the notation."""
+
+import math
+import os
+from difflib import get_close_matches
+from typing import Any
+
+from exactsearch.notation import build
+from exactsearch.notation.blocks import parse_blocks
+from exactsearch.notation.elaborate import Definition, Elaborator
+from exactsearch.notation.functions import COLLECTION, NUMBER, TRUTH
+from exactsearch.notation.lexer import GOALS
+from exactsearch.notation.messages import REAL_DOMAINS
+from exactsearch.notation.source import Source, read_source
+from exactsearch.notation.syntax import Block, Line, Syntax
+from exactsearch.notation.tree import (
+    INT,
+    REAL,
+    Claim,
+    Condition,
+    Derivation,
+    Expr,
+    Given,
+    constant,
+    variable,
+    vector_of,
+)
+
+VERDICTS = ("refuted", "undefined", "vacuous", "proved", "proved-in-scope", "checked", "unknown")
+MAX_PREMISES = 100
+
+Origin = str | os.PathLike[str] | Source
+
+
+def source_of(origin: Origin) -> Source:
+    """A string is a text if it has more than one line, and otherwise a path."""
+    if isinstance(origin, Source):
+        return origin
+    if isinstance(origin, str) and (
+        not origin.strip() or "\n" in origin or "\r" in origin or _one_line_block(origin)
+    ):
+        return Source(origin)
+    return read_source(origin)
+
+
+def _one_line_block(text: str) -> bool:
+    return text.split()[0] in ("claim", "derive", "show", "given") and not os.path.exists(text)
+
+
+def read(origin: Origin) -> list[Claim | Derivation]:
+    """Every block of a text or a file, checked for names and types."""
+    source = source_of(origin)
+    blocks = parse_blocks(source)
+    if not blocks:
+        raise source.error(
+            0, "there is no claim here", "start with `claim NAME`, then `given` and `show` lines"
+        )
+    seen: dict[str, Syntax] = {}
+    for block in blocks:
+        if (first := seen.setdefault(block.name.value, block.name)) is not block.name:
+            problem = f"the name `{first.value}` is already used on line {source.place(first.start).line}"
+            raise block.name.error(problem, "give each block a name of its own")
+    return [_Reader(block).statement() for block in blocks]
+
+
+def read_claims(origin: Origin) -> list[Claim]:
+    return [statement for statement in read(origin) if isinstance(statement, Claim)]
+
+
+def read_derivations(origin: Origin) -> list[Derivation]:
+    return [statement for statement in read(origin) if isinstance(statement, Derivation)]
+
+
+class _Reader:
+    def __init__(self, block: Block) -> None:
+        self.block = block
+        self.elaborator = Elaborator()
+        self.scope: dict[str, Expr | Definition] = {}
+        self.premises: list[Given | Condition] = []
+        self.givens: dict[str, Given] = {}
+        self.shows: list[Condition] = []
+        self.goal: tuple[Line, Expr] | None = None
+
+    def statement(self) -> Claim | Derivation:
+        block = self.block
+        for line in block.lines:
+            if line.body and line.word != "within":
+                self._line(line, line.body)
+        within, grid = self._within()
+        place = block.name.source.place(block.name.start)
+        shared = (block.name.value, block.title, block.text, place, block, tuple(self.premises), within, grid)
+        if block.word == "claim":
+            if not self.shows:
+                raise block.name.error(
+                    "this claim has no `show` line", "add `show CONDITION`: what is claimed"
+                )
+            hints = tuple(name.value for line in self._lines("using") for name in line.names)
+            return Claim(*shared, self._expect(), tuple(self.shows), hints)
+        if self.goal is None:
+            fix = "end it with `simplify`, `maximize`, `minimize` or `solve`"
+            raise block.name.error("this derivation has no goal", fix)
+        line, expr = self.goal
+        goal: Any = line.word
+        return Derivation(*shared, self._expect(), goal, expr, self._keeping(line))
+
+    def _lines(self, word: str) -> list[Line]:
+        return [line for line in self.block.lines if line.word == word]
+
+    def _line(self, line: Line, body: Syntax) -> None:
+        word, fail = line.word, line.whole.error
+        if word in ("given", "assume") and (self.shows or self.goal):
+            raise fail(
+                f"`{word}` comes after what is to be shown", "move it above the `show` line or the goal"
+            )
+        if word == "given":
+            for name in line.names:
+                self.givens[name.value] = self._given(name.value, body)
+            for name in line.names:
+                self._declare(name, variable(name.value, self.givens[name.value].type))
+                self.premises.append(self.givens[name.value])
+        elif word == "let":
+            self._let(line.names[0], line.names[1:], body)
+        elif word == "assume":
+            self.premises.append(Condition(self.elaborator.typed(body, self.scope, TRUTH), body.text))
+        elif (word == "show") != (self.block.word == "claim"):
+            fix = "a `claim` ends in `show`, and a `derive` block in " + ", ".join(f"`{g}`" for g in GOALS)
+            raise fail(f"`{word}` does not belong in a `{self.block.word}` block", fix)
+        elif word == "show":
+            self.shows.append(Condition(self.elaborator.typed(body, self.scope, TRUTH), body.text))
+        elif self.goal:
+            raise fail("a derivation has one goal", "start another `derive` block for this one")
+        else:
+            self.goal = line, self.elaborator.typed(body, self.scope, TRUTH if word == "solve" else NUMBER)
+            if word == "solve" and self.goal[1].op not in ("lt", "le", "gt", "ge", "eq"):
+                raise body.error("this is not one inequality", "write `solve LEFT <= RIGHT for NAME`")
+        if len(self.premises) > MAX_PREMISES:
+            raise fail(f"a block has at most {MAX_PREMISES} givens and assumptions", "gather them in vectors")
+
+    def _declare(self, name: Syntax, meaning: Expr | Definition) -> None:
+        if name.value in self.scope:
+            raise name.error(f"`{name.value}` already has a meaning in this block", "use another name")
+        self.scope[name.value] = meaning
+
+    def _let(self, name: Syntax, parameters: tuple[Syntax, ...], body: Syntax) -> None:
+        names = tuple(p.value for p in parameters)
+        if len(set(names)) < len(names):
+            raise name.error("two parameters have the same name", "rename one")
+        self.elaborator.check_names(body, {*self.scope, *names}, name.value)
+        if parameters:
+            used = {
+                p.value: self.scope[p.value]
+                for p in body.walk()
+                if p.kind == "name" and p.value in self.scope
+            }
+            self._declare(name, Definition(names, body, used))
+        else:
+            self._declare(name, self.elaborator.expression(body, self.scope))
+
+    def _given(self, name: str, domain: Syntax) -> Given:
+        elaborator, scope, text = self.elaborator, self.scope, domain.text
+        if domain.kind in ("range", "interval"):
+            low, *rest = (elaborator.typed(end, scope, NUMBER) for end in domain.children)
+            if domain.kind == "interval":
+                closed = (domain.value[0] == "[", domain.value[1] == "]")
+                return Given(name, REAL, "reals", (low, *rest), closed, text)
+            if low.op == "const" and isinstance(low.value, float):
+                raise domain.error("a range of integers needs a least member", "write `0..` or `-5..5`")
+            high = [build.integer(end, "floor") for end in rest if end != constant(math.inf)]
+            return Given(name, INT, "integers", (build.integer(low, "ceil"), *high), text=text)
+        if kind := elaborator.real_domain(domain, scope):
+            args = elaborator.arguments(domain, scope, REAL_DOMAINS[kind])
+            type = vector_of(REAL, args[1 if kind == "dists" else 0].type.member)
+            type = vector_of(type, args[0].type.member) if kind == "dists" else type
+            return Given(name, type, kind, args, text=text)  # type: ignore[arg-type]
+        members = build.members(elaborator.typed(domain, scope, COLLECTION))
+        if members.op == "range":
+            last = build.arithmetic("add", members.args[1], constant(-1))
+            return Given(name, INT, "integers", (members.args[0], last), text=text)
+        return Given(name, members.type.member, "members", (members,), text=text)
+
+    def _given_named(self, name: Syntax) -> Given:
+        if name.value not in self.givens:
+            fix = f"use one of {', '.join(self.givens)}" if self.givens else "introduce it with `given`"
+            raise name.error(f"`{name.value}` is not a `given` of this block", fix)
+        return self.givens[name.value]
+
+    def _within(self) -> tuple[tuple[tuple[str, int], ...], int | None]:
+        limits: dict[Any, int] = {}
+        for line in self._lines("within"):
+            for name, bound in zip(line.names, line.body.children if line.body else (), strict=True):
+                if name.value in limits:
+                    raise name.error("this is limited twice", "keep one limit")
+                if name.value is None and bound.value < 1:
+                    raise bound.error("a grid has a denominator of at least 1", "write `grid 12`")
+                if name.value is not None and self._given_named(name).type != INT:
+                    raise name.error(
+                        f"`{name.value}` is not an integer", "limit sizes here, and the rest in `assume`"
+                    )
+                limits[name.value] = bound.value
+        grid = limits.pop(None, None)
+        return tuple(limits.items()), grid
+
+    def _expect(self) -> str | None:
+        words = [line.names[0] for line in self._lines("expect")]
+        if len(words) > 1:
+            raise words[1].error("a block has one `expect` line", "keep one")
+        if not words:
+            return None
+        word, known = str(words[0].value).replace("−", "-"), ["holds", *VERDICTS]
+        if word not in known:
+            close = get_close_matches(word[:40].lower(), known, 1)
+            fix = f"did you mean `{close[0]}`?" if close else f"write one of {', '.join(known)}"
+            raise words[0].error(f"`{word[:40]}` is not a verdict", fix)
+        return word
+
+    def _keeping(self, line: Line) -> tuple[str, ...]:
+        kept = tuple(dict.fromkeys(self._given_named(name).name for name in line.names))
+        for name in line.names if line.word != "solve" else ():
+            if missing := sorted({n for end in self.givens[name.value].args for n in end.free} - {*kept}):
+                problem = f"the domain of `{name.value}` uses `{missing[0]}`, which is not kept"
+                raise name.error(problem, f"add {', '.join(missing)} after `keeping`")
+        return kept

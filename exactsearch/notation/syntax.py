@@ -1,0 +1,87 @@
+"""The text as it was written, as a tree: for showing a statement, and for writing variations on it.
+
+kind            children                        value
+number                                          a Fraction
+name                                            the name; `True` and `False` too
+chain           two or more operands            the operators between them, all of one precedence:
+                                                `+ -`, `* / // %`, `|`, `&`, `and`, `or`, or comparisons
+                                                (`< <= > >= == != in`, `not in`)
+unary           operand                         `-`, `+` or `not`
+power           base, exponent
+if              then, condition, else
+call            function, arguments...
+keyword         argument                        its name, as in `reverse=True`
+index           vector, index
+slice           vector, low, high               a missing end has the kind `blank`
+list, set       members                         for a list, its opening bracket
+comprehension   body, clauses...                its opening bracket, or "" as a call's only argument
+for             source                          the names that it binds
+filter          condition
+interval        low, high                       its two brackets, as in "(]"
+range           low, and perhaps high           `a..b`
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from exactsearch.errors import NotationError
+from exactsearch.notation.source import Source
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """A node, and the span of the source that it was read from, its own brackets included."""
+
+    kind: str
+    children: tuple[Syntax, ...]
+    value: Any
+    source: Source = field(compare=False, repr=False)
+    start: int = field(compare=False, repr=False)
+    end: int = field(compare=False, repr=False)
+
+    @property
+    def text(self) -> str:
+        """On one line, without comments."""
+        lines = self.source.text[self.start : self.end].split("\n")
+        return " ".join(word for line in lines for word in line.partition("#")[0].split())
+
+    def error(self, problem: str, fix: str) -> NotationError:
+        return self.source.error(self.start, problem, fix)
+
+    def walk(self) -> Iterator[Syntax]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line of a block. `whole` spans it, for its text and for errors.
+
+    word                        names                           body
+    given                       those it introduces             the domain
+    let                         the name, then any parameters   the expression
+    assume, show                                                the condition
+    within                      each size, or `grid`            the list of their bounds
+    expect, using               the verdict, or the hints
+    simplify, maximize, ...     those after `keeping` or `for`  the expression
+    """
+
+    word: str
+    names: tuple[Syntax, ...]
+    body: Syntax | None
+    whole: Syntax = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Block:
+    """A `claim` or a `derive` block."""
+
+    word: str
+    name: Syntax
+    title: str
+    lines: tuple[Line, ...]
+    text: str = field(compare=False, repr=False)
