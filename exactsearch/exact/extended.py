@@ -1,14 +1,14 @@
 """Arithmetic with infinity, which a divergence may be. `math.inf` stands for it; no other float occurs."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from exactsearch.errors import Undefined
 from exactsearch.exact import real
 from exactsearch.exact.real import Number
 
-Extended: TypeAlias = "Number | float"
+Extended: TypeAlias = Number | float
 
 
 def finite(x: Extended) -> Number:
@@ -30,7 +30,15 @@ def compare(a: Extended, b: Extended) -> int:
 
 def total(terms: Iterable[Extended]) -> Extended:
     infinities: set[float] = set()
-    result = real.total(x for x in terms if not isinstance(x, float) or infinities.add(x))  # type: ignore[misc,func-returns-value]
+
+    def finite_terms() -> Iterator[Number]:
+        for x in terms:
+            if isinstance(x, float):
+                infinities.add(x)
+            else:
+                yield x
+
+    result = real.total(finite_terms())
     if len(infinities) > 1:
         raise Undefined("inf - inf")
     return infinities.pop() if infinities else result

@@ -6,6 +6,7 @@ The functions here are lazy: they may return a `Real` whose value is rational. `
 from __future__ import annotations
 
 import math
+import numbers
 from collections.abc import Callable, Iterable
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -26,8 +27,6 @@ from exactsearch.exact.rational import (
 )
 from exactsearch.exact.ties import NormalForm
 
-Number: TypeAlias = "int | Fraction | Real"
-
 MAX_PRECISION = 1 << 16
 
 
@@ -35,8 +34,9 @@ def _arithmetic(function: Callable[[Number, Number], Number]) -> Callable[[Real,
     def method(self: Real, other: object) -> Any:
         if hasattr(other, "free_symbols"):  # SymPy's reflected method takes over
             return NotImplemented
-        result = function(self, number(other))
-        return settle(result) if _looks_rational(result) else result
+        if isinstance(other, Iterable) and not isinstance(other, str):  # and so does an array's
+            return NotImplemented
+        return simplified(function(self, number(other)))
 
     return method
 
@@ -88,7 +88,8 @@ class Real:
     def __eq__(self, other: object) -> bool:
         if isinstance(other, float) and not math.isfinite(other):
             return False
-        if isinstance(other, bool) or not isinstance(other, int | Fraction | Real | float):
+        constant = getattr(other, "is_number", False) and getattr(other, "is_finite", False)  # SymPy's
+        if isinstance(other, bool) or not (constant or isinstance(other, numbers.Real | Decimal | Real)):
             return NotImplemented
         return compare(self, number(other)) == 0
 
@@ -111,7 +112,13 @@ class Real:
     def _sympy_(self) -> Any:
         """SymPy's hook for `sympify`; it is loaded by the time this is called."""
         sympy = __import__("sympy")
-        build = {"sum": sympy.Add, "product": sympy.Mul, "power": sympy.Pow, "ln": sympy.log, "exp": sympy.exp}
+        build = {
+            "sum": sympy.Add,
+            "product": sympy.Mul,
+            "power": sympy.Pow,
+            "ln": sympy.log,
+            "exp": sympy.exp,
+        }
         return fold(self, sympy.Rational, lambda op, args: build[op](*args))
 
     __lt__, __le__, __gt__, __ge__ = _ordering(-1), _ordering(-1, 0), _ordering(1), _ordering(0, 1)
@@ -125,8 +132,20 @@ class Real:
     __rpow__ = _arithmetic(lambda a, b: power(b, a))
 
 
+Number: TypeAlias = int | Fraction | Real
+
+
 def number(x: object) -> Fraction | Real:
-    return x if isinstance(x, Real) else rational(x)
+    if not hasattr(x, "free_symbols"):
+        return x if isinstance(x, Real) else rational(x)
+    from exactsearch.exact import symbolic  # which is built on this module
+
+    value = symbolic.as_number(symbolic.without_floats(x))
+    if value is None:
+        raise Undecided(
+            f"{x} is not made of rationals, roots, logs and exp, so it cannot be compared exactly"
+        )
+    return simplified(value)
 
 
 def _nodes(x: Real, precision: int | None = None) -> list[Real]:
@@ -232,6 +251,22 @@ def settle(x: Number) -> Fraction | Real:
     return x if value is None else value
 
 
+def simplified(x: Number, effort: int = 24) -> Fraction | Real:
+    """`settle`, but a formula of more than `effort` nodes is tried only if its digits look rational."""
+    if isinstance(x, Real) and not _is_small(x, effort) and not _looks_rational(x):
+        return x
+    return settle(x)
+
+
+def _is_small(x: Real, limit: int) -> bool:
+    nodes = [x]
+    for node in nodes:
+        nodes += [a for a in node.args if isinstance(a, Real)]
+        if len(nodes) > limit:
+            return False
+    return True
+
+
 def sign(x: Number) -> int:
     """-1, 0 or 1. Only a ball that excludes 0, or a form that cancels, decides."""
     precision = 64
@@ -242,7 +277,9 @@ def sign(x: Number) -> int:
         if precision == 64:
             x = settle(x)
         elif precision >= MAX_PRECISION:
-            raise Undecided(f"two numbers cannot be told apart with {MAX_PRECISION} bits, nor shown to be equal")
+            raise Undecided(
+                f"two numbers cannot be told apart with {MAX_PRECISION} bits, nor shown to be equal"
+            )
         precision *= 4
     return (x > 0) - (x < 0)
 
@@ -291,9 +328,9 @@ def multiply(a: Number, b: Number) -> Number:
         a, b = b, a
     if isinstance(b, Real):
         return 0 if a == 0 else b if a == 1 else Real("product", a, b)
-    product = a * b  # type: ignore[operator]
-    require_bits(bit_size(product))  # type: ignore[arg-type]
-    return tidy(product)  # type: ignore[arg-type]
+    product = a * b
+    require_bits(bit_size(product))
+    return tidy(product)
 
 
 def divide(a: Number, b: Number) -> Number:

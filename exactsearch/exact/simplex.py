@@ -17,7 +17,7 @@ def simplex_share(heights: Sequence[Number], *, strict: bool = False) -> Number:
     below = [x for x, s in zip(heights, signs, strict=True) if s < 0]
     if not above and not below:
         return 0 if strict else 1
-    shares: list[Number] = [0] + [1] * len(above)
+    shares: list[Number] = [0, *(1 for _ in above)]
     for low in below:
         for j, high in enumerate(above, 1):
             weighted = real.subtract(real.multiply(high, shares[j]), real.multiply(low, shares[j - 1]))

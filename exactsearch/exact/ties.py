@@ -309,7 +309,9 @@ class NormalForm:
                 factors.append((f"exp({self._quotient_text(_product(_single({}, e), inner))})", 1))
             elif kind != "ln":
                 name = "ln" if kind == "log" else "sqrt" if e == Fraction(1, 2) else ""
-                factors.append((f"{name}({self._quotient_text(self._opaque[what])})", 1 if name == "sqrt" else e))
+                factors.append(
+                    (f"{name}({self._quotient_text(self._opaque[what])})", 1 if name == "sqrt" else e)
+                )
         factors.append(("ln(2)", powers.get(("ln", 2), 0)))
         factors.append((f"sqrt({rational_text(under_root)})", int(under_root > 1)))
 

@@ -1,0 +1,156 @@
+"""Immutable exact distributions over a finite space."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from exactsearch.errors import InputError
+from exactsearch.exact import real, values
+from exactsearch.exact.space import Point, Points, Space, brief
+from exactsearch.exact.symbolic import is_symbolic
+from exactsearch.exact.values import Value
+
+HOW_TO_NORMALISE = "to divide them by their sum, use Dist(..., normalize=True)"
+
+
+def read_masses(
+    points: Iterable[Point],
+    entries: Iterable[object],
+    *,
+    normalize: bool = False,
+    fix: str = HOW_TO_NORMALISE,
+) -> tuple[Value, ...]:
+    """Exact masses that are at least 0 and sum to 1, or an error that says which are not."""
+    points, masses = list(points), []
+    for point, entry in zip(points, entries, strict=True):
+        try:
+            masses.append(values.read(entry))
+        except InputError as problem:
+            raise InputError(f"the mass of {brief(point)}: {problem}") from None
+    whole = values.total(masses)
+    for point, mass in zip(points, masses, strict=True):
+        if values.is_negative(mass):
+            raise InputError(
+                f"the mass of {brief(point)} is negative, {values.text(mass)} (the masses sum to "
+                f"{values.text(whole)}): make each at least 0; then, {fix}"
+            )
+    if values.is_zero(whole - 1):
+        return tuple(masses)
+    if values.is_zero(whole):
+        raise InputError("the masses sum to 0, not 1, so they cannot be normalised: make one positive")
+    if normalize:
+        return tuple(values.tidy(mass / whole) for mass in masses)
+    digits = "" if is_symbolic(whole) or real.as_integer(whole) else f" ({real.decimal_text(whole, 15)})"
+    raise InputError(f"the masses sum to {values.text(whole)}{digits}, not 1: correct them or, {fix}")
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Dist:
+    """A probability distribution, from a mapping of points to masses or a sequence of masses.
+
+    `P[x]` is a point's mass and `P({x, y})` a set's. As in the claim notation, `len(P)` counts the
+    points, those of mass 0 included, and iterating gives the masses.
+    """
+
+    space: Space
+    masses: tuple[Value, ...]
+
+    def __init__(self, masses: Any, space: Points | None = None, *, normalize: bool = False) -> None:
+        if hasattr(masses, "items"):
+            given = dict(masses.items())
+            space = Space.of(given if space is None else space)
+            entries: list[object] = [0] * len(space)
+            for point, mass in given.items():
+                entries[space.position(point)] = mass
+        else:
+            if isinstance(masses, str | bytes | Set) or not (
+                isinstance(masses, Iterable) or is_symbolic(masses)
+            ):
+                raise InputError(
+                    f"{brief(masses)} is no distribution: give a list of masses, or a dict of them"
+                )
+            entries = list(masses)
+            space = Space.of(range(len(entries)) if space is None else space)
+            if len(entries) != len(space):
+                raise InputError(
+                    f"there are {len(entries)} masses for {len(space)} points: give one for each"
+                )
+        object.__setattr__(self, "space", space)
+        object.__setattr__(self, "masses", read_masses(space, entries, normalize=normalize))
+
+    @staticmethod
+    def of(masses: Any, space: Points | None = None) -> "Dist":
+        """`masses` itself if it is already a distribution on that space."""
+        if isinstance(masses, Dist) and (space is None or masses.space is space):
+            return masses
+        return Dist(masses, space)
+
+    @staticmethod
+    def uniform(space: Points) -> "Dist":
+        space = Space.of(space)
+        return unchecked(space, [Fraction(1, len(space))] * len(space))
+
+    def __getitem__(self, point: Point) -> Value:
+        return self.masses[self.space.position(point)]
+
+    def __call__(self, target: Iterable[Point]) -> Value:
+        return values.total(self.masses[i] for i in self.space.subset(target))
+
+    def __len__(self) -> int:
+        return len(self.masses)
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(self.masses)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Dist):
+            return NotImplemented
+        return self.space.positions.keys() == other.space.positions.keys() and all(
+            values.is_zero(mass - other[point]) for point, mass in self.items()
+        )
+
+    def __hash__(self) -> int:
+        # Equal irrational masses may be written differently, so only rational ones count.
+        tidied = ((point, values.tidy(mass)) for point, mass in self.items())
+        return hash(frozenset(pair for pair in tidied if isinstance(pair[1], Fraction)))
+
+    def __repr__(self) -> str:
+        shown = [f"{point!r}: {values.text(mass)}" for point, mass in self.items()[:64]]
+        return f"Dist({{{', '.join(shown)}{', ...' if len(self) > 64 else ''}}})"
+
+    def items(self) -> list[tuple[Point, Value]]:
+        return list(zip(self.space, self.masses, strict=True))
+
+    @property
+    def support(self) -> tuple[Point, ...]:
+        return tuple(point for point, mass in self.items() if not values.is_zero(mass))
+
+    def map(self, function: Callable[[Point], Point]) -> "Dist":
+        """The distribution of `function(x)`: a marginal, for example."""
+        return collect((function(point), mass) for point, mass in self.items())
+
+    def mean(self, function: Callable[[Point], object] = lambda x: x) -> Value:
+        return values.total(self[x] * values.read(function(x)) for x in self.support)
+
+    def subs(self, parameters: Mapping[Any, object]) -> "Dist":
+        """The distribution at these values of its SymPy parameters."""
+        exact = {symbol: values.read(value) for symbol, value in parameters.items()}
+        return Dist([mass.subs(exact) if is_symbolic(mass) else mass for mass in self], self.space)
+
+
+def unchecked(space: Space, masses: Sequence[Value]) -> Dist:
+    """For masses that are a distribution by construction."""
+    result = object.__new__(Dist)
+    object.__setattr__(result, "space", space)
+    object.__setattr__(result, "masses", tuple(masses))
+    return result
+
+
+def collect(parts: Iterable[tuple[Point, Value]], space: Space | None = None) -> Dist:
+    """The distribution whose mass at each point is the sum of its parts, which are known to total 1."""
+    terms: dict[Point, list[Value]] = {}
+    for point, mass in parts:
+        terms.setdefault(point, []).append(mass)
+    space = space or Space(terms)
+    return unchecked(space, [values.total(terms.get(point, ())) for point in space])
