@@ -17,6 +17,12 @@ from exactsearch.exact.measures import (
 from exactsearch.exact.real import Real
 from exactsearch.exact.space import Target, closure, is_closed, targets
 from exactsearch.exact.tails import sampling_tail, simplex_volume
+from exactsearch.search import algorithms, learners, metrics, nfl
+from exactsearch.search.bounds import bounds, dependence
+from exactsearch.search.decomposability import decompose
+from exactsearch.search.metrics import final_query, per_query
+from exactsearch.search.runs import Run, run, run_over
+from exactsearch.search.tables import read_table
 
 __all__ = [
     "Dist",
@@ -24,21 +30,34 @@ __all__ = [
     "InputError",
     "NotationError",
     "Real",
+    "Run",
     "Target",
     "TooLarge",
     "Undecided",
     "Undefined",
     "active_information",
+    "algorithms",
     "bias",
+    "bounds",
     "capacity",
     "capacity_bounds",
     "closure",
+    "decompose",
+    "dependence",
     "entropy",
     "expected_entropy",
     "expressivity",
+    "final_query",
     "is_closed",
     "kl",
+    "learners",
+    "metrics",
     "mutual_information",
+    "nfl",
+    "per_query",
+    "read_table",
+    "run",
+    "run_over",
     "sampling_tail",
     "simplex_volume",
     "targets",

@@ -240,12 +240,12 @@ def _looks_rational(x: Number) -> bool:
         return False
 
 
-def settle(x: Number) -> Fraction | Real:
+def settle(x: Number, *, split: bool = False) -> Fraction | Real:
     """`x` as a Fraction if its normal form shows that it is rational."""
     if not isinstance(x, Real):
         return Fraction(x)
     try:
-        value = NormalForm(list(_nodes(x))).rational()
+        value = NormalForm(list(_nodes(x)), split=split).rational()
     except TooLarge:
         return x
     return x if value is None else value
@@ -274,8 +274,8 @@ def sign(x: Number) -> int:
         enclosure = ball(x, precision)
         if enclosure > 0 or enclosure < 0:
             return 1 if enclosure > 0 else -1
-        if precision == 64:
-            x = settle(x)
+        if precision in (64, 1024):
+            x = settle(x, split=precision > 64)
         elif precision >= MAX_PRECISION:
             raise Undecided(
                 f"two numbers cannot be told apart with {MAX_PRECISION} bits, nor shown to be equal"

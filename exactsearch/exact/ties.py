@@ -157,14 +157,31 @@ def _ratio(p: Polynomial, q: Polynomial) -> Fraction | None:
     return ratios.pop() if len(ratios) == 1 else None
 
 
+def _evident_sign(p: Polynomial) -> int:
+    """The sign that all terms share, or 0. Every atom but a "log" is positive."""
+    signs = {1 if c > 0 else -1 for c in p.values()}
+    return signs.pop() if len(signs) == 1 and all(a[0] != "log" for m in p for a, _ in m) else 0
+
+
+def _shared_exponentials(p: Polynomial) -> dict[Atom, Rational]:
+    """The least exponent of each exponential in the terms, where that is not 0."""
+    atoms = {a for m in p for a, _ in m if a[0] in ("exp", "expq")}
+    return {a: least for a in atoms if (least := min(dict(m).get(a, 0) for m in p))}
+
+
 class _NewInteger(Exception):
     """The basis does not yet cover an integer that turned up on the way."""
 
 
 class NormalForm:
-    """The form of the last of `nodes`, which lists every node after its arguments."""
+    """The form of the last of `nodes`, which lists every node after its arguments.
 
-    def __init__(self, nodes: list[Node]) -> None:
+    With `split`, the log of a quotient is a difference of logs. That shows other ties, but as no common
+    factor is cancelled it also hides some, so it is a second try.
+    """
+
+    def __init__(self, nodes: list[Node], *, split: bool = False) -> None:
+        self._split = split
         integers = {2}
         for node in nodes:
             if node.op in ("ln", "power") and isinstance(node.args[0], int | Fraction):
@@ -243,6 +260,12 @@ class NormalForm:
     def _ln(self, x: Quotient) -> Quotient:
         if (c := _ratio(*x)) is not None:
             return self._ln_rational(c)
+        if self._split and x[1] != ONE and (side := _evident_sign(x[1]) or _evident_sign(x[0])):
+            top, bottom = (self._ln(_product((p, ONE), _single({}, side))) for p in x)
+            return _sum([top, _product(_single({}, -1), bottom)])
+        if self._split and len(x[0]) > 1 and x[1] == ONE and (shared := _shared_exponentials(x[0])):
+            factor = _single(shared)
+            return _sum([self._ln(factor), self._ln_opaque(_product(x, _power(factor, -1)))])
         if len(x[0]) != 1 or x[1] != ONE:
             return self._ln_opaque(x)
         ((monomial, c),) = x[0].items()

@@ -85,3 +85,10 @@ def whole(x: object, name: str, least: int) -> int:
     if isinstance(x, bool) or not hasattr(x, "__index__") or x.__index__() < least:
         raise InputError(f"{name} is {x!r}: give an integer that is at least {least}")
     return int(x.__index__())
+
+
+def power(base: Value, exponent: Value) -> Value:
+    """Fraction's own power would give a float for a root."""
+    if is_symbolic(base) or is_symbolic(exponent):
+        return symbolic.library().Pow(base, exponent)
+    return real.simplified(real.power(base, exponent))

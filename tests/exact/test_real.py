@@ -72,6 +72,8 @@ def test_signs_digits_and_floors_agree_with_decimal(first, second):
 def test_the_normal_form_keeps_the_value(formula):
     with localcontext(prec=150):
         number, digits = both(formula)
+        if isinstance(split := real.settle(number, split=True), F):
+            assert abs(split - F(digits)) < 1e-60
         text = real.exact_text(number).replace("^", "**")
         again = sympy.sympify(text, {"log2": lambda x: sympy.log(x, 2)}).evalf(60, maxn=400, chop=1e-80)
         assert abs(Decimal(str(again)) - digits) <= Decimal("1e-40") * (1 + abs(digits))
@@ -99,6 +101,15 @@ def test_a_tie_between_logs_of_huge_numbers_needs_no_factoring():
     p, q, r = 2**521 - 1, 2**607 - 1, 2**1279 - 1
     assert ln(p * q) + ln(q * r) == ln(p * r) + 2 * ln(q)
     assert ln(p * q + 1) > ln(p) + ln(q)
+
+
+def test_logs_of_quotients_of_exponentials_tie():
+    e = exp(1)
+    assert ln(e / (1 + e)) == 1 - ln(1 + e)
+    assert ln(1 + exp(-28)) == ln(1 + exp(28)) - 28
+    assert ln((1 - e) / (-1 - e)) == ln(e - 1) - ln(e + 1)
+    assert ln((e * e + 3 * e + 2) / (e + 2)) == ln(1 + e)
+    assert ln(e / (1 + e)) < 1 - ln(1 + e) + F(1, 10**400)
 
 
 def test_a_root_in_a_denominator_ties():

@@ -1,0 +1,1 @@
+"""Algorithms, runs, metrics, learners and tables. Each ends in a distribution."""

@@ -1,0 +1,82 @@
+"""The numbers in a table's cells, as spreadsheets of any country write them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from fractions import Fraction
+
+from exactsearch.errors import InputError, TooLarge
+from exactsearch.exact.rational import rational
+
+_NUMBER = re.compile(r"([+-]?)([0-9][0-9.,' ]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
+_MIXED = re.compile(r"([0-9]+) ([0-9]+ ?/ ?[0-9]+)")
+_PLAIN = str.maketrans({"−": "-", "⁄": "/", "∕": "/", "’": "'", "％": "%"})
+
+
+def _plain(cell: str) -> str:
+    spelled = (
+        f" {unicodedata.normalize('NFKC', c)}" if "VULGAR" in unicodedata.name(c, "") else c for c in cell
+    )
+    text = cell if cell.isascii() else "".join(spelled).translate(_PLAIN)
+    return " ".join(text.removeprefix("'").split())  # the apostrophe keeps a spreadsheet from making a date
+
+
+def _reading(digits: str, mark: str) -> str | None:
+    """Digits with this decimal mark and perhaps groups of thousands, as plain text; None if they are not."""
+    whole, _, part = digits.partition(mark)
+    grouped = re.fullmatch(r"[1-9][0-9]{0,2}([.,' ])[0-9]{3}(?:\1[0-9]{3})*", whole)
+    whole = whole.replace(grouped[1], "") if grouped else whole
+    return f"{whole}.{part}" if re.fullmatch("[0-9]+", whole + part) else None
+
+
+def _readings(cell: str) -> dict[str, Fraction]:
+    """The cell's value under each decimal mark that makes sense of it."""
+    text = _plain(cell)
+    if text.endswith("%") and text.count("%") == 1:
+        return {mark: x / 100 for mark, x in _readings(text[:-1]).items()}
+    if mixed := _MIXED.fullmatch(text):
+        return {mark: rational(mixed[1]) + x for mark, x in _readings(mixed[2]).items()}
+    if text.count("/") == 1:
+        top, bottom = map(_readings, text.split("/"))
+        return {mark: top[mark] / bottom[mark] for mark in top if bottom.get(mark)}
+    if not (number := _NUMBER.fullmatch(text)):
+        return {}
+    sign, digits, exponent = number.groups("")
+    plain = {mark: _reading(digits, mark) for mark in ".,"}
+    try:
+        return {mark: rational(sign + text + exponent) for mark, text in plain.items() if text}
+    except TooLarge:
+        return {}
+
+
+def is_number(cell: str) -> bool:
+    return bool(_readings(cell))
+
+
+class CellReader:
+    """Only 1,234 and its like can be read two ways. Other cells must then show which mark the file uses.
+
+    `usual` is the mark to take where they do not, or None to refuse.
+    """
+
+    def __init__(self, cells: Iterable[str], usual: str | None) -> None:
+        self.readings = {cell: _readings(cell) for cell in set(cells)}
+        self.shown = {mark for found in self.readings.values() if len(found) == 1 for mark in found}
+        self.usual = usual
+
+    def __call__(self, cell: str) -> Fraction:
+        found = self.readings[cell]
+        if not cell:
+            raise InputError("the cell is empty: write its number, or 0 if that is meant")
+        if not found:
+            raise InputError(f"{cell[:40]!r} is not a number: write it like 1/3, 0.25 or 25%")
+        if len(set(found.values())) == 1:
+            return next(iter(found.values()))
+        if len(self.shown) == 1:
+            return found[next(iter(self.shown))]
+        if self.usual and self.usual in cell and not self.shown:
+            return found[self.usual]
+        raise InputError(
+            f"{cell!r} may be a decimal or have a thousands separator: "
+            "leave separators out, or give the decimal a fourth place"
+        )

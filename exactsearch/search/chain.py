@@ -1,0 +1,268 @@
+"""Call an algorithm once in each state that it can reach, and record the Markov chain that it is."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import compress, repeat
+from typing import Any, NamedTuple
+
+from exactsearch.errors import InputError, TooLarge
+from exactsearch.exact import values
+from exactsearch.exact.dist import read_masses
+from exactsearch.exact.space import Point, Space, brief
+from exactsearch.search.protocol import State, Stateful
+
+TRANSITIONS_PER_STATE = 10
+_PROBES = 15
+_NORMALISE = "to divide them by their sum, return Dist(weights, normalize=True)"
+
+
+class Row(NamedTuple):
+    """What can happen in one state. Outcome j has probability `weights[j] / denominator`.
+
+    It scores `points[j]` and leads to `successors[j]`; those are left out where no step can follow.
+    Weights are integers, unless the chain is not `rational`.
+    """
+
+    points: list[int]
+    successors: list[int]
+    weights: list[Any]
+    denominator: Any
+
+
+@dataclass
+class Chain:
+    """States are numbered as they are found. A state with no row stops the run."""
+
+    start: Row
+    rows: list[Row | None]
+    reached: list[int]  # reached[d]: how many states some run is in after at most d queries
+    rational: bool
+
+
+class _Evaluations(dict[int, Any]):
+    """The resource's value at each position, asked for once and only if it is queried."""
+
+    def __init__(self, resource: Callable[[Point], Any], space: Space) -> None:
+        self.resource, self.space = resource, space
+
+    def __missing__(self, position: int) -> Any:
+        self[position] = value = self.resource(self.space[position])
+        return value
+
+
+class Explorer:
+    """Breadth first, so that an error names the earliest step at which it can happen.
+
+    `current` gives the point that is scored in the state after a query; without it the query is scored.
+    `merges` is false if no two histories share a state.
+    """
+
+    def __init__(
+        self,
+        algorithm: Stateful,
+        space: Space,
+        resource: Callable[[Point], Any],
+        *,
+        current: Callable[[State], Point] | None,
+        merges: bool,
+        steps: int,
+        limit: int,
+    ) -> None:
+        self.algorithm, self.space, self.current = algorithm, space, current
+        self.merges, self.steps, self.limit = merges, steps, limit
+        self.evaluations = _Evaluations(resource, space)
+        self.states: list[State] = []
+        self.numbers: dict[State, int] = {}
+        self.origins: list[tuple[int, int] | None] = []  # the state and query that first led to each
+        self.irrational: dict[frozenset[tuple[Any, int]], dict[Any, Any]] = {}
+
+    def explore(self, info: Any) -> Chain:
+        first = self.algorithm.start(info)
+        try:
+            states, weights, denominator = self._outcome(first)
+            start = Row([], [self._number(state, None) for state in states], weights, denominator)
+        except InputError as problem:
+            raise InputError(f"in start(info): {problem}") from None
+        rows: list[Row | None] = []
+        reached: list[int] = []
+        transitions, probed = 0, self.merges
+        for step in range(1, self.steps + 1):
+            layer, before = range(len(rows), len(self.states)), transitions
+            if not layer:
+                break
+            reached.append(layer.stop)
+            for done, state in enumerate(layer, 1):
+                with self._blame(state, step):
+                    rows.append(row := self._row(state, last=step == self.steps))
+                transitions += len(row.weights) if row else 0
+                # Once a layer's first states are done, half of what they foretell counts as spent.
+                foretold = (transitions - before) * (len(layer) - done) // (2 * done) if done >= 32 else 0
+                if transitions + foretold > TRANSITIONS_PER_STATE * self.limit:
+                    raise self._refusal(f"{TRANSITIONS_PER_STATE * self.limit:,} transitions")
+                if not probed and len(self.states) > 1000:
+                    probed = True
+                    self._probe()
+        return Chain(start, rows, reached, not self.irrational)
+
+    def _row(self, number: int, *, last: bool) -> Row | None:
+        state = self.states[number]
+        proposal = self.algorithm.propose(state)
+        if proposal is None:
+            return None
+        queries, weights, denominator = self._queries(proposal)
+        if last and not self.current:
+            return Row(queries, [], weights, denominator)
+        points, found = (
+            map(self.space.points.__getitem__, queries),
+            map(self.evaluations.__getitem__, queries),
+        )
+        outcomes = list(map(self.algorithm.update, repeat(state), points, found))
+        if any(map(isinstance, outcomes, repeat(dict))):
+            branches = [self._outcome(outcome) for outcome in outcomes]
+            scale = math.lcm(*{below for _, _, below in branches})
+            pairs = list(zip(queries, weights, branches, strict=True))
+            queries = [query for query, _, (states, _, _) in pairs for _ in states]
+            weights = [w * (scale // below) * x for _, w, (_, chances, below) in pairs for x in chances]
+            outcomes = [after for states, _, _ in branches for after in states]
+            denominator *= scale
+        scored = list(map(self.space.position, map(self.current, outcomes))) if self.current else queries
+        return Row(scored, [] if last else self._numbers(outcomes, number, queries), weights, denominator)
+
+    def _queries(self, proposal: Any) -> tuple[list[int], list[Any], int]:
+        if isinstance(proposal, dict):
+            points, entries = list(proposal), list(proposal.values())
+        elif hasattr(proposal, "items"):
+            points, entries = [x for x, _ in proposal.items()], [w for _, w in proposal.items()]
+        else:
+            raise InputError(
+                f"the algorithm gave {brief(proposal)}: return a dict from points to probabilities, "
+                "such as {point: 1}, or None to stop"
+            )
+        try:
+            positions = list(map(self.space.positions.__getitem__, points))
+        except KeyError:
+            positions = list(map(self.space.position, points))  # which says what is wrong
+        weights, denominator = self._weights(points, entries)
+        return _possible(positions, weights, denominator)
+
+    def _outcome(self, outcome: State) -> tuple[list[State], list[Any], int]:
+        if not isinstance(outcome, dict):
+            return [outcome], [1], 1
+        return _possible(list(outcome), *self._weights(list(outcome), list(outcome.values())))
+
+    def _weights(self, points: Sequence[Point], entries: list[Any]) -> tuple[list[Any], int]:
+        """Probabilities as integers over one denominator. An object that recurs is read only once."""
+        keys = list(map(id, entries))
+        try:
+            exact = {
+                key: x if type(x) is Fraction or type(x) is int else values.read(x)
+                for key, x in dict(zip(keys, entries, strict=True)).items()
+            }
+        except InputError:
+            read_masses(points, entries, fix=_NORMALISE)  # which also names the point
+            raise
+        if not {*map(type, exact.values())} <= {int, Fraction}:
+            pattern = frozenset(Counter(entries).items())
+            if pattern not in self.irrational:
+                masses = read_masses(points, entries, fix=_NORMALISE)
+                self.irrational[pattern] = {
+                    entry: 0 if values.is_zero(mass) else mass
+                    for entry, mass in dict(zip(entries, masses, strict=True)).items()
+                }
+            return list(map(self.irrational[pattern].__getitem__, entries)), 1
+        ratios = {key: x.as_integer_ratio() for key, x in exact.items()}
+        denominator = math.lcm(*{below for _, below in ratios.values()})
+        scaled = {key: above * (denominator // below) for key, (above, below) in ratios.items()}
+        weights = list(map(scaled.__getitem__, keys))
+        if sum(weights) != denominator or min(scaled.values()) < 0:
+            read_masses(points, entries, fix=_NORMALISE)
+        return weights, denominator
+
+    def _numbers(self, states: list[State], parent: int, queries: list[int]) -> list[int]:
+        try:
+            return list(map(self.numbers.__getitem__, states))
+        except (KeyError, TypeError):
+            return [
+                self._number(state, (parent, query)) for state, query in zip(states, queries, strict=True)
+            ]
+
+    def _number(self, state: State, origin: tuple[int, int] | None) -> int:
+        try:
+            number = self.numbers.setdefault(state, len(self.states))
+        except TypeError:
+            raise InputError(
+                f"the state {brief(state)} is not hashable: build it from tuples and frozensets"
+            ) from None
+        if number == len(self.states):
+            if number == self.limit:
+                raise self._refusal(f"{self.limit:,} {'states' if self.merges else 'histories'}")
+            self.states.append(state)
+            self.origins.append(origin)
+        return number
+
+    def _probe(self) -> None:
+        """Knuth's estimate of the number of histories, from random paths. It decides nothing but a refusal.
+
+        Each estimate is unbiased, so by Markov's inequality a run that fits is refused 1 time in 10,000
+        at worst.
+        """
+        chance = random.Random(0)
+        estimates = []
+        for _ in range(_PROBES):
+            state, width, count = self.states[0], 1, 1
+            try:
+                for _ in range(self.steps - 1):
+                    if count > 10 * self.limit or (proposal := self.algorithm.propose(state)) is None:
+                        break
+                    queries, _, _ = self._queries(proposal)
+                    width *= len(queries)
+                    count += width
+                    query = chance.choice(queries)
+                    state = self.algorithm.update(state, self.space[query], self.evaluations[query])
+            except Exception:  # the search itself will come to it, and report it with its history
+                return
+            estimates.append(count)
+        if min(estimates) > 2 * self.limit or sorted(estimates)[_PROBES // 2] > 10 * self.limit:
+            raise self._refusal(f"{self.limit:,} histories")
+
+    def _refusal(self, what: str) -> TooLarge:
+        advice = (
+            "Keep less in the state, since only equal states are merged"
+            if self.merges
+            else "Write the algorithm in the stateful form, as an object with start(info), propose(state) "
+            "and update(state, point, value): equal states are merged, so long runs stay cheap"
+        )
+        return TooLarge(
+            f"a run of {self.steps} steps would have more than {what}. {advice}. "
+            "Or take fewer steps, or raise `limit`"
+        )
+
+    @contextmanager
+    def _blame(self, state: int, step: int) -> Iterator[None]:
+        """Say where in the run something went wrong."""
+        try:
+            yield
+        except TooLarge:
+            raise
+        except Exception as problem:
+            history: list[tuple[Point, Any]] = []
+            while (origin := self.origins[state]) is not None:
+                state, query = origin
+                history.insert(0, (self.space[query], self.evaluations[query]))
+            where = f"at step {step}, after the history {tuple(history)}"
+            if isinstance(problem, InputError):
+                raise InputError(f"{where}: {problem}") from None
+            problem.add_note(f"The algorithm was {where}.")
+            raise
+
+
+def _possible(items: list[Any], weights: list[Any], denominator: int) -> tuple[list[Any], list[Any], int]:
+    """Drop what has probability 0: the algorithm is never asked about it."""
+    if all(weights):
+        return items, weights, denominator
+    return list(compress(items, weights)), list(filter(None, weights)), denominator

@@ -1,0 +1,232 @@
+"""Read strategies from a table: a row for each resource, and a column for each point."""
+
+import csv
+import io
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from difflib import get_close_matches
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from exactsearch.errors import InputError, printable
+from exactsearch.exact import real
+from exactsearch.exact.dist import unchecked
+from exactsearch.exact.ensemble import Ensemble
+from exactsearch.exact.space import Space
+from exactsearch.notation.source import decode
+from exactsearch.search.cells import CellReader, is_number
+
+MAX_BYTES = 20_000_000
+
+_DELIMITERS = ",;\t|"
+_WEIGHT_TITLES = ("weight", "weights")
+_NAME_TITLES = re.compile(
+    r"|#|unnamed: 0|(?:(?:resource|data ?set|problem|instance|task|run|seed|trial|row)s?|name|id|index)"
+    r"(?:[ _-]?(?:name|id))?"
+)
+_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]  # without the empty ones at its end
+
+
+def _key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except OSError as problem:
+        raise InputError(f"cannot read the file ({problem.strerror}): check the path") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"the file is longer than the limit of {MAX_BYTES:,} bytes: use Ensemble in Python")
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        raise InputError("this is a workbook or an archive, not a text table: save it as CSV")
+    try:
+        return unicodedata.normalize("NFC", decode(data)).translate(_INVISIBLE)
+    except UnicodeDecodeError:
+        raise InputError("this is not readable text: save it as CSV in UTF-8") from None
+
+
+def _split(text: str, delimiter: str) -> list[_Row]:
+    """The rows that are not blank, less the columns at the left that are."""
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    rows = []
+    try:
+        for record in reader:
+            cells = [" ".join(cell.split()) for cell in record]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                rows.append(_Row(reader.line_num, cells))
+    except csv.Error as problem:
+        raise InputError(f"row {reader.line_num}: {problem}: check its quotation marks") from None
+    return rows
+
+
+def _width(rows: Sequence[_Row]) -> int:
+    counts = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    return max(counts, key=lambda width: (counts[width], width), default=1)
+
+
+def _delimiter(text: str) -> str:
+    """The one that splits most rows alike. Decimal commas do not split the header, or leave no numbers."""
+
+    def merit(delimiter: str) -> tuple[int, bool]:
+        try:
+            rows = _split(text[:200_000], delimiter)
+        except InputError:
+            return 0, False
+        others = _DELIMITERS.replace(delimiter, "").replace(",", "")
+        split = [row for row in rows if len(row.cells) > 1]
+        return sum(not any(d in row.cells[-1] for d in others) for row in split), delimiter != ","
+
+    best = max(_DELIMITERS, key=merit)
+    return best if merit(best)[0] else ","
+
+
+def _header_and_body(rows: list[_Row]) -> tuple[_Row, list[_Row]]:
+    """Above the header there may be titles: rows that are narrower, or that another row of words follows."""
+    width = _width(rows)
+
+    def is_title(row: _Row, following: _Row) -> bool:
+        if width > 1 and sum(map(bool, row.cells)) == 1:
+            return True
+        if not any(map(is_number, following.cells)) and len(following.cells) >= len(row.cells):
+            return not all(map(is_number, row.cells[1:] or row.cells))
+        # A narrow row that numbers follow may be a header that lacks a name, unless they number the points.
+        numbers_points = all(cell.isdigit() for cell in following.cells[1:])
+        return len(row.cells) < width - numbers_points and (numbers_points or row.cells[0].startswith("#"))
+
+    start = next((i for i in range(len(rows) - 1) if not is_title(rows[i], rows[i + 1])), None)
+    if start is None:
+        raise InputError("there is no table here: give a header of points, and a row of numbers below it")
+    body = [row for row in rows[start + 1 :] if len(row.cells) > 1 or not row.cells[0].startswith("#")]
+    margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in (rows[start], *body))
+    header, *body = (_Row(row.line, row.cells[margin:]) for row in (rows[start], *body))
+    if not body:
+        raise InputError(f"there is no row below the header in row {header.line}: add one for each resource")
+    return header, body
+
+
+def _has_names(header: _Row, body: list[_Row]) -> bool:
+    """Whether the first column names the resources. A point's column with a slip in it must not pass."""
+    title, cells = _key(header.cells[0]), [row.cells[0] for row in body]
+    if title in _WEIGHT_TITLES:
+        return False
+    is_word = re.compile(r"(?!(?:#?n/?a|nan|null|none|inf)$)[^\W\d]", re.IGNORECASE).match
+    return bool(_NAME_TITLES.fullmatch(title)) or (
+        any(map(is_word, cells)) and not any(map(is_number, cells))
+    )
+
+
+def _shares(masses: list[Fraction], normalize: bool, what: str, hint: str = "") -> list[Fraction]:
+    whole = sum(masses, Fraction(0))
+    if whole == 0:
+        raise InputError(f"{what} to 0: make at least one of the numbers positive")
+    if whole != 1 and not normalize:
+        exact, digits = real.exact_text(whole), real.decimal_text(whole, 15)
+        raise InputError(
+            f"{what} to {digits}{'' if exact == digits else f' ({exact})'}, not 1: correct the numbers, "
+            f"or divide them by their sum with --normalize (in Python, normalize=True){hint}"
+        )
+    return [mass / whole for mass in masses]
+
+
+def _columns(header: _Row, first: int) -> tuple[list[int], int | None]:
+    """The positions of the points' columns, and of the weights'."""
+    titles, where = header.cells, f"row {header.line}, the header"
+    columns = range(first, len(titles))
+    for j in columns:
+        if not titles[j]:
+            raise InputError(f"{where}: column {j + 1} has no name: name its point, or delete it")
+        if _key(titles[j]) in _SUMMARIES[:4]:
+            raise InputError(f"{where}: the column {titles[j]!r} would count as a point: delete or rename it")
+    weights = [j for j in columns if _key(titles[j]) in _WEIGHT_TITLES]
+    repeated = [name for name, count in Counter(titles[first:]).items() if count > 1]
+    if repeated or len(weights) > 1:
+        raise InputError(f"{where}: two columns are named {(repeated or ['weight'])[0]!r}: rename one")
+    if len(columns) == len(weights):
+        raise InputError(f"{where}: it names no point: give a column for each, with commas between them")
+    return [j for j in columns if j not in weights], weights[0] if weights else None
+
+
+def _ensemble(text: str, normalize: bool, names: bool | None) -> Ensemble:
+    declared = re.match(r'"?sep=(.)"?[^\r\n]*', text, re.IGNORECASE)
+    text = text[declared.end() :] if declared else text
+    delimiter = declared[1] if declared else _delimiter(text)
+    header, body = _header_and_body(_split(text, delimiter))
+    named = _has_names(header, body) if names is None else names
+    points, weight = _columns(header, int(named))
+    usual = "." if delimiter == "," else None
+    read = CellReader((cell for row in body for cell in [*row.cells[named:], ""]), usual)
+    space = Space(header.cells[j] for j in points)
+    strategies, weights = {}, []
+    for line, cells in body:
+        where = f"row {line}" + (f" ({cells[0][:40]})" if named and cells[0] else "")
+        if len(cells) > len(header.cells):
+            raise InputError(
+                f"{where} has {len(cells)} cells, but the header in row {header.line} has "
+                f"{len(header.cells)}: name every column, and put decimal commas in quotation marks"
+            )
+        if cells == header.cells and not all(map(is_number, cells)):
+            raise InputError(f"{where} repeats the header: delete it")
+        if named and _key(cells[0]) in _SUMMARIES:
+            raise InputError(f"{where} would count as a resource: delete it if it sums up the others")
+        numbers = {}
+        for j in range(named, len(header.cells)):
+            try:
+                numbers[j] = read(cells[j] if j < len(cells) else "")
+                if numbers[j] < 0:
+                    raise InputError(f"{cells[j]} is negative: give a number that is at least 0")
+            except InputError as problem:
+                raise InputError(f"{where}, column {header.cells[j]!r}: {problem}") from None
+        masses = [numbers[j] for j in points]
+        hint = "; if the first column names the rows, say --names" * (not named and sum(masses[1:]) == 1)
+        name = cells[0] if named and cells[0] and cells[0] not in strategies else where
+        strategies[name] = unchecked(space, _shares(masses, normalize, f"{where} sums", hint))
+        if weight is not None:
+            weights.append(numbers[weight])
+    rows = strategies if named else list(strategies.values())
+    return Ensemble(rows, _shares(weights, normalize, "the weight column sums") if weights else None)
+
+
+def read_table(
+    path: str | os.PathLike[str], *, normalize: bool = False, names: bool | None = None
+) -> Ensemble:
+    """A CSV file with a header of points, and perhaps a first column of names and a `weight` column.
+
+    With `normalize`, each row and the weights are divided by their sums, so they may be counts. `names`
+    says whether the first column names the resources; by default its title and cells tell.
+    """
+    try:
+        return _ensemble(_text(Path(path)), normalize, names)
+    except InputError as problem:
+        raise InputError(printable(f"{os.fspath(path)}: {problem}")) from None
+
+
+def find_points(text: str, space: Space) -> list[str]:
+    """The columns that a list such as `a,b` names. Letter case counts only where it tells two apart."""
+    wanted = (
+        [text] if text in space else next(csv.reader([" ".join(text.split())], skipinitialspace=True), [])
+    )
+    found = []
+    for name in filter(None, map(str.strip, wanted)):
+        matches = [name] if name in space else [point for point in space if _key(point) == _key(name)]
+        if len(matches) != 1:
+            close = matches or get_close_matches(name, space, 1)
+            fix = f"did you mean {' or '.join(map(repr, close))}?" if close else f"the points are {space}"
+            raise InputError(printable(f"the target's point {name!r} is no column of the table: {fix}"))
+        found += matches
+    if not found:
+        raise InputError("the target is empty: name its points, as in --target a,b")
+    return list(dict.fromkeys(found))
