@@ -1,0 +1,144 @@
+"""The values of a claim's integer and finite givens, one from each orbit of its symmetries."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import product
+from typing import Any, Literal
+
+from exactsearch.engines.circuit import Unsupported
+from exactsearch.engines.symmetry import Sort, symmetric_axes
+from exactsearch.errors import Undefined
+from exactsearch.kernel.cases import Point, Ranges, domain
+from exactsearch.kernel.evaluator import Evaluator
+from exactsearch.kernel.values import ClosedFamilies, Listed, Subsets
+from exactsearch.notation.tree import INT, Claim, Condition, Expr, Given
+
+Cells = tuple[tuple[int, ...], ...]
+axes_of = lru_cache(maxsize=16)(symmetric_axes)
+
+
+@dataclass(frozen=True)
+class Region:
+    """The assignments within `ranges` whose sizes are not all within `beyond`, which is done already."""
+
+    ranges: Ranges
+    beyond: Ranges | None = None
+
+    def includes(self, point: Mapping[str, Any]) -> bool:
+        if self.beyond is None:
+            return True
+        return any(
+            name in point and not low <= point[name] <= high for name, (low, high) in self.beyond.items()
+        )
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Values for the finite givens among the first `reached` premises, and what happens after those.
+
+    It stands for `weight` assignments. `cells` has, for a sort, the blocks of points that are still alike.
+    """
+
+    point: Point
+    weight: int = 1
+    cells: Mapping[Sort, Cells] = field(default_factory=dict)
+    reached: int = 0
+    ending: Literal["shows", "excluded", "undefined"] = "shows"
+
+
+def rank(claim: Claim, point: Mapping[str, Any]) -> tuple[Any, ...]:
+    """The part of a witness's order that its integers decide."""
+    reached = [g for g in claim.givens if g.name in point and g.type == INT]
+    return max((point[g.name] for g in reached if g.is_size), default=-math.inf), [
+        point[g.name] for g in reached
+    ]
+
+
+def _orbits(cells: Cells, k: int | None) -> Iterator[tuple[Listed, int, Cells]]:
+    """Subsets that take the first points of each cell, with the size of their orbit and the cells they leave."""
+    options = product(*(range(len(cell), -1, -1) for cell in cells))
+    for counts in sorted((c for c in options if k in (None, sum(c))), key=sum):
+        pairs = list(zip(cells, counts, strict=True))
+        weight = math.prod(math.comb(len(cell), count) for cell, count in pairs)
+        split = tuple(part for cell, count in pairs for part in (cell[:count], cell[count:]) if part)
+        yield Listed(sorted(i for cell, count in pairs for i in cell[:count])), weight, split
+
+
+def _always_defined(given: Given) -> bool:
+    simple = ("var", "const", "add", "neg", "mul", "range", "subsets", "tuples", "len")
+    return all(
+        x.op in simple and (x.op == "const" or x.type.kind != "real") for a in given.args for x in a.walk()
+    )
+
+
+def _assumed_closed(claim: Claim, position: int, given: Given) -> bool:
+    """Whether the next assumption keeps only the closed families of this domain."""
+    for line in claim.premises[position + 1 :]:
+        if isinstance(line, Condition):
+            x = line.expr.args[0] if line.expr.op == "and" else line.expr
+            return x.op == "closed" and x.args == (
+                Expr("var", (), given.type, given.name),
+                given.args[0].args[0],
+            )
+        if not _always_defined(line):
+            break
+    return False
+
+
+def choices(
+    claim: Claim, region: Region, deadline: float | None = None, *, symmetry: bool = True
+) -> Iterator[Choice]:
+    """Raises `Unsupported` if a finite domain depends on a real value."""
+    reals = {given.name for given in claim.givens if given.is_real}
+    axes = axes_of(claim) if symmetry else {}
+    last_size = max(
+        (i for i, g in enumerate(claim.premises) if isinstance(g, Given) and g.is_size), default=-1
+    )
+
+    def extend(choice: Choice, risky: bool) -> Iterator[Choice]:
+        """`risky` says that a line above may be undefined for some real values."""
+        evaluate = Evaluator(choice.point, deadline)
+        for i, line in enumerate(claim.premises[choice.reached :], choice.reached):
+            if i == last_size + 1 and not region.includes(choice.point):
+                return
+            exprs = (line.expr,) if isinstance(line, Condition) else line.args
+            stopped = replace(choice, reached=i, ending="excluded")
+            if any(reals & x.free for x in exprs):
+                if isinstance(line, Given) and not line.is_real:
+                    raise Unsupported(f"the domain of {line.name} depends on a real value")
+                risky = True
+                continue
+            try:
+                ends = [evaluate(x) for x in exprs]
+            except Undefined:
+                yield replace(stopped, ending="undefined")
+                return
+            if ends[0] is True if isinstance(line, Condition) else line.is_real:
+                continue
+            empty = True
+            for following in values(choice, i, line, ends) if isinstance(line, Given) else ():
+                empty = False
+                yield from extend(following, risky)
+            if empty and risky:
+                yield stopped
+            return
+        yield replace(choice, reached=len(claim.premises))
+
+    def values(choice: Choice, i: int, given: Given, ends: list[Any]) -> Iterator[Choice]:
+        sort = (axes.get(given.name) or (None,))[0]
+        if sort is not None and isinstance(source := ends[0], Subsets):
+            cells = choice.cells.get(sort, (source.base.listed,))
+            for t, weight, split in _orbits(cells, source.k):
+                point = {**choice.point, given.name: t}
+                yield Choice(point, choice.weight * weight, {**choice.cells, sort: split}, i + 1)
+            return
+        if given.args[0].op == "families" and _assumed_closed(claim, i, given):
+            ends = [ClosedFamilies(ends[0].base.base)]
+        for value in domain(given, ends, region.ranges, 1):
+            yield Choice({**choice.point, given.name: value}, choice.weight, choice.cells, i + 1)
+
+    return (choice for choice in extend(Choice({}), False) if region.includes(choice.point))

@@ -1,0 +1,231 @@
+"""Which spaces a claim treats symmetrically.
+
+Each `range(n)` gets a sort, and sorts merge where their points meet. A sort is broken once a point of it is
+used as a number or a position, or meets anything else. Relabelling the points of an unbroken sort, in every
+given at once, changes the value of no line.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from exactsearch.notation.tree import INT, TRUE, ZERO, Claim, Condition, Expr, Given, Type
+
+
+class Sort:
+    """A class of the union-find. `size` is the expression for its number of points, or None if it is broken."""
+
+    def __init__(self, size: Expr | None = None) -> None:
+        self.size = size
+        self._parent = self
+
+    @property
+    def root(self) -> Sort:
+        sort = self
+        while sort._parent is not sort:
+            sort = sort._parent
+        return sort
+
+    def merge(self, other: Sort) -> None:
+        a, b = self.root, other.root
+        a._parent = b
+        b.size = b.size if a.size == b.size else None
+
+
+@dataclass(frozen=True)
+class Group:
+    """A set or a vector. A vector has an `index` sort, and the sorts that scramble the order of its entries."""
+
+    member: Shape
+    index: Sort | None = None
+    scrambled_by: tuple[Sort, ...] = ()
+
+
+Shape = Sort | Group | None
+
+
+def _sorts(shape: Shape) -> Iterator[Sort]:
+    if isinstance(shape, Sort):
+        yield shape
+    elif shape is not None:
+        yield from (*_sorts(shape.member), *_sorts(shape.index), *shape.scrambled_by)
+
+
+def _break(*shapes: Shape) -> None:
+    for shape in shapes:
+        for sort in _sorts(shape):
+            sort.root.size = None
+
+
+def _plain(type: Type) -> Shape:
+    if type.element is None:
+        return None if type.kind == "nothing" else Sort()
+    return Group(_plain(type.element), Sort() if type.kind == "vector" else None)
+
+
+def _member(shape: Shape) -> Shape:
+    return shape.member if isinstance(shape, Group) else None
+
+
+def _positions(shape: Shape) -> Sort:
+    """The index sort of a vector whose order matters."""
+    if not isinstance(shape, Group) or shape.index is None:
+        _break(shape)
+        return Sort()
+    _break(*shape.scrambled_by)
+    return shape.index
+
+
+def _unify(a: Shape, b: Shape) -> Shape:
+    if a is None or b is None:
+        return a or b
+    if isinstance(a, Sort) and isinstance(b, Sort):
+        a.merge(b)
+        return a
+    if isinstance(a, Sort) or isinstance(b, Sort):
+        _break(a, b)
+        return a
+    if a.index is not None:
+        _positions(a).merge(_positions(b))
+    return Group(_unify(a.member, b.member), a.index)
+
+
+class _Inference:
+    def __init__(self) -> None:
+        self.scope: dict[str, Shape] = {}
+        self.integers: set[str] = set()
+
+    def axis(self, space: Expr) -> Sort:
+        shape = self.shape(space)
+        if space.op == "range" and isinstance(member := _member(shape), Sort):
+            return member
+        _break(shape)
+        return Sort()
+
+    def given(self, given: Given) -> Shape:
+        domain = given.args[0]
+        if given.kind in ("dist", "vectors", "dists"):
+            _break(*map(self.shape, given.args[1:] if given.kind == "vectors" else ()))
+            entry = Group(Sort(), self.axis(given.args[1])) if given.kind == "dists" else Sort()
+            return Group(entry, self.axis(domain))
+        if given.kind == "members" and domain.op == "subsets":
+            _break(*map(self.shape, domain.args[1:]))
+            if domain.args[0].op == "range":
+                return Group(self.axis(domain.args[0]))
+        _break(*map(self.shape, given.args))
+        if given.type == INT:
+            self.integers.add(given.name)
+        return _plain(given.type)
+
+    def shape(self, x: Expr) -> Shape:
+        if x.op == "var":
+            return self.scope[x.value]
+        if x.op == "for":
+            return self._loop(x)
+        if x.op in ("volume", "uniform"):
+            vector = Group(Sort(), self.axis(x.args[0]))
+            if x.op == "uniform":
+                return vector
+            self.scope[x.value] = vector
+            self.shape(x.args[1])
+            return Sort()
+        shapes = [self.shape(a) for a in x.args]
+        if x.op == "range":
+            _break(*shapes)
+            return Group(Sort(x.args[1] if x.args[0] == ZERO and x.free <= self.integers else None))
+        return _combine(x, shapes)
+
+    def _loop(self, x: Expr) -> Shape:
+        source = self.shape(x.args[0])
+        self.scope[x.value] = _member(source)
+        self.shape(x.args[1])
+        body = self.shape(x.args[2])
+        if not isinstance(source, Group):
+            return Group(body, Sort())
+        if x.args[1] == TRUE and x.args[0].op == "range" and isinstance(source.member, Sort):
+            return Group(body, source.member)
+        if x.args[1] == TRUE and source.index is not None:
+            return Group(body, source.index, source.scrambled_by)
+        return Group(body, Sort(), _order(source))
+
+
+def _order(shape: Shape) -> tuple[Sort, ...]:
+    """The sorts on which the order of a collection's members depends."""
+    if not isinstance(shape, Group):
+        return ()
+    return tuple(_sorts(shape.member)) if shape.index is None else (shape.index, *shape.scrambled_by)
+
+
+def _combine(x: Expr, shapes: list[Shape]) -> Shape:
+    op = x.op
+    first, last = (shapes[0], shapes[-1]) if shapes else (None, None)
+    if op in ("then", "require"):
+        return last
+    if op == "if":
+        return _unify(shapes[1], last)
+    if op in ("union", "intersection", "difference"):
+        return _unify(first, last)
+    if op == "list":
+        member: Shape = None
+        for shape in shapes:
+            member = _unify(member, shape)
+        return Group(member, Sort())
+    if op == "set":
+        return Group(_unify(_member(first), _member(first)))
+    if op == "flatten":
+        return Group(_member(_member(first)), Sort(), _order(first) + _order(_member(first)))
+    if op in ("subsets", "tuples"):
+        _break(*shapes[1:])
+        return Group(first if op == "subsets" else Group(_member(first), Sort()))
+    if op in ("families", "cup_families"):
+        return Group(Group(first))
+    if op == "index":
+        _unify(_positions(first), last)
+        return _member(first)
+    if op == "at":
+        _break(_positions(first), last)
+        return _member(first)
+    if op in ("mix", "MI"):
+        _break(_member(first), _member(_member(last)))
+        _positions(first).merge(_positions(last))
+        output = _positions(_member(last))
+        return Group(Sort(), output) if op == "mix" else Sort()
+    if op in ("eq", "ne", "subset"):
+        _unify(first, last)
+    elif op == "in":
+        _unify(first, _member(last))
+    elif op == "closed":
+        _unify(_member(first), last)
+    elif op in ("mass", "bias", "KL", "TV"):
+        _break(_member(first), _member(last) if op in ("KL", "TV") else None)
+        _unify(_positions(first), _positions(last) if op in ("KL", "TV") else _member(last))
+    elif op in ("sum", "prod", "max", "min", "any", "all", "count", "sorted", "H", "is_dist"):
+        _break(_member(first))
+    elif op != "len":
+        _break(*shapes)
+    return _plain(x.type)
+
+
+def symmetric_axes(claim: Claim) -> dict[str, tuple[Sort | None, ...]]:
+    """For each given, the unbroken sort of each axis, or None: one axis for a set or a vector, two for
+    `dists`.
+    """
+    inference = _Inference()
+    for line in (*claim.premises, *claim.shows):
+        if isinstance(line, Condition):
+            inference.shape(line.expr)
+        else:
+            inference.scope[line.name] = inference.given(line)
+    axes: dict[str, tuple[Sort | None, ...]] = {}
+    for given in claim.givens:
+        shape = inference.scope[given.name]
+        found: list[Shape] = []
+        if isinstance(shape, Group):
+            found = [shape.index or shape.member]
+            if given.kind == "dists" and isinstance(shape.member, Group):
+                found.append(shape.member.index)
+        axes[given.name] = tuple(
+            s.root if isinstance(s, Sort) and s.root.size is not None else None for s in found
+        )
+    return axes

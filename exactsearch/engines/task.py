@@ -1,0 +1,144 @@
+"""The protocol of the engines: each takes a `Task`, and records what it learns in `Findings`.
+
+An engine can only offer a point. The plain evaluator judges it, from the JSON that a user would see.
+"""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from exactsearch.engines.choices import Choice, Region, choices, rank
+from exactsearch.errors import InputError, Undecided
+from exactsearch.kernel.cases import Point, judge
+from exactsearch.kernel.evaluator import Evaluator
+from exactsearch.kernel.witness import Comparison, comparisons, read_point, smallness, write_point
+from exactsearch.notation.tree import Claim, Condition
+
+
+@dataclass(frozen=True)
+class Task:
+    """Examine the claim in a region, until the `deadline` of `time.monotonic`.
+
+    `part` = (i, n) asks for the i-th of n disjoint shares of a grid. `effort` grows when a task is tried
+    again. Assignments whose integers rank after `ceiling` are left out: a witness is known there.
+    """
+
+    claim: Claim
+    region: Region
+    deadline: float
+    grid: int = 1
+    part: tuple[int, int] = (0, 1)
+    effort: int = 0
+    ceiling: tuple[Any, ...] | None = None
+    keep_queries: bool = False
+
+    def check_time(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise TimeoutError
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A point that the evaluator has judged, the line that fails there, and why."""
+
+    point: dict[str, Any]
+    smallness: tuple[Any, ...]
+    line: str
+    reason: str
+    comparisons: tuple[Comparison, ...]
+
+
+def _smaller(a: Witness | None, b: Witness | None) -> Witness | None:
+    return a or b if a is None or b is None else min(a, b, key=lambda w: w.smallness)
+
+
+@dataclass
+class Findings:
+    """`settled` says that every case of the task was examined, and is true and defined unless a witness is
+    here.
+
+    `met` says that some real values meet the assumptions, and `example` has such values if they are known.
+    A task that is `stalled` might finish with more time.
+    """
+
+    settled: bool = False
+    stalled: bool = False
+    cases: int = 0
+    met: bool = False
+    example: dict[str, Any] | None = None
+    refuted: Witness | None = None
+    undefined: Witness | None = None
+    rests_on: set[str] = field(default_factory=set)
+    reason: str = ""
+    candidate: str = ""
+    queries: list[str] = field(default_factory=list)
+
+    def absorb(self, other: Findings) -> None:
+        """Keep the points of other findings."""
+        self.met |= other.met
+        self.example = other.example if self.example is None else self.example
+        self.refuted = _smaller(self.refuted, other.refuted)
+        self.undefined = _smaller(self.undefined, other.undefined)
+        self.candidate = self.candidate or other.candidate
+
+    def offer(self, task: Task, point: Point) -> str:
+        """Judge a point and keep it if it matters. Returns its status, or "undecided"."""
+        claim, deadline = task.claim, task.deadline + 0.25
+        written = write_point(claim, point)
+        try:
+            found = judge(claim, read_point(claim, written, deadline), deadline)
+        except (Undecided, InputError) as error:
+            self.reason = f"the evaluator could not settle the point {json.dumps(written)[:2000]}: {error}"
+            return "undecided"
+        written = write_point(claim, found.point)
+        if found.status in ("holds", "refuted"):
+            self.absorb(Findings(met=True, example=written))
+        if found.line is not None and found.status in ("refuted", "undefined"):
+            sides: list[Comparison] = []
+            if found.status == "refuted" and isinstance(found.line, Condition):
+                sides = comparisons(found.line.expr, Evaluator(found.point))
+            line = (
+                found.line.text
+                if isinstance(found.line, Condition)
+                else f"{found.line.name} in {found.line.text}"
+            )
+            witness = Witness(written, smallness(claim, found.point), line, found.reason, tuple(sides))
+            self.absorb(
+                Findings(refuted=witness) if found.status == "refuted" else Findings(undefined=witness)
+            )
+        return found.status
+
+    def confirm(self, task: Task, point: Point, *statuses: str) -> bool:
+        """Offer a point that an engine holds to be a witness."""
+        if (status := self.offer(task, point)) == "undecided":
+            self.candidate = self.reason
+        return status in statuses
+
+    def choices(self, task: Task) -> Iterator[tuple[int, Choice]]:
+        """The task's choices, numbered, without those that could only give a larger counterexample."""
+        integers_first = _integers_first(task.claim)
+        for number, choice in enumerate(choices(task.claim, task.region, task.deadline)):
+            task.check_time()
+            ceilings = [c for c in (task.ceiling, self.refuted and self.refuted.smallness[:2]) if c]
+            if not ceilings or rank(task.claim, choice.point) <= min(ceilings):
+                yield number, choice
+            elif integers_first and len(task.claim.sizes) < 2:
+                return
+
+
+def _integers_first(claim: Claim) -> bool:
+    """Whether choices come in order of rank, given at most one size."""
+    kinds = [g.kind == "integers" for g in claim.givens if not g.is_real]
+    sizes_first = all(g is claim.givens[0] for g in claim.givens if g.is_size)
+    return (
+        sizes_first
+        and kinds == sorted(kinds, reverse=True)
+        and all(g.type.kind != "int" or g.kind == "integers" for g in claim.givens)
+    )
+
+
+Engine = Callable[[Task, Findings], None]
