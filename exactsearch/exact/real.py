@@ -455,8 +455,7 @@ def exact_text(x: Number | float) -> str:
         if not math.isinf(x):
             raise InputError(f"the float {x} is not an exact number")
         return str(x)
-    value = settle(x)
-    return str(value) if isinstance(value, Real) else rational_text(value)
+    return str(x) if isinstance(x, Real) else rational_text(x)
 
 
 def decimal_text(x: Number | float, digits: int = 10) -> str:

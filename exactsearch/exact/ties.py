@@ -13,6 +13,7 @@ Every rewriting is an identity, so a form that cancels is a tie. One that does n
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, Protocol
@@ -92,11 +93,14 @@ def _term(coefficient: Fraction, powers: dict[Atom, Rational]) -> tuple[Monomial
 def _collect(terms: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
     total: Polynomial = {}
     for monomial, coefficient in terms:
-        total[monomial] = total.get(monomial, 0) + coefficient
+        total[monomial] = total[monomial] + coefficient if monomial in total else coefficient
     return {m: c for m, c in total.items() if c}
 
 
 def _times(p: Polynomial, q: Polynomial) -> Polynomial:
+    for scalar, other in ((p, q), (q, p)):
+        if len(scalar) == 1 and UNIT in scalar:
+            return other if scalar is ONE else {m: c * scalar[UNIT] for m, c in other.items()}
     if len(p) * len(q) > MAX_PRODUCTS:
         raise TooLarge("a number's normal form has too many terms")
 
@@ -187,7 +191,7 @@ class NormalForm:
             if node.op in ("ln", "power") and isinstance(node.args[0], int | Fraction):
                 integers |= {node.args[0].numerator, node.args[0].denominator}
         while True:
-            self._basis = coprime_basis(integers)
+            self._basis = dict.fromkeys(coprime_basis(integers))
             self._opaque: list[Quotient] = []
             try:
                 self.quotient = self._build(nodes)
@@ -242,16 +246,17 @@ class NormalForm:
         return len(self._opaque) - 1, Fraction(1)
 
     def _ln_rational(self, x: Fraction) -> Quotient:
-        terms = []
+        exponents: Counter[int] = Counter()
         for n, sign in ((x.numerator, 1), (x.denominator, -1)):
-            rest = n
-            for b in self._basis:
-                rest, exponent = _divide_out(rest, b)
-                if exponent:
-                    terms.append(_single({("ln", b): 1}, sign * exponent))
-            if rest != 1:
-                raise _NewInteger(n)
-        return _sum(terms)
+            for rest, repeats in small_factors(n).items():
+                for b in [rest] if rest in self._basis else self._basis:
+                    rest, exponent = _divide_out(rest, b)
+                    exponents[b] += sign * repeats * exponent
+                    if rest == 1:
+                        break
+                else:
+                    raise _NewInteger(n)
+        return {frozenset([(("ln", b), 1)]): Fraction(e) for b, e in exponents.items() if e}, ONE
 
     def _ln_opaque(self, x: Quotient) -> Quotient:
         i, c = self._class_of(x, positive=True)
@@ -301,7 +306,8 @@ class NormalForm:
 
     def text(self) -> str:
         """The number in the claim notation."""
-        return self._quotient_text(self.quotient)
+        value = self.rational()
+        return self._quotient_text(self.quotient) if value is None else rational_text(value)
 
     def _quotient_text(self, x: Quotient) -> str:
         top, bottom = (self._polynomial_text(p) for p in x)

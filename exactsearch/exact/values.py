@@ -27,16 +27,20 @@ def read(x: object) -> Value:
 
 def tidy(x: Value) -> Value:
     """A result as it is handed back: a rational as a Fraction, a polynomial expanded."""
-    if not is_symbolic(x):
-        return real.simplified(x)
-    return read(x.expand() if x.is_polynomial() else x.cancel())
+    return total([x]) if is_symbolic(x) else real.simplified(x)
 
 
 def total(terms: Iterable[Value]) -> Value:
     terms = list(terms)
-    if any(map(is_symbolic, terms)):
-        return tidy(symbolic.library().Add(*terms))
-    return real.simplified(real.total(terms))
+    if not any(map(is_symbolic, terms)):
+        return real.simplified(real.total(terms))
+    sympy = symbolic.library()
+    whole = sympy.Add(*terms)
+    if whole.is_polynomial():
+        return read(whole.expand())
+    # Quotients are added one at a time, in a field that cancels as it goes.
+    _, quotients = sympy.sfield(list(sympy.Add.make_args(whole)))
+    return read(sum(quotients).as_expr())
 
 
 def dot(first: Iterable[Value], second: Iterable[Value]) -> Value:

@@ -21,10 +21,10 @@ from exactsearch.kernel.cases import judge
 from exactsearch.kernel.values import Integers, Listed, Subsets
 from exactsearch.notation import catalogue
 from exactsearch.notation.tree import Claim, Expr, Given
-from exactsearch.search.budgeted import Budgeted
+from exactsearch.search.budgeted import MAX_OPERATIONS, Budgeted
 
 FORMAT = 1
-MAX_TARGET_MASSES = 50_000
+MAX_TARGET_MASSES = 20_000
 
 _KINDS = {
     "n": "integers",  # points
@@ -159,8 +159,8 @@ def _theorems(names: Iterable[str]) -> Iterator[Claim]:
             yield claim
 
 
-def _lines(claim: Claim, point: Mapping[str, Any]) -> Iterator[Bound]:
-    evaluate, obstacle = None, None
+def _lines(claim: Claim, point: Mapping[str, Any], evaluate: Budgeted) -> Iterator[Bound]:
+    obstacle = None
     try:
         if any(point[given.name] is None for given in claim.givens):
             raise TooLarge("there are too many targets of this size")
@@ -170,12 +170,13 @@ def _lines(claim: Claim, point: Mapping[str, Any]) -> Iterator[Bound]:
         elif line:
             obstacle = f"does not apply: it needs {line.text}"
         else:
-            evaluate = Budgeted(premises.point)
+            evaluate.point |= premises.point
     except Undecided as problem:
         obstacle = f"not computed: {problem}"
     for name, op, value, bound in _relations(claim):
         result = Bound(name, claim.title, _SYMBOLS[op], note=obstacle)
-        if evaluate:
+        if not obstacle:
+            evaluate.left = MAX_OPERATIONS
             try:
                 result = replace(result, bound=_number(evaluate(bound)))
                 result = replace(result, value=_number(evaluate(value)))
@@ -185,6 +186,11 @@ def _lines(claim: Claim, point: Mapping[str, Any]) -> Iterator[Bound]:
             except (Undecided, Undefined) as problem:
                 result = replace(result, note=f"not computed: {problem}")
         yield result
+
+
+def _table(claims: Iterable[Claim], point: Mapping[str, Any]) -> tuple[Bound, ...]:
+    evaluate = Budgeted({})  # one for all, so that what the theorems share is computed once
+    return tuple(line for claim in claims for line in _lines(claim, point, evaluate))
 
 
 def _number(x: Any) -> Value:
@@ -239,7 +245,7 @@ def bounds(
         "expected_entropy": measures.expected_entropy(ensemble),
         "capacity": measures.capacity(ensemble),
     }
-    return Bounds(measured, parameters, tuple(x for claim in _theorems(point) for x in _lines(claim, point)))
+    return Bounds(measured, parameters, _table(_theorems(point), point))
 
 
 def dependence(strategies: Any, joint: Any) -> Bounds:
@@ -273,4 +279,4 @@ def dependence(strategies: Any, joint: Any) -> Bounds:
         "difficulty": values.log2(values.read(len(space)) / k),
     }
     theorems = [claim for claim in _theorems(point) if any(x.name == "T" for x in claim.givens)]
-    return Bounds(measured, {}, tuple(x for claim in theorems for x in _lines(claim, point)))
+    return Bounds(measured, {}, _table(theorems, point))

@@ -3,17 +3,16 @@
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from exactsearch.errors import TooLarge
-from exactsearch.exact import extended
-from exactsearch.kernel.evaluator import OPERATIONS, Evaluator
+from exactsearch.exact import extended, information, real
+from exactsearch.kernel.evaluator import OPERATIONS, Evaluator, is_dist
 from exactsearch.kernel.values import Indexed, Integers, Listed, Subsets, size_of
-from exactsearch.notation.functions import lower
 from exactsearch.notation.tree import TRUE, Expr
 
-MAX_OPERATIONS = 400_000
+MAX_OPERATIONS = 200_000
 
 
 def _vectors_read(x: Expr, target: str) -> set[Expr] | None:
@@ -33,10 +32,15 @@ def _vectors_read(x: Expr, target: str) -> set[Expr] | None:
 class Budgeted(Evaluator):
     """It counts operations and not seconds, so what it finishes does not depend on the machine."""
 
-    def __init__(self, point: Mapping[str, Any], budget: int = MAX_OPERATIONS) -> None:
+    def __init__(self, point: Mapping[str, Any]) -> None:
         super().__init__(point)
-        self.left = budget
-        self._lowered: dict[Expr, Expr] = {}
+        self.left = MAX_OPERATIONS
+        self._dists: dict[int, Any] = {}  # by identity; holding them keeps their ids their own
+
+    def _is_dist(self, vector: Any) -> bool:
+        if id(vector) not in self._dists and is_dist(vector):
+            self._dists[id(vector)] = vector
+        return id(vector) in self._dists
 
     def _afford(self, operations: int) -> None:
         if operations > self.left:
@@ -45,16 +49,40 @@ class Budgeted(Evaluator):
     def _compute(self, x: Expr) -> Any:
         self._afford(1)
         self.left -= 1
-        if x.op == "bias":  # lowered, the test that its vector is a distribution is made only once
-            if x not in self._lowered:
-                self._lowered[x] = lower(x)
-            return self(self._lowered[x])
-        if x.op == "for":
-            self._afford(4 * size_of(self(x.args[0])))
+        if x.op == "bias" and self._is_dist(vector := self(x.args[0])):
+            target = self(x.args[1])
+            return real.subtract(OPERATIONS["mass"](vector, target), Fraction(target.size, len(vector)))
+        if x.op == "mix" and (mixed := self._mix(*map(self, x.args))) is not None:
+            return mixed
         is_fold = x.op in ("sum", "count", "max", "min") and x.args[0].op == "for"
         if is_fold and (value := self._fold_over_targets(x.op, x.args[0])) is not None:
             return value
         return super()._compute(x)
+
+    def _mix(self, weights: Any, rows: Any) -> Any:
+        """Rows of weight 0 are left out, which makes the vertices of a volume cheap."""
+        if (
+            len(weights) != len(rows)
+            or len({*map(len, rows)}) != 1
+            or any(isinstance(x, Indexed) for x in rows)
+        ):
+            return None
+        if not is_dist(weights) or not all(map(self._is_dist, rows)):
+            return None
+        used = [f for f, weight in enumerate(weights) if weight]
+        if len(used) == 1:
+            return rows[used[0]]
+        return information.mixture([weights[f] for f in used], [rows[f] for f in used])
+
+    def _comprehension(self, name: str, source: Any, only: Expr, body: Expr) -> tuple[Any, ...]:
+        self._afford(size := size_of(source))
+        members = iter(source)
+        entries = super()._comprehension(name, islice(members, 1), only, body)
+        # The first member also paid for what all share. The second shows what each of the rest will cost.
+        before = self.left
+        entries += super()._comprehension(name, islice(members, 1), only, body)
+        self._afford((before - self.left) * (size - 2))
+        return entries + super()._comprehension(name, members, only, body)
 
     def _fold_over_targets(self, fold: str, loop: Expr) -> Any:
         """Where only a target's size and mass matter, one target stands for all that share them."""

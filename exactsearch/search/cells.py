@@ -10,7 +10,8 @@ from exactsearch.exact.rational import rational
 
 _NUMBER = re.compile(r"([+-]?)([0-9][0-9.,' ]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _MIXED = re.compile(r"([0-9]+) ([0-9]+ ?/ ?[0-9]+)")
-_PLAIN = str.maketrans({"−": "-", "⁄": "/", "∕": "/", "’": "'", "％": "%"})
+_PLAIN = str.maketrans({"−": "-", "⁄": "/", "∕": "/", "’": "'", "％": "%", "．": "."})
+_PLAIN |= {ord("０") + digit: str(digit) for digit in range(10)}
 
 
 def _plain(cell: str) -> str:
@@ -56,10 +57,10 @@ def is_number(cell: str) -> bool:
 class CellReader:
     """Only 1,234 and its like can be read two ways. Other cells must then show which mark the file uses.
 
-    `usual` is the mark to take where they do not, or None to refuse.
+    Where they do not, a mark among `usual` is a decimal mark, and any other is refused.
     """
 
-    def __init__(self, cells: Iterable[str], usual: str | None) -> None:
+    def __init__(self, cells: Iterable[str], usual: str) -> None:
         self.readings = {cell: _readings(cell) for cell in set(cells)}
         self.shown = {mark for found in self.readings.values() if len(found) == 1 for mark in found}
         self.usual = usual
@@ -70,12 +71,15 @@ class CellReader:
             raise InputError("the cell is empty: write its number, or 0 if that is meant")
         if not found:
             raise InputError(f"{cell[:40]!r} is not a number: write it like 1/3, 0.25 or 25%")
+        if min(found.values()) < 0:
+            raise InputError(f"{cell[:40]} is negative: give a number that is at least 0")
         if len(set(found.values())) == 1:
             return next(iter(found.values()))
         if len(self.shown) == 1:
             return found[next(iter(self.shown))]
-        if self.usual and self.usual in cell and not self.shown:
-            return found[self.usual]
+        for mark in self.usual:
+            if mark in cell:
+                return found[mark]
         raise InputError(
             f"{cell!r} may be a decimal or have a thousands separator: "
             "leave separators out, or give the decimal a fourth place"

@@ -76,9 +76,7 @@ class Flow:
         if self.dense and only is None:
             matrix, scale = self._matrix
             masses = fmpz_mat(1, self.states, [vector.entries.get(s, 0) for s in range(self.states)]) * matrix
-            moved = Vector(
-                {s: int(x) for s, x in enumerate(masses.entries()) if x}, vector.denominator * scale
-            )
+            moved = Vector({s: x for s, x in enumerate(masses.entries()) if x}, vector.denominator * scale)
         else:
             moved = self._spread(vector, "successors", only)
         return moved.on(s for s in moved.entries if s in self.rows) if self.can_stop else moved

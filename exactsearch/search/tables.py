@@ -28,7 +28,10 @@ _NAME_TITLES = re.compile(
     r"|#|unnamed: 0|(?:(?:resource|data ?set|problem|instance|task|run|seed|trial|row)s?|name|id|index)"
     r"(?:[ _-]?(?:name|id))?"
 )
+_NOTE_TITLES = re.compile("(?:note|remark|comment|description)s?")
+_WORD = re.compile(r"(?!(?:n/?a|nan|null|none|inf)$)[^\W\d]", re.IGNORECASE)
 _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
+_NAMES_HINT = "; if the first column names the rows, say --names"
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
 
 
@@ -58,7 +61,7 @@ def _text(path: Path) -> str:
 
 
 def _split(text: str, delimiter: str) -> list[_Row]:
-    """The rows that are not blank, less the columns at the left that are."""
+    """The rows that are not blank."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     rows = []
     try:
@@ -79,38 +82,50 @@ def _width(rows: Sequence[_Row]) -> int:
 
 
 def _delimiter(text: str) -> str:
-    """The one that splits most rows alike. Decimal commas do not split the header, or leave no numbers."""
+    """The one that splits most rows into numbers. A comma loses a tie, since it may be a decimal mark."""
+    opening = "\n".join([line for line in text.splitlines() if line.strip(_DELIMITERS + " ")][:40])
 
-    def merit(delimiter: str) -> tuple[int, bool]:
+    def merit(delimiter: str) -> tuple[int, int]:
         try:
-            rows = _split(text[:200_000], delimiter)
+            split = [row.cells for row in _split(opening, delimiter) if len(row.cells) > 1]
         except InputError:
-            return 0, False
-        others = _DELIMITERS.replace(delimiter, "").replace(",", "")
-        split = [row for row in rows if len(row.cells) > 1]
-        return sum(not any(d in row.cells[-1] for d in others) for row in split), delimiter != ","
+            return 0, 0
+        numeric = sum(all(map(is_number, filter(None, cells[1:9]))) for cells in split)
+        return numeric, delimiter != "," if numeric else len(split)
 
-    best = max(_DELIMITERS, key=merit)
-    return best if merit(best)[0] else ","
+    return max(_DELIMITERS, key=merit)
+
+
+def _numbers_points(cells: list[str]) -> bool:
+    """Whether these could be a header such as 0, 1, 2 or 00, 01, 10, 11."""
+    counts_up = any(cells == [str(first + i) for i in range(len(cells))] for first in (0, 1, 2))
+    return counts_up or (len(set(cells)) == len(cells) and all(re.fullmatch("[01]{2,}", x) for x in cells))
 
 
 def _header_and_body(rows: list[_Row]) -> tuple[_Row, list[_Row]]:
-    """Above the header there may be titles: rows that are narrower, or that another row of words follows."""
+    """Above the header there may be titles: rows that do not fill the table's width."""
     width = _width(rows)
 
     def is_title(row: _Row, following: _Row) -> bool:
-        if width > 1 and sum(map(bool, row.cells)) == 1:
+        if row.cells[0].startswith("# ") or (width > 1 and sum(map(bool, row.cells)) == 1):
             return True
-        if not any(map(is_number, following.cells)) and len(following.cells) >= len(row.cells):
-            return not all(map(is_number, row.cells[1:] or row.cells))
-        # A narrow row that numbers follow may be a header that lacks a name, unless they number the points.
-        numbers_points = all(cell.isdigit() for cell in following.cells[1:])
-        return len(row.cells) < width - numbers_points and (numbers_points or row.cells[0].startswith("#"))
+        if len(row.cells) == width and all(row.cells[1:]):
+            return False
+        # Before a row of numbers, it is more likely a header that lacks a name.
+        above_words = len(following.cells) > 1 and not any(map(is_number, following.cells[1:]))
+        above_a_line = sum(map(bool, following.cells)) == 1
+        return (
+            above_words
+            or above_a_line
+            or (len(row.cells) < width - 1 and _numbers_points(following.cells[1:]))
+        )
 
     start = next((i for i in range(len(rows) - 1) if not is_title(rows[i], rows[i + 1])), None)
     if start is None:
         raise InputError("there is no table here: give a header of points, and a row of numbers below it")
-    body = [row for row in rows[start + 1 :] if len(row.cells) > 1 or not row.cells[0].startswith("#")]
+    body = [
+        row for row in rows[start + 1 :] if len(row.cells) > 1 or not row.cells[0].startswith(("#", "```"))
+    ]
     margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in (rows[start], *body))
     header, *body = (_Row(row.line, row.cells[margin:]) for row in (rows[start], *body))
     if not body:
@@ -118,15 +133,18 @@ def _header_and_body(rows: list[_Row]) -> tuple[_Row, list[_Row]]:
     return header, body
 
 
-def _has_names(header: _Row, body: list[_Row]) -> bool:
-    """Whether the first column names the resources. A point's column with a slip in it must not pass."""
-    title, cells = _key(header.cells[0]), [row.cells[0] for row in body]
-    if title in _WEIGHT_TITLES:
-        return False
-    is_word = re.compile(r"(?!(?:#?n/?a|nan|null|none|inf)$)[^\W\d]", re.IGNORECASE).match
-    return bool(_NAME_TITLES.fullmatch(title)) or (
-        any(map(is_word, cells)) and not any(map(is_number, cells))
-    )
+def _holds_words(body: list[_Row], column: int) -> bool:
+    """A point's column with a slip in it must not pass for one of words."""
+    cells = [row.cells[column] for row in body if column < len(row.cells)]
+    return any(map(_WORD.match, cells)) and not any(map(is_number, cells))
+
+
+def _name_column(header: _Row, body: list[_Row]) -> int | None:
+    titles = [_key(cell) for cell in header.cells]
+    if _NAME_TITLES.fullmatch(titles[0]) or (titles[0] not in _WEIGHT_TITLES and _holds_words(body, 0)):
+        return 0
+    titled = (j for j, title in enumerate(titles) if title and _NAME_TITLES.fullmatch(title))
+    return next((j for j in titled if _holds_words(body, j)), None)
 
 
 def _shares(masses: list[Fraction], normalize: bool, what: str, hint: str = "") -> list[Fraction]:
@@ -142,17 +160,22 @@ def _shares(masses: list[Fraction], normalize: bool, what: str, hint: str = "") 
     return [mass / whole for mass in masses]
 
 
-def _columns(header: _Row, first: int) -> tuple[list[int], int | None]:
+def _columns(header: _Row, body: list[_Row], named: int | None) -> tuple[list[int], int | None]:
     """The positions of the points' columns, and of the weights'."""
     titles, where = header.cells, f"row {header.line}, the header"
-    columns = range(first, len(titles))
+
+    def is_note(j: int) -> bool:
+        cells = (row.cells[j] for row in body if j < len(row.cells))
+        return bool(_NOTE_TITLES.fullmatch(_key(titles[j]))) and not any(map(is_number, cells))
+
+    columns = [j for j in range(len(titles)) if j != named and not is_note(j)]
     for j in columns:
         if not titles[j]:
             raise InputError(f"{where}: column {j + 1} has no name: name its point, or delete it")
         if _key(titles[j]) in _SUMMARIES[:4]:
             raise InputError(f"{where}: the column {titles[j]!r} would count as a point: delete or rename it")
     weights = [j for j in columns if _key(titles[j]) in _WEIGHT_TITLES]
-    repeated = [name for name, count in Counter(titles[first:]).items() if count > 1]
+    repeated = [name for name, count in Counter(titles[j] for j in columns).items() if count > 1]
     if repeated or len(weights) > 1:
         raise InputError(f"{where}: two columns are named {(repeated or ['weight'])[0]!r}: rename one")
     if len(columns) == len(weights):
@@ -165,38 +188,39 @@ def _ensemble(text: str, normalize: bool, names: bool | None) -> Ensemble:
     text = text[declared.end() :] if declared else text
     delimiter = declared[1] if declared else _delimiter(text)
     header, body = _header_and_body(_split(text, delimiter))
-    named = _has_names(header, body) if names is None else names
-    points, weight = _columns(header, int(named))
-    usual = "." if delimiter == "," else None
-    read = CellReader((cell for row in body for cell in [*row.cells[named:], ""]), usual)
+    named = _name_column(header, body) if names is None else 0 if names else None
+    points, weight = _columns(header, body, named)
+    numeric = sorted([*points, weight]) if weight is not None else points
+    padded = [_Row(line, cells + [""] * (len(header.cells) - len(cells))) for line, cells in body]
+    # A probability is never in the thousands, and neither is 1.234 between commas.
+    decimal_marks = ".," if not normalize else "." if delimiter == "," else ""
+    read = CellReader((row.cells[j] for row in padded for j in numeric), decimal_marks)
     space = Space(header.cells[j] for j in points)
     strategies, weights = {}, []
-    for line, cells in body:
-        where = f"row {line}" + (f" ({cells[0][:40]})" if named and cells[0] else "")
+    for line, cells in padded:
+        name = "" if named is None else cells[named]
+        where = f"row {line}" + (f" ({name[:40]})" if name else "")
         if len(cells) > len(header.cells):
             raise InputError(
                 f"{where} has {len(cells)} cells, but the header in row {header.line} has "
                 f"{len(header.cells)}: name every column, and put decimal commas in quotation marks"
             )
-        if cells == header.cells and not all(map(is_number, cells)):
-            raise InputError(f"{where} repeats the header: delete it")
-        if named and _key(cells[0]) in _SUMMARIES:
+        if line == body[-1].line and _key(name) in _SUMMARIES:
             raise InputError(f"{where} would count as a resource: delete it if it sums up the others")
         numbers = {}
-        for j in range(named, len(header.cells)):
+        for j in numeric:
             try:
-                numbers[j] = read(cells[j] if j < len(cells) else "")
-                if numbers[j] < 0:
-                    raise InputError(f"{cells[j]} is negative: give a number that is at least 0")
+                numbers[j] = read(cells[j])
             except InputError as problem:
-                raise InputError(f"{where}, column {header.cells[j]!r}: {problem}") from None
+                hint = _NAMES_HINT if j == 0 and cells[j] and not is_number(cells[j]) else ""
+                raise InputError(f"{where}, column {header.cells[j]!r}: {problem}{hint}") from None
         masses = [numbers[j] for j in points]
-        hint = "; if the first column names the rows, say --names" * (not named and sum(masses[1:]) == 1)
-        name = cells[0] if named and cells[0] and cells[0] not in strategies else where
-        strategies[name] = unchecked(space, _shares(masses, normalize, f"{where} sums", hint))
+        hint = _NAMES_HINT if named is None and sum(masses[1:]) == 1 else ""
+        strategy = unchecked(space, _shares(masses, normalize, f"{where} sums", hint))
+        strategies[name if name and name not in strategies else where] = strategy
         if weight is not None:
             weights.append(numbers[weight])
-    rows = strategies if named else list(strategies.values())
+    rows = strategies if named is not None else list(strategies.values())
     return Ensemble(rows, _shares(weights, normalize, "the weight column sums") if weights else None)
 
 
