@@ -23,6 +23,8 @@ from exactsearch.search.decomposability import decompose
 from exactsearch.search.metrics import final_query, per_query
 from exactsearch.search.runs import Run, run, run_over
 from exactsearch.search.tables import read_table
+from exactsearch.verification.result import Result, Results
+from exactsearch.verification.session import verify
 
 __all__ = [
     "Dist",
@@ -30,6 +32,8 @@ __all__ = [
     "InputError",
     "NotationError",
     "Real",
+    "Result",
+    "Results",
     "Run",
     "Target",
     "TooLarge",
@@ -61,4 +65,5 @@ __all__ = [
     "sampling_tail",
     "simplex_volume",
     "targets",
+    "verify",
 ]

@@ -1,1 +1,49 @@
-"""The `exactsearch` command."""
+"""The `exactsearch` command. Each subcommand imports the mathematics only when it runs."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from exactsearch._version import __version__
+from exactsearch.errors import InputError
+
+# The module of each subcommand, which defines it under the same name, with `_` added to a name of Python's.
+COMMANDS = {
+    "verify": "verify",
+    "list": "catalogue",
+    "show": "catalogue",
+    "recheck": "recheck",
+    "analyze": "analyze",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"{__name__}.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name}_", None) or getattr(module, cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(f"error: {error}", err=True)
+            raise SystemExit(2) from None
+        except KeyboardInterrupt:
+            raise SystemExit(130) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="exactsearch")
+def main() -> None:
+    """Verify, refute and derive theorems about learning as search, in exact arithmetic."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")

@@ -89,11 +89,19 @@ def _assumed_closed(claim: Claim, position: int, given: Given) -> bool:
     return False
 
 
+def has_moving_domain(claim: Claim) -> bool:
+    """Whether a finite domain depends on a real value, so that no choice can be made beforehand."""
+    reals = {given.name for given in claim.givens if given.is_real}
+    return any(reals & x.free for given in claim.givens if not given.is_real for x in given.args)
+
+
 def choices(
     claim: Claim, region: Region, deadline: float | None = None, *, symmetry: bool = True
 ) -> Iterator[Choice]:
     """Raises `Unsupported` if a finite domain depends on a real value."""
     reals = {given.name for given in claim.givens if given.is_real}
+    if has_moving_domain(claim):
+        raise Unsupported("a finite domain that depends on a real value")
     axes = axes_of(claim) if symmetry else {}
     last_size = max(
         (i for i, g in enumerate(claim.premises) if isinstance(g, Given) and g.is_size), default=-1
@@ -108,8 +116,6 @@ def choices(
             exprs = (line.expr,) if isinstance(line, Condition) else line.args
             stopped = replace(choice, reached=i, ending="excluded")
             if any(reals & x.free for x in exprs):
-                if isinstance(line, Given) and not line.is_real:
-                    raise Unsupported(f"the domain of {line.name} depends on a real value")
                 risky = True
                 continue
             try:

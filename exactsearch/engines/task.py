@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from exactsearch.engines.choices import Choice, Region, choices, rank
@@ -16,7 +16,7 @@ from exactsearch.errors import InputError, Undecided
 from exactsearch.kernel.cases import Point, judge
 from exactsearch.kernel.evaluator import Evaluator
 from exactsearch.kernel.witness import Comparison, comparisons, read_point, smallness, write_point
-from exactsearch.notation.tree import Claim, Condition
+from exactsearch.notation.tree import INT, Claim, Condition
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,15 @@ class Findings:
     here.
 
     `met` says that some real values meet the assumptions, and `example` has such values if they are known.
-    A task that is `stalled` might finish with more time.
+    A task that is `stalled` might finish with more time. One that `skipped` what lies past a witness settles
+    no scope.
     """
 
     settled: bool = False
     stalled: bool = False
+    lost: bool = False
+    skipped: bool = False
+    undecided_vacuity: bool = False
     cases: int = 0
     met: bool = False
     example: dict[str, Any] | None = None
@@ -112,6 +116,10 @@ class Findings:
             )
         return found.status
 
+    def offer_example(self, task: Task, point: Point) -> None:
+        """Keep a point if it meets the assumptions. The shows are not evaluated."""
+        self.offer(replace(task, claim=replace(task.claim, shows=())), point)
+
     def confirm(self, task: Task, point: Point, *statuses: str) -> bool:
         """Offer a point that an engine holds to be a witness."""
         if (status := self.offer(task, point)) == "undecided":
@@ -120,25 +128,23 @@ class Findings:
 
     def choices(self, task: Task) -> Iterator[tuple[int, Choice]]:
         """The task's choices, numbered, without those that could only give a larger counterexample."""
-        integers_first = _integers_first(task.claim)
+        in_order = _in_order_of_rank(task.claim)
         for number, choice in enumerate(choices(task.claim, task.region, task.deadline)):
             task.check_time()
             ceilings = [c for c in (task.ceiling, self.refuted and self.refuted.smallness[:2]) if c]
             if not ceilings or rank(task.claim, choice.point) <= min(ceilings):
                 yield number, choice
-            elif integers_first and len(task.claim.sizes) < 2:
+                continue
+            self.skipped = True
+            if in_order:
                 return
 
 
-def _integers_first(claim: Claim) -> bool:
-    """Whether choices come in order of rank, given at most one size."""
-    kinds = [g.kind == "integers" for g in claim.givens if not g.is_real]
-    sizes_first = all(g is claim.givens[0] for g in claim.givens if g.is_size)
-    return (
-        sizes_first
-        and kinds == sorted(kinds, reverse=True)
-        and all(g.type.kind != "int" or g.kind == "integers" for g in claim.givens)
-    )
+def _in_order_of_rank(claim: Claim) -> bool:
+    """Choices are, if the integers precede the other finite givens and only the first is a size."""
+    finite = [given for given in claim.givens if not given.is_real]
+    integers = [given for given in finite if given.type == INT]
+    return finite[: len(integers)] == integers and not any(given.is_size for given in integers[1:])
 
 
 Engine = Callable[[Task, Findings], None]

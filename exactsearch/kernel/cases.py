@@ -161,10 +161,13 @@ def domain(given: Given, ends: Sequence[Any], ranges: Ranges, grid: int) -> Iter
     return (indexed(vector, ends[0]) for vector in _powers(rows, ends[0].size))
 
 
-def points(claim: Statement, ranges: Ranges, grid: int, deadline: float | None = None) -> Iterator[Point]:
+def points(
+    claim: Statement, ranges: Ranges, grid: int, deadline: float | None = None, fixed: Point | None = None
+) -> Iterator[Point]:
     """Every assignment that no assumption excludes, in order; `ranges` must bound each size.
 
     An assignment stops short at a line that is undefined or undecided there. `judge` tells which.
+    A given that is `fixed` takes only that value, which must be in its domain.
     """
 
     def extend(point: Point, position: int) -> Iterator[Point]:
@@ -178,7 +181,9 @@ def points(claim: Statement, ranges: Ranges, grid: int, deadline: float | None =
                 ends = [evaluate(end) for end in line.args]
             except (Undefined, Undecided):
                 break
-            for value in domain(line, ends, ranges, grid):
+            for value in (
+                [fixed[line.name]] if fixed and line.name in fixed else domain(line, ends, ranges, grid)
+            ):
                 yield from extend({**point, line.name: value}, i + 1)
             return
         yield point

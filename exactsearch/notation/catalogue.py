@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from exactsearch.notation.reader import read
-from exactsearch.notation.tree import Claim, Derivation
+from exactsearch.notation.tree import Claim, Derivation, Statement
 
 
 def files() -> list[Path]:
@@ -16,6 +16,10 @@ def files() -> list[Path]:
 @cache
 def _statements() -> tuple[Claim | Derivation, ...]:
     return tuple(statement for file in files() for statement in read(file))
+
+
+def statements() -> list[Statement]:
+    return list(_statements())
 
 
 def claims() -> dict[str, Claim]:

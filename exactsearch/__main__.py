@@ -1,0 +1,6 @@
+"""`python -m exactsearch`."""
+
+from exactsearch.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="exactsearch")

@@ -1,0 +1,95 @@
+"""Results in the terminal. Users' text is always plain text here, never markup or control codes."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from exactsearch.errors import printable
+from exactsearch.notation.tree import Claim
+from exactsearch.verification.result import Result
+
+_COLOURS = {"proved": "green", "proved-in-scope": "green", "checked": "cyan", "unknown": "yellow"}
+QUIET_SECONDS = 15
+
+
+class Table:
+    """Prints a row as soon as its claim is done."""
+
+    def __init__(self, claims: Sequence[Claim]) -> None:
+        self._width = min(40, max([5, *(len(claim.name) for claim in claims)]))
+        self._started = False
+
+    def row(self, result: Result) -> None:
+        if not self._started:
+            click.secho(f"{'claim':{self._width}}  {'verdict':15}  scope", bold=True)
+            self._started = True
+        verdict = click.style(f"{result.verdict:15}", fg=_COLOURS.get(result.verdict, "magenta"))
+        expect = result.claim.expect if result.claim else None
+        note = "" if result.standing == "met" else click.style(f"  (expected {expect or 'holds'})", fg="red")
+        click.echo(
+            f"{printable(result.name):{self._width}}  {verdict}  {printable(result.extent)}{note}".rstrip()
+        )
+
+
+def print_details(result: Result, *, proofs: bool, trust: bool) -> None:
+    lines = result.details()
+    if trust and result.rests_on:
+        lines.append(f"rests on: {', '.join(result.rests_on)}")
+    if proofs and result.proof is not None:
+        lines += [
+            f"{number:3}. {'  ' * step.depth}{step.statement}   [{step.reason}]"
+            for number, step in enumerate(result.proof.steps, 1)
+        ]
+    if lines:
+        title = f" ({result.claim.title})" if result.claim and result.claim.title else ""
+        click.secho("\n" + printable(f"{result.name}{title}: {result.verdict}"), bold=True)
+        click.echo("\n".join(f"    {printable(line)}" for line in lines))
+
+
+def print_summary(results: Sequence[Result], total: int) -> None:
+    counts = ", ".join(f"{n} {verdict}" for verdict, n in Counter(r.verdict for r in results).items())
+    unmet = sum(result.standing != "met" for result in results)
+    notes = [f"{unmet} not as expected" if unmet else "all as expected"]
+    notes += [f"{total - len(results)} not reached"] * (total > len(results))
+    click.echo(f"\n{counts}; {'; '.join(notes)}" if results else "no claim was checked")
+
+
+@contextmanager
+def progress() -> Iterator[Any]:
+    """A function of a claim and a stage: a spinner on a terminal, and now and then a line elsewhere.
+
+    Calling it with no claim clears the spinner, so that a row can be printed.
+    """
+    last = time.monotonic()
+
+    def log(claim: Claim | None, stage: str = "") -> None:
+        nonlocal last
+        if claim is None or time.monotonic() - last > QUIET_SECONDS:
+            last = time.monotonic()
+            if claim is not None:
+                click.echo(printable(f"{claim.name}: {stage}"), err=True)
+
+    if not sys.stderr.isatty():
+        yield log
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    status = Console(stderr=True).status("")
+
+    def spin(claim: Claim | None, stage: str = "") -> None:
+        if claim is None:
+            status.stop()
+        else:
+            status.update(Text(printable(f"{claim.name}: {stage}")))
+            status.start()
+
+    try:
+        yield spin
+    finally:
+        status.stop()

@@ -1,0 +1,221 @@
+"""A rational circuit at many grid points at once, exactly.
+
+Each array comes with a bound on its magnitude, worked out beforehand. It is in int64 while the bound fits,
+and in Python integers past that.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache, reduce
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactsearch.engines.circuit import Formula, Node, nodes_under
+from exactsearch.engines.grid import INT64_LIMIT, Array
+from exactsearch.errors import TooLarge
+from exactsearch.exact.real import Real
+from exactsearch.exact.simplex import simplex_share
+
+MAX_TABLE_BITS = 1 << 26
+_IRRATIONAL = ("ln", "xlnx", "exp", "root")
+
+
+class Integers(NamedTuple):
+    """An array, or one int that stands for all its entries."""
+
+    values: Any
+    bound: int
+
+    @property
+    def is_one_int(self) -> bool:
+        return isinstance(self.values, int)
+
+    def wide(self, bound: int) -> Any:
+        if bound < INT64_LIMIT or self.is_one_int:
+            return self.values
+        return self.values.astype(object, copy=False)
+
+    def times(self, other: Integers) -> Integers:
+        for a, b in ((self, other), (other, self)):
+            if a.is_one_int and a.values == 1:
+                return b
+        bound = self.bound * other.bound
+        return Integers(self.wide(bound) * other.wide(bound), bound)
+
+    def plus(self, other: Integers) -> Integers:
+        bound = self.bound + other.bound
+        return Integers(self.wide(bound) + other.wide(bound), bound)
+
+    def spread(self, length: int, bound: int) -> Array:
+        if self.is_one_int:
+            return np.full(length, self.values, np.int64 if bound < INT64_LIMIT else object)
+        return self.wide(bound)  # type: ignore[no-any-return]
+
+
+def _integer(n: int) -> Integers:
+    return Integers(n, max(1, abs(n)))
+
+
+class Column(NamedTuple):
+    """Quotients, with positive denominators."""
+
+    top: Integers
+    bottom: Integers
+
+
+def _constant(x: int | Fraction) -> Column:
+    return Column(_integer(x.numerator), _integer(x.denominator))
+
+
+def _over_one_denominator(columns: Sequence[Column]) -> tuple[list[Integers], Integers]:
+    common = math.lcm(*(c.bottom.values for c in columns if c.bottom.is_one_int))
+    varying = list({id(c.bottom.values): c.bottom for c in columns if not c.bottom.is_one_int}.values())
+    tops = []
+    for top, bottom in columns:
+        scale = _integer(common // bottom.values if bottom.is_one_int else common)
+        others = (other for other in varying if other.values is not bottom.values)
+        tops.append(reduce(Integers.times, others, top.times(scale)))
+    return tops, reduce(Integers.times, varying, _integer(common))
+
+
+def _linear(constant: Fraction, coefficients: Sequence[Fraction], atoms: Sequence[Column]) -> Column:
+    scale = math.lcm(constant.denominator, *(c.denominator for c in coefficients))
+    tops, bottom = _over_one_denominator(atoms)
+    terms = [top.times(_integer(int(c * scale))) for c, top in zip(coefficients, tops, strict=True)]
+    if constant:
+        terms.append(bottom.times(_integer(int(constant * scale))))
+    return Column(reduce(Integers.plus, terms), bottom.times(_integer(scale)))
+
+
+@lru_cache(maxsize=1 << 14)
+def count_subsets(weights: tuple[int, ...], k: int, threshold: int) -> int:
+    """How many k-sets have a total weight of at least `threshold`.
+
+    The counts for each total are the digits of one integer, in a base so large that nothing carries.
+    """
+    n, least = len(weights), min(weights)
+    unit = math.gcd(*(w - least for w in weights)) or 1
+    steps, needed = [(w - least) // unit for w in weights], -((k * least - threshold) // unit)
+    width = n + 1
+    if sum(steps) * width * k > MAX_TABLE_BITS:
+        if math.comb(n, k) > 10**6:
+            raise TooLarge("a count of subsets is too large to tabulate")
+        return sum(sum(chosen) >= needed for chosen in combinations(steps, k))
+    tables = [1] + [0] * k
+    for step in steps:
+        for j in range(k, 0, -1):
+            tables[j] += tables[j - 1] << (step * width)
+    # The sum of the digits is the remainder by the base less one.
+    return (tables[k] >> (max(0, min(needed, sum(steps) + 1)) * width)) % ((1 << width) - 1)
+
+
+@lru_cache(maxsize=1 << 14)
+def _share(heights: tuple[int, ...], strict: bool) -> Any:
+    return simplex_share(heights, strict=strict)
+
+
+def is_rational(*roots: Formula) -> bool:
+    return not any(
+        node.op in _IRRATIONAL
+        or any(
+            isinstance(x, Real) for x in (node.args if node.op != "lin" else (node.data[0], *node.data[1]))
+        )
+        for node in nodes_under(*roots)
+    )
+
+
+class Program:
+    """Evaluates formulas on arrays of numerators, a row for each variable."""
+
+    def __init__(
+        self, roots: Sequence[Formula], variables: Sequence[Node], magnitudes: Sequence[int], grid: int
+    ) -> None:
+        self._roots, self._nodes = roots, nodes_under(*roots)
+        self._rows = {x: i for i, x in enumerate(variables)}
+        self._magnitudes, self._grid = magnitudes, _integer(grid)
+        self._last_use = {a: node for node in self._nodes for a in node.args if isinstance(a, Node)}
+        for root in roots:
+            self._last_use.pop(root, None)  # type: ignore[arg-type]
+        self.width = max(16, (1 << 22) // max(1, len(self._nodes)))
+
+    def __call__(self, points: Array) -> list[Array]:
+        length = points.shape[1]
+        if length > self.width:
+            pieces = [self(points[:, i : i + self.width]) for i in range(0, length, self.width)]
+            return [np.concatenate(results) for results in zip(*pieces, strict=True)]
+        known: dict[Node, Any] = {}
+        for node in self._nodes:
+            if node.op == "var":
+                row = self._rows[node]
+                known[node] = Column(Integers(points[row], self._magnitudes[row]), self._grid)
+                continue
+            args = [known[a] if isinstance(a, Node) else _constant(a) for a in node.args]
+            known[node] = _operate(node, args, length)
+            for a in node.args:
+                if isinstance(a, Node) and self._last_use.get(a) is node:
+                    known.pop(a, None)
+        return [np.broadcast_to(known[x] if isinstance(x, Node) else x, length) for x in self._roots]
+
+
+def _operate(node: Node, args: list[Any], length: int) -> Any:
+    op = node.op
+    if op in ("and", "or"):
+        return reduce(np.logical_and if op == "and" else np.logical_or, args)
+    if op == "not":
+        return np.logical_not(args[0])
+    if op == "lin":
+        return _linear(node.data[0], node.data[1], args)
+    if op == "mul":
+        return Column(args[0].top.times(args[1].top), args[0].bottom.times(args[1].bottom))
+    if op in ("ite", "top", "subsets", "volume"):
+        tops, bottom = _over_one_denominator(args[op == "ite" :])
+        bound = max(top.bound for top in tops)
+        rows = [top.spread(length, bound * len(tops)) for top in tops]
+        if op == "ite":
+            return Column(Integers(np.where(args[0], *rows), bound), bottom)
+        if op == "top":
+            largest = (
+                np.sort(np.stack(rows), axis=0)[-node.data :].sum(axis=0)
+                if node.data > 1
+                else reduce(np.maximum, rows)
+            )
+            return Column(Integers(largest, bound * node.data), bottom)
+        return _count(rows, *node.data) if op == "subsets" else _volume(rows, node.data)
+    top, bottom = args[0]
+    if op in ("pos", "nonneg", "zero"):
+        return {"pos": np.greater, "nonneg": np.greater_equal, "zero": np.equal}[op](top.values, 0)
+    bound = max(top.bound, bottom.bound)
+    above, below = top.spread(length, bound), bottom.spread(length, bound)
+    if op == "floor":
+        return Column(Integers(above // below, top.bound + 1), _integer(1))
+    inverse = Integers(np.sign(above) * below, bottom.bound)
+    return Column(inverse, Integers(np.maximum(np.abs(above), 1), top.bound))
+
+
+def _count(rows: list[Array], k: int, strict: bool) -> Column:
+    base, *weights = rows
+    total = math.comb(len(weights), k)
+    if total <= 300:
+        counts = sum(
+            (sum(chosen, base) >= int(strict)).astype(np.int64) for chosen in combinations(weights, k)
+        )
+    else:
+        found = [count_subsets(tuple(sorted(w)), k, strict - b) for b, *w in np.stack(rows).T.tolist()]
+        counts = np.array(found, np.int64 if total < INT64_LIMIT else object)
+    return Column(Integers(counts, total), _integer(1))
+
+
+def _volume(rows: list[Array], strict: bool) -> Column:
+    """The share is the same for any positive multiple of the heights."""
+    shares = [_share(tuple(sorted(heights)), strict) for heights in np.stack(rows).T.tolist()]
+    bound = max(share.denominator for share in shares)
+    dtype = np.int64 if bound < INT64_LIMIT else object
+    tops, bottoms = (
+        np.array([getattr(x, part) for x in shares], dtype) for part in ("numerator", "denominator")
+    )
+    return Column(Integers(tops, bound), Integers(bottoms, bound))

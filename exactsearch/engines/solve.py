@@ -1,0 +1,125 @@
+"""Settles a claim for all real values at fixed sizes: by identities, by the entropy method, or by Z3."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from fractions import Fraction
+
+from exactsearch.engines import entropy, hunt, smt
+from exactsearch.engines.choices import Choice
+from exactsearch.engines.circuit import Formula, Node, nodes_under
+from exactsearch.engines.identities import without_identities
+from exactsearch.engines.instance import Answer, Instance, instantiate
+from exactsearch.engines.smtlib import Query
+from exactsearch.engines.task import Findings, Task
+from exactsearch.exact import real
+from exactsearch.exact.real import Number
+
+IDENTITIES = "exact polynomial identities"
+FIRST_LOOK = 0.3
+
+
+def solve(task: Task, findings: Findings) -> None:
+    """A hard case is put off until the easy ones are done, since one of those may refute the claim."""
+    solver = _Solver(task, findings)
+    hard = [choice for _, choice in findings.choices(task) if not solver.settle(choice, FIRST_LOOK)]
+    if findings.refuted is None and not solver.out_of_reach:
+        hard = [choice for choice in hard if not solver.settle(choice, None)]
+    findings.settled = not hard
+    findings.stalled = bool(hard) and not solver.out_of_reach and findings.refuted is None
+
+
+def _somewhere(instance: Instance) -> dict[Node, Number]:
+    """A plain point of the blocks: point masses, and the simplest end or the middle of each interval."""
+    values: dict[Node, Number] = {}
+    for block in instance.blocks:
+        ends = [end for end in (block.low, block.high) if not isinstance(end, float)]
+        inside: Number = real.divide(real.total(ends), 2) if len(ends) == 2 else 0
+        if len(ends) == 1:
+            inside = real.add(ends[0], 1 if ends[0] is block.low else -1)
+        for i, x in enumerate(block.variables):
+            values[x] = Fraction(i == 0) if block.is_simplex else inside
+    return values
+
+
+class _Solver:
+    def __init__(self, task: Task, findings: Findings) -> None:
+        self.task, self.findings = task, findings
+        self.out_of_reach = False
+        self._impossible: set[str] = set()
+
+    def settle(self, choice: Choice, seconds: float | None) -> bool:
+        task, findings = self.task, self.findings
+        instance = instantiate(task.claim, choice, task.deadline, tie_rows=True)
+        settled = self._rule_out(instance, instance.refuted, "refuted", seconds)
+        if findings.refuted is None:
+            settled &= self._rule_out(instance, instance.undefined, "undefined", seconds)
+        if not findings.met and instance.met is not False:
+            findings.offer_example(task, instance.point(_somewhere(instance)))
+        if not findings.met and instance.met is not False:
+            answer, certain = self._decide(instance, instance.met, seconds)
+            if answer.values is not None:
+                findings.offer_example(task, instance.point(answer.values))
+                findings.met |= certain
+            findings.undecided_vacuity |= not answer.impossible
+        return settled
+
+    def _rule_out(self, instance: Instance, formula: Formula, status: str, seconds: float | None) -> bool:
+        """Whether it is now known if the formula can hold."""
+        task, findings = self.task, self.findings
+        answer, certain = self._decide(instance, formula, seconds)
+        if answer.values is None:
+            findings.reason = answer.reason or findings.reason
+            return answer.impossible
+        known = findings.candidate
+        if findings.confirm(task, instance.point(answer.values), "refuted", status):
+            brief = replace(task, deadline=min(task.deadline, time.monotonic() + 1))
+            try:
+                hunt.shrink(brief, findings, instance, formula, answer.values)
+            except TimeoutError:
+                task.check_time()
+            return True
+        if not certain:
+            findings.candidate = known
+        elif not findings.candidate:
+            findings.candidate = (
+                f"Z3 finds the claim {status} at a point that the evaluator could not confirm"
+            )
+        findings.reason = answer.reason or "no method decides these functions for all real values"
+        self.out_of_reach = True
+        return False
+
+    def _decide(self, instance: Instance, formula: Formula, seconds: float | None) -> tuple[Answer, bool]:
+        """The answer, and whether its values are sure to be near a solution."""
+        task, findings = self.task, self.findings
+        formula = without_identities(instance.circuit, formula)
+        if isinstance(formula, bool):
+            findings.rests_on.update([IDENTITIES] * bool(instance.blocks))
+            return Answer(values=_somewhere(instance)) if formula else Answer(impossible=True), True
+
+        def deadline() -> float:
+            return task.deadline if seconds is None else min(task.deadline, time.monotonic() + seconds)
+
+        reason = ""
+        if any(node.op in ("ln", "xlnx", "exp", "root") for node in nodes_under(formula)):
+            try:
+                answer = entropy.decide(instance, formula, deadline())
+            except TimeoutError:
+                task.check_time()
+                return Answer(reason="the entropy method ran out of time"), False
+            if answer.impossible or answer.values is not None:
+                findings.rests_on.update(answer.rests_on if answer.impossible else ())
+                return answer, False
+            reason = answer.reason
+        query = Query(instance, formula)
+        if query.text in self._impossible:
+            return Answer(impossible=True), True
+        answer = smt.ask(
+            instance, query, deadline() if query.exact else min(deadline(), time.monotonic() + 2)
+        )
+        if answer.impossible:
+            self._impossible.add(query.text)
+            findings.rests_on.update(answer.rests_on)
+            findings.queries += [query.text] * task.keep_queries
+        return replace(answer, reason=reason or answer.reason), query.exact

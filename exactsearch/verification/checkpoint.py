@@ -1,0 +1,138 @@
+"""A SQLite file of finished units, from which the same command resumes."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from exactsearch.engines.task import Findings
+from exactsearch.errors import InputError, printable
+from exactsearch.verification.units import Unit
+
+FORMAT = 1
+# Raise this whenever the shares of a grid are cut differently: recorded shares are then done again, not
+# mixed.
+SHARING = 1
+
+_APPLICATION = int.from_bytes(b"exsr")
+_FIELDS = ("cases", "met", "example", "undecided_vacuity")
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def _key(unit: Unit) -> str:
+    share = [SHARING, *unit.part] if unit.part[1] > 1 else None
+    return json.dumps(
+        [digest(unit.text)[:32], unit.engine, unit.region.ranges, unit.region.beyond, unit.grid, share]
+    )
+
+
+class Ledger:
+    """The units that were finished with no witness, in memory. One with a witness is quick to do again."""
+
+    def __init__(self) -> None:
+        self._records: dict[str, str] = {}
+
+    def recall(self, unit: Unit) -> Findings | None:
+        if unit.keep_queries or (record := self._records.get(_key(unit))) is None:
+            return None
+        stored = json.loads(record)
+        return Findings(
+            settled=True, rests_on=set(stored["rests_on"]), **{name: stored[name] for name in _FIELDS}
+        )
+
+    def record(self, unit: Unit, findings: Findings) -> None:
+        if findings.settled and not (findings.skipped or findings.refuted or findings.undefined):
+            stored = {name: getattr(findings, name) for name in _FIELDS} | {
+                "rests_on": sorted(findings.rests_on)
+            }
+            self._store(_key(unit), json.dumps(stored))
+
+    def _store(self, key: str, record: str) -> None:
+        self._records[key] = record
+
+    def close(self) -> None:
+        pass
+
+
+class Checkpoint(Ledger):
+    """`search` identifies the claims and the scope. A file that is refused is left exactly as it was."""
+
+    def __init__(self, path: str | os.PathLike[str], search: str) -> None:
+        super().__init__()
+        self._path, self._search = Path(path), search
+        try:
+            if self._path.exists():
+                self._load()
+            else:
+                self._create()
+            self._database = sqlite3.connect(self._path, timeout=30)
+        except (sqlite3.Error, UnicodeError) as error:
+            raise self._refusal(f"it is damaged, or is no checkpoint ({error})") from None
+        except OSError as error:
+            raise self._refusal(f"it cannot be opened ({error.strerror})") from None
+
+    def _refusal(self, problem: str) -> InputError:
+        message = printable(f"{self._path}: this checkpoint cannot be used: {problem}")
+        return InputError(f"{message}\nfix: name another file with --checkpoint; this one was left as it is")
+
+    def _create(self) -> None:
+        """Under another name first, so that a kill never leaves half a file."""
+        with tempfile.TemporaryDirectory(dir=self._path.parent, prefix=".exactsearch-") as folder:
+            with closing(sqlite3.connect(fresh := Path(folder, "new"))) as database, database:
+                database.execute(f"PRAGMA application_id = {_APPLICATION}")
+                database.execute(f"PRAGMA user_version = {FORMAT}")
+                database.execute("CREATE TABLE search (digest TEXT NOT NULL)")
+                database.execute("CREATE TABLE units (unit TEXT PRIMARY KEY, findings TEXT, digest TEXT)")
+                database.execute("INSERT INTO search VALUES (?)", [self._search])
+            fresh.rename(self._path)
+
+    def _load(self) -> None:
+        """From a copy, because SQLite writes to a file to recover it."""
+        with tempfile.TemporaryDirectory() as folder:
+            copy = shutil.copyfile(self._path, Path(folder, "copy"))
+            if (journal := Path(f"{self._path}-journal")).exists():
+                shutil.copyfile(journal, f"{copy}-journal")
+            with closing(sqlite3.connect(copy)) as database:
+                application, version, integrity = (
+                    database.execute(f"PRAGMA {name}").fetchone()[0]
+                    for name in ("application_id", "user_version", "integrity_check")
+                )
+                if application != _APPLICATION or integrity != "ok":
+                    raise self._refusal("it is damaged, or is no checkpoint")
+                if version != FORMAT:
+                    raise self._refusal(f"it has format {version}, and this release reads format {FORMAT}")
+                if database.execute("SELECT digest FROM search").fetchall() != [(self._search,)]:
+                    raise self._refusal("it belongs to other claims, or to another scope")
+                for key, record, stored in database.execute("SELECT unit, findings, digest FROM units"):
+                    if (
+                        not isinstance(key, str)
+                        or not isinstance(record, str)
+                        or stored != digest(self._search, key, record)
+                    ):
+                        raise self._refusal("a record in it is damaged")
+                    self._records[key] = record
+
+    def _store(self, key: str, record: str) -> None:
+        super()._store(key, record)
+        row = (key, record, digest(self._search, key, record))
+        try:
+            with self._database:
+                self._database.execute("INSERT OR REPLACE INTO units VALUES (?, ?, ?)", row)
+        except sqlite3.Error as error:
+            problem = printable(f"{self._path}: cannot write the checkpoint: {error}")
+            raise InputError(
+                f"{problem}\nfix: make room or allow writing, then run the same command"
+            ) from None
+
+    def close(self) -> None:
+        self._database.close()

@@ -1,0 +1,288 @@
+"""One lane for each engine: which unit it does next, and how far it has come."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count, takewhile
+from typing import Any
+
+from exactsearch.engines.task import Findings
+from exactsearch.notation.tree import INT, Claim, Condition
+from exactsearch.verification.checkpoint import Ledger
+from exactsearch.verification.pools import Pool
+from exactsearch.verification.result import scope_text
+from exactsearch.verification.scope import Ladder, Options
+from exactsearch.verification.units import Unit, attempt
+
+FIRST_SLICE = 0.5
+# With no grid named: the next size waits for this grid, and a bounded scope ends at that one.
+COARSE_GRID, FINAL_GRID = 4, 12
+MAX_LOSSES = 3
+
+
+@dataclass
+class Search:
+    """What the lanes of one claim share. `found` has the best points so far."""
+
+    claim: Claim
+    options: Options
+    ladder: Ladder
+    pool: Pool
+    ledger: Ledger
+    report: Callable[[str], None]
+    found: Findings = field(default_factory=Findings)
+    ceiling: tuple[Any, ...] | None = None
+    proved: int = -1
+    _shares: dict[tuple[int, int], int] = field(default_factory=dict)
+
+    @property
+    def has_reals(self) -> bool:
+        return any(given.is_real for given in self.claim.givens)
+
+    def unit(self, engine: Any, level: int, **details: Any) -> Unit:
+        return Unit(self.claim.text, engine, self.ladder.region(level), ceiling=self.ceiling, **details)
+
+    def _learn(self, unit: Unit, findings: Findings) -> Findings:
+        self.found.absorb(findings)
+        if self.found.refuted is not None:
+            self.ceiling = self.found.refuted.smallness[:2]
+        if unit.engine != "hunt":
+            self.ledger.record(unit, findings)
+        return findings
+
+    def perform(self, engine: Any, level: int, deadline: float, **details: Any) -> Findings:
+        unit = self.unit(engine, level, **details)
+        self.report(f"{engine} {scope_text(self.ladder.scope(level))}")
+        if (known := self.ledger.recall(unit)) is not None:
+            self.found.absorb(known)
+            return known
+        seconds = deadline - time.monotonic()
+        return self._learn(unit, attempt(unit, seconds)) if seconds > 0 else Findings(stalled=True)
+
+    def sample(self, level: int, grid: int, deadline: float) -> Findings:
+        """Enumerate a level: whole if that is quick, and otherwise in shares, each counted exactly once."""
+        if (level, grid) not in self._shares:
+            if self.ledger.recall(self.unit("measure", level, grid=grid)) is None:
+                whole = self.perform("enumerate", level, min(deadline, time.monotonic() + 0.25), grid=grid)
+                if not whole.stalled:
+                    return whole
+            if not (measured := self.perform("measure", level, deadline, grid=grid)).settled:
+                return replace(measured, cases=0)
+            self._shares[level, grid] = measured.cases
+        shares = self._shares[level, grid]
+        outcomes: dict[int, Findings] = {}
+
+        def pending() -> Iterator[Unit]:
+            for i in range(shares):
+                unit = self.unit("enumerate", level, grid=grid, part=(i, shares))
+                if (known := self.ledger.recall(unit)) is None:
+                    yield unit
+                else:
+                    outcomes[i] = known
+                    self.found.absorb(known)
+
+        for unit, findings in self.pool.run(pending(), deadline):
+            outcomes[unit.part[0]] = self._learn(unit, findings)
+            self.report(
+                f"enumerate {scope_text(self.ladder.scope(level))}, grid {grid}: {len(outcomes)}/{shares}"
+            )
+        total = Findings(settled=len(outcomes) == shares, stalled=len(outcomes) < shares)
+        for findings in outcomes.values():
+            total.absorb(findings)
+            total.cases += findings.cases
+            total.settled &= findings.settled
+            total.stalled |= findings.stalled
+            total.skipped |= findings.skipped
+            total.lost |= findings.lost
+            total.reason = total.reason or findings.reason
+        return total
+
+
+def _is_clean(findings: Findings) -> bool:
+    return findings.settled and not (findings.skipped or findings.refuted or findings.undefined)
+
+
+class Lane:
+    """`slice` is the time that its next step may take while other lanes wait; it grows after a stall."""
+
+    share = 1.0
+
+    def __init__(self, search: Search) -> None:
+        self.search = search
+        self.spent, self.slice = 0.0, FIRST_SLICE
+        self.reason = ""
+        self._losses = 0
+
+    @property
+    def active(self) -> bool:
+        raise NotImplementedError
+
+    def _advance(self, deadline: float) -> Findings:
+        raise NotImplementedError
+
+    def step(self, deadline: float) -> Findings:
+        started = time.monotonic()
+        findings = self._advance(deadline)
+        self.spent += time.monotonic() - started
+        self.reason = findings.reason or self.reason
+        if findings.stalled and deadline - started > self.slice / 2:
+            self.slice *= 3
+        return findings
+
+    def _is_final(self, findings: Findings) -> bool:
+        """Whether there is no use in doing the same unit again."""
+        self._losses += findings.lost
+        return not findings.stalled or (findings.lost and self._losses >= MAX_LOSSES)
+
+
+class Proving(Lane):
+    """Settles one level after another for all real values. With no real given, that is plain enumeration."""
+
+    share = 2.0
+
+    def __init__(self, search: Search) -> None:
+        super().__init__(search)
+        self.level = self.cases = 0
+        self.met = self.maybe_met = False
+        self.rests_on: set[str] = set()
+        self.queries: list[str] = []
+        self._failures = 0
+
+    @property
+    def active(self) -> bool:
+        # After a level that is out of reach, the next few may still give up a witness.
+        return self._failures < 3 and self.search.ladder.has(self.level)
+
+    def _advance(self, deadline: float) -> Findings:
+        search = self.search
+        if search.has_reals:
+            findings = search.perform("solve", self.level, deadline, keep_queries=search.options.keep_queries)
+        else:
+            findings = search.sample(self.level, 1, deadline)
+        if _is_clean(findings) and search.proved == self.level - 1:
+            search.proved = self.level
+            self.cases += findings.cases
+            self.met |= findings.met
+            self.maybe_met |= findings.met or findings.undecided_vacuity
+            self.rests_on |= findings.rests_on
+            self.queries += findings.queries
+        if self._is_final(findings):
+            self.level += 1
+            self._failures += not findings.settled
+        return findings
+
+
+def _grid_after(grid: int) -> int:
+    return grid + 1 if grid < 36 else grid + 12 * max(1, grid // 48)
+
+
+class Sampling(Lane):
+    """Enumerates grids. With none named, it works on whichever level has cost least so far."""
+
+    def __init__(self, search: Search) -> None:
+        super().__init__(search)
+        self.fixed = search.options.grid or search.claim.grid
+        self._cases: list[dict[int, int]] = [{}]
+        self._next = [self.fixed or 1]
+        self._cost = [0.0]
+
+    def _is_open(self, level: int) -> bool:
+        grid, ladder = self._next[level], self.search.ladder
+        if self.fixed:
+            return grid == self.fixed
+        if level <= self.search.proved:  # wanted only to complete a count
+            return grid <= COARSE_GRID or grid < max(self._next[self.search.proved + 1 :], default=0)
+        return ladder.last is None or ladder.is_everything or grid <= FINAL_GRID
+
+    @property
+    def active(self) -> bool:
+        return any(map(self._is_open, range(len(self._next))))
+
+    def _advance(self, deadline: float) -> Findings:
+        level = min(
+            filter(self._is_open, range(len(self._next))), key=lambda i: self._cost[i] * (1 + i) ** 0.5
+        )
+        grid, started = self._next[level], time.monotonic()
+        findings = self.search.sample(level, grid, deadline)
+        self._cost[level] += time.monotonic() - started
+        if _is_clean(findings):
+            self._cases[level][grid] = findings.cases
+        if self._is_final(findings):
+            self._next[level] = _grid_after(grid)
+            if (
+                level == len(self._next) - 1
+                and grid >= (self.fixed or COARSE_GRID)
+                and self.search.ladder.has(level + 1)
+            ):
+                self._cases.append({})
+                self._next.append(self.fixed or 1)
+                self._cost.append(0.0)
+        return findings
+
+    def finished(self) -> tuple[int, int, int] | None:
+        """A level, a grid that is done on it and on all before it, and their number of cases."""
+        totals = self._cases[0]
+        done = [(0, grid, cases) for grid, cases in totals.items()]
+        for level, counts in enumerate(self._cases[1:], 1):
+            totals = {grid: cases + counts[grid] for grid, cases in totals.items() if grid in counts}
+            done += [(level, grid, cases) for grid, cases in totals.items()]
+        last = self.search.ladder.last
+        return max(done, key=lambda x: (x[2] > 0, x[0] == last or x[1] >= COARSE_GRID, x), default=None)
+
+
+class Hunting(Lane):
+    """Looks past what is proved: structured candidates at growing sizes, and numeric search at the first few."""
+
+    def __init__(self, search: Search) -> None:
+        super().__init__(search)
+        self.searched = -1
+        self._streams = [self._structured()] + [self._numeric()] * search.has_reals
+        self._heads = [next(stream, None) for stream in self._streams]
+        self._costs = [0.0] * len(self._streams)
+
+    def _structured(self) -> Iterator[tuple[int, int]]:
+        claim, ladder = self.search.claim, self.search.ladder
+        lines = [x for x in (*claim.premises, *claim.shows) if isinstance(x, Condition)]
+        numbers = {x.value for line in lines for x in line.expr.walk() if x.op == "const" and x.type == INT}
+        named = sorted(
+            level for n in numbers if 20 < n < 10**18 for level in ladder.levels_near(n) if level > 0
+        )
+        doubling = [*range(20), *(int(20 * 1.4**i) for i in range(30))]
+        for level in dict.fromkeys([*doubling[:16], *named[:16], *doubling[16:], ladder.last or 0]):
+            if ladder.has(level):
+                yield level, 0
+
+    def _numeric(self) -> Iterator[tuple[int, int]]:
+        ladder = self.search.ladder
+        for effort in count(1) if ladder.last is None or ladder.is_everything else [1]:
+            first = self.search.proved + 1
+            if not ladder.has(first):
+                return
+            yield from ((level, effort) for level in takewhile(ladder.has, range(first, first + 2 + effort)))
+
+    @property
+    def active(self) -> bool:
+        return any(self._heads)
+
+    def look(self, level: int, effort: int, deadline: float) -> Findings:
+        if self.search.has_reals:
+            return self.search.perform("hunt", level, deadline, effort=effort)
+        return self.search.perform("enumerate", level, deadline)
+
+    def _advance(self, deadline: float) -> Findings:
+        i, (level, effort) = min(
+            ((i, head) for i, head in enumerate(self._heads) if head), key=lambda x: self._costs[x[0]]
+        )
+        self._heads[i] = next(self._streams[i], None)
+        started = time.monotonic()
+        if level > self.search.proved:
+            findings = self.look(level, effort, min(deadline, started + FIRST_SLICE * (1 + effort)))
+            self._losses += findings.stalled and not effort
+            if not (findings.refuted or findings.undefined or effort):
+                self.searched = max(self.searched, level)
+        self._costs[i] += time.monotonic() - started
+        if self._losses >= MAX_LOSSES:  # larger sizes will only be slower
+            self._heads[0] = None
+        return Findings()

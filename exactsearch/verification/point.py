@@ -1,0 +1,49 @@
+"""A claim at one point that the user names."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from exactsearch.errors import InputError, Undecided
+from exactsearch.kernel.cases import judge
+from exactsearch.kernel.evaluator import Evaluator
+from exactsearch.kernel.witness import comparisons, read_point, write_point
+from exactsearch.notation.tree import Claim, Condition, Given
+from exactsearch.verification import workers
+from exactsearch.verification.result import Result
+from exactsearch.verification.units import claim_in
+
+
+def _evaluate(text: str, data: Any, seconds: float) -> Result:
+    claim, deadline = claim_in(text), time.monotonic() + seconds
+    point = read_point(claim, data, deadline)
+    try:
+        found = judge(claim, point, deadline)
+    except Undecided as error:
+        return Result(claim.name, "unknown", reason=str(error))
+    line = found.line
+    if found.status == "outside" and isinstance(line, Given):
+        problem = "is not in" if line.name in point else "needs a value in"
+        raise InputError(f"{claim.name}: at this point, {line.name} {problem} {line.text}")
+    written = write_point(claim, found.point)
+    scope = {name: [written[name]] * 2 for name in claim.sizes if name in written}
+    text = "" if line is None else line.text if isinstance(line, Condition) else f"{line.name} in {line.text}"
+    lines = claim.shows if line is None else [line] if found.status != "undefined" else []
+    sides = tuple(
+        c for x in lines if isinstance(x, Condition) for c in comparisons(x.expr, Evaluator(found.point))
+    )
+    result = Result(claim.name, found.status, scope, sides=sides)
+    if found.status == "excluded":
+        return replace(result, verdict="unknown", reason=f"this point does not meet the assumption {text}")
+    if found.status == "holds":
+        shows = " and ".join(show.text for show in claim.shows)
+        return replace(result, verdict="checked", cases=1, line=shows, reason="true at this one point")
+    return replace(result, witness=written, line=text, reason=found.reason or None)
+
+
+def evaluate_at(claim: Claim, data: Any, seconds: float) -> Result:
+    try:
+        result: Result = workers.call(_evaluate, claim.text, data, seconds, seconds=seconds)
+    except (workers.WorkerLost, MemoryError) as lost:
+        result = Result(claim.name, "unknown", reason=str(lost) or "the evaluation ran out of memory")
+    return replace(result, claim=claim)

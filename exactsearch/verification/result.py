@@ -1,0 +1,188 @@
+"""What was established about a claim."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
+
+from exactsearch.exact import real
+from exactsearch.kernel.witness import Comparison, value_text
+from exactsearch.notation.tree import Claim
+
+if TYPE_CHECKING:
+    from exactsearch.kernel.proof import Theorem
+
+FORMAT = 1
+POSITIVE = ("checked", "proved-in-scope", "proved")
+Standing = Literal["met", "contradicted", "short"]
+_FIELDS = ("name", "verdict", "scope", "proved_scope", "sampled_scope", "grid", "cases", "witness")
+
+
+def standing(verdict: str, expect: str | None) -> Standing:
+    """How a verdict stands to an `expect` line."""
+    wanted = "checked" if expect in (None, "holds") else expect
+    if verdict in POSITIVE and wanted in POSITIVE:
+        return "met" if POSITIVE.index(verdict) >= POSITIVE.index(wanted) else "short"
+    return "met" if verdict == wanted else "short" if verdict == "unknown" else "contradicted"
+
+
+def exit_status(standings: Iterable[Standing]) -> int:
+    found = set(standings)
+    return 1 if "contradicted" in found else 3 if "short" in found else 0
+
+
+def scope_text(scope: dict[str, list[int]]) -> str:
+    ranges = (f"{name} = {low}" + f"..{high}" * (low != high) for name, (low, high) in scope.items())
+    return ", ".join(ranges)
+
+
+def number_text(value: Any) -> str:
+    """A value exactly, and in decimals too where that says more."""
+    text = value_text(value)
+    if isinstance(value, real.Real) or getattr(value, "denominator", 1) != 1:
+        return f"{text if len(text) < 2000 else text[:2000] + '...'}  ({real.decimal_text(value)})"
+    return text
+
+
+def _no_truth() -> NoReturn:
+    raise TypeError(
+        "a result is neither true nor false, since `unknown` is not `refuted`: test its `.verdict`"
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """The fields up to `reason` are those of the JSON output.
+
+    `line` is the line that fails at the witness and `sides` are its comparisons there. `proof` has the steps
+    that the kernel checked, and `queries` the SMT-LIB that Z3 found unsatisfiable, if they were asked for.
+    """
+
+    name: str
+    verdict: str
+    scope: dict[str, list[int]] | None = None
+    proved_scope: dict[str, list[int]] | None = None
+    sampled_scope: dict[str, list[int]] | None = None
+    grid: int | None = None
+    cases: int | None = None
+    witness: dict[str, Any] | None = None
+    rests_on: list[str] = field(default_factory=list)
+    reason: str | None = None
+    claim: Claim | None = field(default=None, compare=False)
+    line: str | None = None
+    sides: tuple[Comparison, ...] = field(default=(), compare=False)
+    proof: Theorem | None = field(default=None, compare=False)
+    certificate: dict[str, Any] | None = field(default=None, compare=False)
+    queries: tuple[str, ...] = field(default=(), compare=False)
+
+    def __bool__(self) -> bool:
+        _no_truth()
+
+    @property
+    def standing(self) -> Standing:
+        """Whether the verdict has `met` the claim's `expect`, `contradicted` it, or fallen `short`."""
+        return standing(self.verdict, self.claim.expect if self.claim else None)
+
+    def to_json(self) -> dict[str, Any]:
+        document = {name: getattr(self, name) for name in (*_FIELDS, "rests_on", "reason")}
+        if self.sides:
+            document["sides"] = [
+                {
+                    "left": value_text(c.left),
+                    "relation": c.relation,
+                    "right": value_text(c.right),
+                    "holds": c.holds,
+                }
+                for c in self.sides
+            ]
+        return document
+
+    @property
+    def extent(self) -> str:
+        """How far the verdict reaches, in words."""
+        if self.verdict == "proved":
+            return "all sizes" if self.claim and self.claim.sizes else "all values"
+        if self.witness is not None and self.verdict in ("refuted", "undefined"):
+            integers = [f"{name} = {x}" for name, x in self.witness.items() if isinstance(x, int)]
+            return f"at {', '.join(integers)}" if integers else ""
+        parts = [scope_text(self.proved_scope)] if self.proved_scope else []
+        if self.sampled_scope is not None:
+            facts = [scope_text(self.sampled_scope), f"grid {self.grid}" if self.grid else ""]
+            sampled = ", ".join(filter(None, [*facts, f"{self.cases:,} cases" if self.cases else ""]))
+            parts.append(f"sampled {sampled}" if parts else sampled)
+        return "; ".join(parts) or scope_text(self.scope or {})
+
+    def details(self) -> list[str]:
+        """The witness, the line that fails there with its sides, and the reason, a line each."""
+        lines = [f"{name} = {_written(x, self._is_set(name))}" for name, x in (self.witness or {}).items()]
+        if self.line:
+            state = {"refuted": "false", "undefined": "undefined"}.get(self.verdict, "true")
+            lines.append(f"{state}: {self.line}")
+        for c in self.sides:
+            where = ", ".join(f"{name} = {value_text(x)}" for name, x in c.where)
+            lines += [f"  where {where}"] * bool(where)
+            lines += [f"  left   {number_text(c.left)}", f"  right  {number_text(c.right)}"]
+        return [*lines, self.reason] if self.reason else lines
+
+    def _is_set(self, name: str) -> list[bool]:
+        """For each level of nesting in a given's value, whether it is a set."""
+        type = next((g.type for g in self.claim.givens if g.name == name), None) if self.claim else None
+        levels = []
+        while type is not None:
+            levels.append(type.kind == "set")
+            type = type.element
+        return levels
+
+    def __repr__(self) -> str:
+        head = f"{self.name}: {self.verdict}" + (f" ({self.extent})" if self.extent else "")
+        return "\n".join([head, *(f"    {line}" for line in self.details())])
+
+
+def _written(value: Any, is_set: list[bool]) -> str:
+    if not isinstance(value, list):
+        return str(value)
+    members = ", ".join(_written(x, is_set[1:]) for x in value)
+    return f"{{{members}}}" if is_set[:1] == [True] else f"[{members}]"
+
+
+class Results(Sequence[Result]):
+    """The results of a file, by position or by name. With one claim, its fields can be read here too."""
+
+    def __init__(self, results: Iterable[Result]) -> None:
+        self._results = tuple(results)
+
+    @overload
+    def __getitem__(self, key: int | str) -> Result: ...
+    @overload
+    def __getitem__(self, key: slice) -> Results: ...
+    def __getitem__(self, key: int | str | slice) -> Result | Results:
+        if isinstance(key, slice):
+            return Results(self._results[key])
+        return {r.name: r for r in self._results}[key] if isinstance(key, str) else self._results[key]
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self._results)
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    def __bool__(self) -> bool:
+        _no_truth()
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in Result.__dataclass_fields__:
+            raise AttributeError(name)
+        if len(self) != 1:
+            raise AttributeError(f"there are {len(self)} results: choose one, as in results[0].{name}")
+        return getattr(self._results[0], name)
+
+    def __repr__(self) -> str:
+        return "\n".join(map(repr, self._results))
+
+    @property
+    def exit_status(self) -> int:
+        return exit_status(result.standing for result in self._results)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, "results": [result.to_json() for result in self._results]}

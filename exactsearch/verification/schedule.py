@@ -1,0 +1,252 @@
+"""Shares a claim's time among the engines, and states the strongest verdict that they earned."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from exactsearch.engines.task import Witness
+from exactsearch.kernel.cases import reach
+from exactsearch.notation.tree import Claim
+from exactsearch.verification import units, workers
+from exactsearch.verification.lanes import FINAL_GRID, Hunting, Lane, Proving, Sampling, Search
+from exactsearch.verification.result import Result
+from exactsearch.verification.scope import Ladder
+
+if TYPE_CHECKING:
+    from exactsearch.kernel.proof import Theorem
+
+ENUMERATION = "exhaustive enumeration"
+# Seconds: for cheap refutations before the prover starts, and for each stage of making a witness smaller.
+FIRST_LOOK, SHRINKING = 0.3, 1.5
+
+
+class Schedule:
+    """`lemmas` are the earlier claims that the hints name, in order. `result` may be called at any moment."""
+
+    def __init__(self, search: Search, lemmas: tuple[Claim, ...]) -> None:
+        self.search, self.lemmas = search, lemmas
+        self.deadline = time.monotonic() + search.options.timeout
+        self.method = str(search.options.method)
+        self.proof: tuple[Any, Theorem] | None = None
+        self.no_proof = ""
+        self._open_lanes()
+
+    def _open_lanes(self) -> None:
+        search = self.search
+        self.proving, self.sampling, self.hunting = Proving(search), Sampling(search), Hunting(search)
+        lanes: dict[str, list[Lane]] = {
+            "enumerate": [self.sampling],
+            "solve": [self.proving],
+        }
+        if not search.has_reals:
+            self.lanes: list[Lane] = [self.proving, *[self.hunting] * (self.method not in lanes)]
+        else:
+            self.lanes = lanes.get(self.method, [self.sampling, self.proving, self.hunting])
+
+    @property
+    def _witness(self) -> Witness | None:
+        return self.search.found.refuted or self.search.found.undefined
+
+    @property
+    def _is_settled(self) -> bool:
+        return self.search.proved == self.search.ladder.last
+
+    def run(self) -> None:
+        search, options = self.search, self.search.options
+        if self.method in ("auto", "prove") and not search.ladder.confined:
+            self._share(FIRST_LOOK / 4 if search.claim.within else FIRST_LOOK)
+            complete = search.ladder.is_everything and self._is_settled
+            if self._witness is None and not (complete and not (search.has_reals and options.certify)):
+                self._prove(1 if self.method == "prove" else 0.5)
+        if self.method != "prove" or self.proof is not None:
+            self._share()
+        if not search.found.met and self._witness is None and self._may_move_on():
+            search.ladder, search.proved = (
+                Ladder(search.claim, replace(options, max_size=None), within=False),
+                -1,
+            )
+            self._open_lanes()
+            self._share(until_met=True)
+        if self._witness is not None and options.grid is None:
+            self._shrink()
+
+    def _may_move_on(self) -> bool:
+        """Past a scope with no case in it: a default scope gives way, and so does any to a proof."""
+        search = self.search
+        default = search.options.max_size is None and not search.ladder.confined and self._is_settled
+        bounded = search.ladder.last is not None and not search.ladder.is_everything
+        return bounded and (default or self.proof is not None) and time.monotonic() < self.deadline - 0.5
+
+    def _is_done(self, until_met: bool) -> bool:
+        search = self.search
+        if search.found.refuted is not None or self._is_settled:
+            return True
+        if self.proof is not None:
+            return search.found.example is not None
+        sampled = self.sampling.finished() if until_met else None
+        return until_met and (self.proving.met or (sampled is not None and sampled[2] > 0))
+
+    def _share(self, seconds: float | None = None, *, until_met: bool = False) -> None:
+        """Give the next step to the lane that has had least of its share."""
+        search = self.search
+        stop = self.deadline if seconds is None else min(self.deadline, time.monotonic() + seconds)
+        while (now := time.monotonic()) < stop and not self._is_done(until_met):
+            if not (lanes := [lane for lane in self.lanes if lane.active]):
+                return
+            lane = min(lanes, key=lambda lane: lane.spent / lane.share)
+            lane.step(
+                self.deadline if len(lanes) == 1 and seconds is None else min(self.deadline, now + lane.slice)
+            )
+            if search.found.undefined is not None and (
+                search.ladder.last is None or search.ladder.is_everything
+            ):
+                stop = min(
+                    stop, time.monotonic() + SHRINKING
+                )  # a refutation would rank higher, if there is one
+                if seconds is None:
+                    seconds = SHRINKING
+
+    def _prove(self, share: float) -> None:
+        self.search.report("prove")
+        seconds = share * (self.deadline - time.monotonic())
+        texts = tuple(claim.text for claim in (*self.lemmas, self.search.claim))
+        try:
+            outcome = workers.call(units.prove, texts, seconds, seconds=seconds) if seconds > 0 else ""
+        except workers.WorkerLost as lost:
+            outcome = f"no proof for all sizes was found: {lost}"
+        self.proof, self.no_proof = (None, outcome) if isinstance(outcome, str) else (outcome, "")
+
+    def _level(self) -> int:
+        """That of the best witness, which also caps all further work."""
+        witness = self._witness
+        if witness is None:
+            return 0
+        self.search.ceiling = witness.smallness[:2]
+        return self.search.ladder.level_of(witness.point)
+
+    def _shrink(self) -> None:
+        """Look for a witness at a smaller size, with smaller integers, or with a smaller denominator."""
+        search = self.search
+
+        def stage() -> float:
+            return min(self.deadline, time.monotonic() + SHRINKING)
+
+        low, stop = max(search.proved, min(self.hunting.searched, self._level() // 2)), stage()
+        while self.hunting in self.lanes and self._level() - low > 3 and time.monotonic() < stop:
+            middle = (low + self._level()) // 2
+            self.hunting.look(middle, 0, stop)
+            low = middle if self._level() > middle else low
+        stop = stage()
+        for level in range(max(search.proved + 1, self._level() - 3), self._level() + 1):
+            if self.hunting in self.lanes and level <= self._level() and search.proved < level - 1:
+                self.hunting.look(level, 0, stop)
+        stop = stage()
+        while self.proving in self.lanes and self.proving.active and self.proving.level <= self._level():
+            if self.proving.step(stop).stalled:
+                break
+        stop = stage()
+        for grid in range(1, 5 * FINAL_GRID + 1) if search.has_reals else ():
+            for level in range(search.proved + 1, self._level() + 1):
+                witness = self._witness
+                useful = grid <= (witness.smallness[2] if witness and level == self._level() else FINAL_GRID)
+                if (
+                    useful
+                    and level <= self._level()
+                    and search.perform("enumerate", level, stop, grid=grid).stalled
+                ):
+                    return
+
+    def result(self) -> Result:
+        search, claim, ladder = self.search, self.search.claim, self.search.ladder
+        found = search.found
+        proved = ladder.scope(search.proved) if search.proved >= 0 and not ladder.is_empty else None
+        base = Result(claim.name, "unknown", claim=claim, proved_scope=proved)
+        if (witness := self._witness) is not None:
+            return replace(
+                base,
+                verdict="refuted" if found.refuted else "undefined",
+                scope=ladder.scope(ladder.level_of(witness.point)),
+                witness=witness.point,
+                line=witness.line,
+                sides=witness.comparisons,
+                reason=witness.reason or None,
+            )
+        if self.proof is not None and found.met:
+            theorem = self.proof[1]
+            return replace(
+                base,
+                verdict="proved",
+                scope={},
+                proved_scope={},
+                rests_on=list(theorem.rests_on),
+                proof=theorem,
+            )
+        if found.candidate:
+            return replace(base, reason=found.candidate)
+        if ladder.is_empty:
+            return replace(base, reason="the scope is empty: it ends below the least size of the claim")
+        if self.method == "prove" and not (ladder.is_everything and self._is_settled):
+            unmet = "it is proved where its assumptions hold, but no such case was found"
+            confined = "a proof for all sizes does not apply to a confined size"
+            if not (self.proof and proved is not None and not self.proving.maybe_met):
+                reason = unmet if self.proof else confined if ladder.confined else self.no_proof
+                return replace(base, proved_scope=None, reason=reason or "time ran out")
+        return self._in_scope(self._with_sample(base))
+
+    def _with_sample(self, result: Result) -> Result:
+        search = self.search
+        if not search.has_reals:
+            return replace(
+                result, cases=self.proving.cases if search.proved >= 0 else None, grid=search.options.grid
+            )
+        sampled = self.sampling.finished()
+        if sampled is None or (sampled[0] <= search.proved and self.proving.met):
+            return result
+        level, grid, cases = sampled
+        return replace(result, sampled_scope=search.ladder.scope(level), grid=grid, cases=cases)
+
+    def _in_scope(self, result: Result) -> Result:
+        search, proving = self.search, self.proving
+        notes = []
+        if result.proved_scope is not None and (proving.met or not (proving.maybe_met or search.found.met)):
+            everything = search.ladder.is_everything
+            verdict = "vacuous" if not proving.met else "proved" if everything else "proved-in-scope"
+            rests_on = sorted(proving.rests_on) if search.has_reals else [ENUMERATION]
+            result = replace(
+                result,
+                verdict=verdict,
+                scope=result.proved_scope,
+                rests_on=rests_on,
+                queries=tuple(proving.queries),
+            )
+            complete, reason = self._is_settled, proving.reason
+        elif result.cases and result.sampled_scope is not None:
+            result = replace(result, verdict="checked", scope=result.sampled_scope, rests_on=[ENUMERATION])
+            complete, reason = not self.sampling.active, self.sampling.reason
+        else:
+            no_case = result.cases == 0 or search.proved >= 0
+            reasons = [lane.reason for lane in self.lanes if lane.reason]
+            fallback = (
+                "no case that meets the assumptions was found"
+                if no_case
+                else "time ran out before any size was finished"
+            )
+            return replace(result, scope=result.sampled_scope, reason="; ".join(reasons) or fallback)
+        if not complete and search.ladder.last is not None and not search.ladder.is_everything:
+            notes.append(reason or "time ran out before the scope was finished")
+        if result.sampled_scope is not None:
+            unbounded = [
+                g
+                for g in search.claim.givens
+                if g.kind in ("reals", "vectors") and _is_unbounded(g.args[-2:])
+            ]
+            notes += [f"{g.name} was sampled only between -{reach(g)} and {reach(g)}" for g in unbounded]
+        return replace(result, reason="; ".join(notes) or None)
+
+
+def _is_unbounded(ends: Any) -> bool:
+    return any(
+        x.op == "KL" or (x.op == "const" and isinstance(x.value, float)) for end in ends for x in end.walk()
+    )

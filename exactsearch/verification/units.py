@@ -1,0 +1,115 @@
+"""The unit of work, and what a worker does with one."""
+
+from __future__ import annotations
+
+import os
+import time
+import traceback
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal
+
+from exactsearch.engines.choices import Region
+from exactsearch.engines.circuit import Unsupported
+from exactsearch.engines.task import Findings, Task
+from exactsearch.errors import Undecided
+from exactsearch.notation.reader import read_claims
+from exactsearch.notation.source import Source
+from exactsearch.notation.tree import Claim
+from exactsearch.verification import workers
+
+if TYPE_CHECKING:
+    from exactsearch.kernel.proof import Theorem
+
+# Each is imported by the worker that first needs it.
+ENGINES = {
+    "enumerate": ("enumeration", "enumerate_grid"),
+    "measure": ("enumeration", "measure"),
+    "solve": ("solve", "solve"),
+    "hunt": ("hunt", "hunt"),
+}
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A task in a form that can be sent anywhere: the claim is its text."""
+
+    text: str
+    engine: Literal["enumerate", "measure", "solve", "hunt"]
+    region: Region
+    grid: int = 1
+    part: tuple[int, int] = (0, 1)
+    effort: int = 0
+    ceiling: tuple[Any, ...] | None = None
+    keep_queries: bool = False
+
+
+@lru_cache(maxsize=64)
+def claim_in(text: str) -> Claim:
+    return read_claims(Source(text))[0]
+
+
+def _fault(error: BaseException) -> str:
+    if os.environ.get("EXACTSEARCH_DEBUG"):
+        traceback.print_exc()
+    if isinstance(error, MemoryError):
+        return "the attempt ran out of memory"
+    return f"an engine failed ({type(error).__name__}: {error})"
+
+
+def perform(unit: Unit, seconds: float) -> Findings:
+    """A fault in an engine costs this attempt only, and the points that it had found are kept."""
+    deadline = time.monotonic() + seconds
+    findings = Findings()
+    workers.offer_partial(lambda: replace(findings, settled=False, stalled=True))
+    module, name = ENGINES[unit.engine]
+    engine = getattr(import_module(f"exactsearch.engines.{module}"), name)
+    task = Task(
+        claim_in(unit.text),
+        unit.region,
+        deadline,
+        unit.grid,
+        unit.part,
+        unit.effort,
+        unit.ceiling,
+        unit.keep_queries,
+    )
+    try:
+        engine(task, findings)
+    except Exception as error:
+        findings.settled = False
+        findings.stalled = isinstance(error, TimeoutError) or time.monotonic() > deadline
+        if isinstance(error, Unsupported):
+            findings.reason = f"the {unit.engine} method cannot express {error}"
+        elif not findings.stalled:
+            findings.reason = str(error) if isinstance(error, Undecided) else _fault(error)
+    return findings
+
+
+def attempt(unit: Unit, seconds: float) -> Findings:
+    """Perform a unit in a worker."""
+    try:
+        findings: Findings = workers.call(perform, unit, seconds, seconds=seconds)
+    except workers.WorkerLost as lost:
+        return Findings(stalled=True, lost=not lost.late, reason="" if lost.late else str(lost))
+    except Exception as error:
+        return Findings(reason=_fault(error))
+    return findings
+
+
+def prove(texts: tuple[str, ...], seconds: float) -> tuple[Any, Theorem] | str:
+    """A proof of the last claim, checked by the kernel, or why there is none. The others are its hints."""
+    deadline = time.monotonic() + seconds
+    earlier: dict[str, tuple[Claim, Any]] = {}
+    try:
+        from exactsearch.engines.prover import find_proof
+        from exactsearch.kernel.proof import check_proof
+
+        for claim in map(claim_in, texts):
+            proof = find_proof(claim, earlier, deadline - time.monotonic())
+            if proof is not None:
+                earlier[claim.name] = claim, proof
+        return "no proof for all sizes was found" if proof is None else (proof, check_proof(claim, proof))
+    except Exception as error:
+        return _fault(error)
