@@ -77,7 +77,7 @@ def test_a_lower_cap_on_series_costs_only_tightness():
 
 def monomial_at(monomial, u):
     t = real.negate(real.ln(u))
-    logs = (1 / u**2, 1 / u, t, real.ln(t), real.ln(real.ln(t)))
+    logs = (1 / u**2, real.divide(t, u), 1 / u, t, real.ln(t), real.ln(real.ln(t)))
     return real.exp(real.negate(real.total(map(real.multiply, monomial, logs))))
 
 

@@ -72,6 +72,7 @@ TIGHT = {
     "taylor_7": (sum(x**k / math.factorial(k) for k in range(8)), exp(x), LINE),
     "power_of_two": (exp(x * ln(2)), 1 + x, UNIT),
     "bernoulli": ((1 - x) ** 1000, exp(-1000 * x), UNIT),
+    "self_power": (x, exp(xlnx(x)), HALF_LINE),
     "cube_root": (x ** F(1, 3), (x + 2) / 3, HALF_LINE),
     "iterated_log": (ln(ln(x)), ln(x) - 1, Interval(1, math.inf, (False, False))),
     "entropy_twice": (h(x), h(h(x) / 2), UNIT),

@@ -70,6 +70,8 @@ class Region(ABC):
         args = [self.smooth(a) for a in term.args]
         if term.op == "floor":
             return terms.constant(self.floor(args[0]))
+        if term.op == "xlnx":
+            return self.smooth(terms.ln(args[0]) * args[0]) if self.sign(args[0]) else terms.ZERO
         if term.op == "product" and terms.ZERO in args:
             return terms.ZERO
         if term.op == "ln" and self.sign(args[0]) <= 0:

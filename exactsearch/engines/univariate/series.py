@@ -3,7 +3,7 @@
 Let u > 0 be the distance from the point (or 1/|x| at infinity), and t = -ln u. A term is expanded in
 monomials
 
-    exp(-a/u^2 - b/u) * u^c * t^-d * (ln t)^-e,     written (a, b, c, d, e),
+    exp(-a/u^2 - b t/u - c/u) * u^d * t^-e * (ln t)^-f,     written (a, b, c, d, e, f),
 
 so that the later tuple in dictionary order is the smaller as u falls to 0. Coefficients are exact, so ties
 cancel. What is cut off is bounded on 0 < u <= radius by a constant times one monomial.
@@ -28,9 +28,17 @@ from exactsearch.exact.real import Number, Real
 
 Monomial = tuple[Any, ...]
 
-UNIT: Monomial = (0, 0, 0, 0, 0)
-# Minus the log of a monomial is the sum of its exponents times these: 1/u^2, 1/u, t, ln t (and ln ln t).
-LOGS: tuple[Monomial, ...] = ((0, 0, -2, 0, 0), (0, 0, -1, 0, 0), (0, 0, 0, -1, 0), (0, 0, 0, 0, -1))
+UNIT: Monomial = (0, 0, 0, 0, 0, 0)
+U: Monomial = (0, 0, 0, 1, 0, 0)
+ONE_OVER_U: Monomial = (0, 0, 0, -1, 0, 0)
+# Minus the log of a monomial is the sum of its exponents times these, and ln ln t.
+LOGS: tuple[Monomial, ...] = (
+    (0, 0, 0, -2, 0, 0),  # 1/u^2
+    (0, 0, 0, -1, -1, 0),  # t/u
+    ONE_OVER_U,
+    (0, 0, 0, 0, -1, 0),  # t
+    (0, 0, 0, 0, 0, -1),  # ln t
+)
 LENGTHS = (3, 6, 11, 16)
 DEPTHS = (4, 6, 9, 13, 20, 30, 45, 70, 100, 150, 250, 400, 600, 1000)
 
@@ -84,12 +92,12 @@ def _supremum(monomial: Monomial, depth: int) -> Any:
     if monomial == UNIT:
         return arb(1)
     t = depth * arb(2).log()
-    logs = ((2 * t).exp(), t.exp(), t, t.log(), t.log().log())
-    rates = (2 * logs[0], logs[1], arb(1), 1 / t, 1 / (t * logs[3]))
+    logs = ((2 * t).exp(), t * t.exp(), t.exp(), t, t.log(), t.log().log())
+    rates = (2 * logs[0], (t + 1) * t.exp(), t.exp(), arb(1), 1 / t, 1 / (t * t.log()))
     exponents = [real.ball(e) for e in monomial]
     first = next(i for i, e in enumerate(monomial) if e)
     # Each rate falls relative to those before it, so a decline that has begun goes on.
-    decline = sum(exponents[i] * rates[i] for i in range(first, 5) if i == first or monomial[i] < 0)
+    decline = sum(exponents[i] * rates[i] for i in range(first, len(UNIT)) if i == first or monomial[i] < 0)
     if not decline > 0:
         raise _TooWide
     log = -sum(map(mul, exponents, logs), arb(0))
@@ -251,8 +259,8 @@ def _finer(depths: list[int]) -> list[int]:
 def variable_beside(point: Number | float, side: int) -> Model:
     """x itself: point + side * u, or 1/u with the sign of an infinite point."""
     if isinstance(point, float):
-        return Model({LOGS[1]: -side})
-    return Model({(0, 0, 1, 0, 0): side} | ({UNIT: point} if real.sign(point) else {}))
+        return Model({ONE_OVER_U: -side})
+    return Model({U: side} | ({UNIT: point} if real.sign(point) else {}))
 
 
 def germ(term: Term, point: Number | float, side: int) -> Germ | None:

@@ -5,7 +5,9 @@
     var                         the variable numbered `value`
     sum, product                of any number of terms
     power       base            to the rational exponent `value`
-    ln, exp, floor
+    ln, exp
+    xlnx        x               x ln x, and 0 at 0
+    floor
     if          c, then, else   of numbers or of conditions; one branch is skipped
     undefined                   no value
     sign        x               the sign of x is among `value`
@@ -13,7 +15,7 @@
     not
     otherwise   c, d            c, or d where c is undefined
 
-A term is *smooth* if it is built from the first five rows, without floor. The constructors fold constants,
+A term is *smooth* if it is built from the first five rows. The constructors fold constants,
 but never drop an argument that could be undefined.
 """
 
@@ -271,7 +273,7 @@ def otherwise(condition: Term, fallback: Term) -> Term:
 
 
 def xlnx(x: Operand) -> Term:
-    return choose(has_sign(x, 0), 0, ln(x) * x)
+    return _apply("xlnx", x, lambda c: real.multiply(c, real.ln(c)) if real.sign(c) else 0)
 
 
 def absolute(x: Term) -> Term:
@@ -318,6 +320,7 @@ _REBUILD: dict[str, Callable[..., Term]] = {
     "power": lambda exponent, base: power(base, exponent),
     "ln": lambda _, x: ln(x),
     "exp": lambda _, x: exp(x),
+    "xlnx": lambda _, x: xlnx(x),
     "floor": lambda _, x: floor(x),
     "if": lambda _, *args: choose(*args),
     "sign": lambda signs, x: has_sign(x, *signs),

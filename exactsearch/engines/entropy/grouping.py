@@ -1,0 +1,116 @@
+"""The entropy reduction.
+
+Let k masses enter a system only through their sum m and their sum S of x ln x. By the grouping rule
+S = m ln m - m H, where H is the entropy, in nats, of the masses divided by m. By the range of entropy
+0 <= H <= ln k. So the k variables give way to two, with m ln m - m ln k <= S <= m ln m.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from exactsearch.engines.entropy.constraints import (
+    NOT_NEGATIVE,
+    UNEQUAL,
+    Constraint,
+    System,
+    limit,
+    parts,
+    variables_of,
+)
+from exactsearch.engines.entropy.paths import Chain
+from exactsearch.engines.univariate import terms
+from exactsearch.engines.univariate.terms import ZERO, Term
+
+
+@dataclass(frozen=True)
+class Group:
+    """The first member stands for the sum of all. `spread` is their sum of x ln x, if that occurs."""
+
+    members: tuple[Term, ...]
+    spread: Term | None
+
+    @property
+    def mass(self) -> Term:
+        return self.members[0]
+
+    @property
+    def mean(self) -> Term:
+        return self.mass / len(self.members)
+
+
+def _is_own_term(atom: Term) -> bool:
+    return atom.op == "var" or (atom.op == "xlnx" and atom.args[0].op == "var")
+
+
+def _roles(system: System) -> dict[Term, set[tuple[object, ...]]]:
+    """For each variable, every sum that it or its x ln x is in, with the coefficient, and every limit on it."""
+    roles: dict[Term, set[tuple[object, ...]]] = {v: set() for v in variables_of(system)}
+    sums = []
+    for term, signs in system.items():
+        if found := limit(term):
+            roles[found[0]].add(("limit", found[1], signs))
+        else:
+            sums.append(term)
+    seen = set(sums)
+    while sums:
+        context = sums.pop()
+        for atom, c in parts(context).items():
+            if _is_own_term(atom):
+                roles[atom.args[0] if atom.args else atom].add((atom.op, context, c))
+            else:
+                sums += (a for a in set(atom.args) if a not in seen)
+                seen.update(atom.args)
+    return roles
+
+
+def groups_of(system: System, fresh: Iterator[Term]) -> list[Group]:
+    alike: dict[frozenset[tuple[object, ...]], list[Term]] = {}
+    for variable, roles in _roles(system).items():
+        alike.setdefault(frozenset(roles), []).append(variable)
+    return [
+        Group(
+            tuple(members), next(fresh) if len(members) > 1 and any(r[0] == "xlnx" for r in roles) else None
+        )
+        for roles, members in alike.items()
+    ]
+
+
+def grouped(system: System, groups: Sequence[Group]) -> list[Constraint]:
+    sums: dict[Term, Term] = {}
+    means: dict[Term, Term] = {}
+    constraints: list[Constraint] = []
+    for group in groups:
+        if len(group.members) > 1:
+            means |= dict.fromkeys(group.members, group.mean)
+            sums |= {part: ZERO for member in group.members[1:] for part in (member, terms.xlnx(member))}
+        if group.spread is not None:
+            m, most = group.mass, terms.xlnx(group.mass)
+            sums[most] = group.spread
+            least = most - m * terms.ln(len(group.members))
+            constraints += [(x, NOT_NEGATIVE) for x in (m, most - group.spread, group.spread - least)]
+    for term, signs in system.items():
+        if not (found := limit(term)) or found[0] not in means:
+            constraints.append((term.replace(sums), signs))
+        elif signs != UNEQUAL:  # what holds of each member holds of their mean, if it is convex
+            constraints.append((means[found[0]] - found[1], signs))
+    return constraints
+
+
+def ordered(groups: Sequence[Group], chain: Chain, *, is_distribution: bool) -> list[Constraint]:
+    """What is left, in the groups' variables, of the fact that the variables of a chain descend."""
+    position = {variable: i for i, variable in enumerate(chain)}
+    inside = [g for g in groups if all(member in position for member in g.members)]
+    inside.sort(key=lambda g: position[g.mass])
+    constraints: list[Constraint] = [
+        (a.mean - b.mean, NOT_NEGATIVE)
+        for a, b in pairwise(inside)
+        if max(map(position.__getitem__, a.members)) < min(map(position.__getitem__, b.members))
+    ]
+    if is_distribution and inside and inside[0].members == (chain[0],):
+        # The largest mass is positive, and no log exceeds its log.
+        ceiling = terms.ln(chain[0])
+        constraints += [(g.mass * ceiling - g.spread, NOT_NEGATIVE) for g in inside if g.spread is not None]
+    return constraints

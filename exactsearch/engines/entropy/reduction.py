@@ -1,0 +1,259 @@
+"""Whether a formula can hold: case by case, variables are grouped and eliminated until one is left."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count, islice, pairwise, product
+
+from exactsearch.engines import univariate
+from exactsearch.engines.circuit import Formula, Node, Unsupported, nodes_under
+from exactsearch.engines.entropy import elimination
+from exactsearch.engines.entropy.constraints import (
+    EQUAL,
+    NOT_NEGATIVE,
+    POSITIVE,
+    UNEQUAL,
+    Constraint,
+    System,
+    extended,
+    limit,
+    substituted,
+    variables_of,
+)
+from exactsearch.engines.entropy.grouping import Group, grouped, groups_of, ordered
+from exactsearch.engines.entropy.identities import Identities
+from exactsearch.engines.entropy.paths import paths
+from exactsearch.engines.entropy.translation import Translation
+from exactsearch.engines.instance import Answer, Block, Instance
+from exactsearch.engines.univariate import terms
+from exactsearch.engines.univariate.terms import ZERO, Term, X
+from exactsearch.errors import Undecided
+from exactsearch.exact import real
+
+SIGN_ANALYSIS = "one-variable sign analysis (Arb)"
+ENTROPY_FACTS = ("the grouping rule", "the range of entropy")
+ELIMINATION = "elimination of variables by linearity, monotonicity and convexity"
+CANCELLATION = "exact cancellation of logs"
+
+MAX_STEPS = 20_000
+MAX_DOUBTS = 4  # cases that are left open before the rest are given up
+MAX_SHAPES = 16
+
+Values = dict[Term, Term]
+
+
+def _condition(constraints: Iterable[Constraint]) -> Term:
+    """Short constraints come first: they are cheap, and they guard the others."""
+    tests = sorted(constraints, key=lambda c: sum(1 for _ in c[0].walk()))
+    return terms.conjunction(terms.otherwise(terms.has_sign(x, *signs), terms.FALSE) for x, signs in tests)
+
+
+def _interval(system: System) -> univariate.Interval:
+    limits = [(found[1].value, signs) for term, signs in system.items() if (found := limit(term))]
+    low = max((c for c, signs in limits if -1 not in signs), default=-math.inf)
+    return univariate.Interval(low, min((c for c, signs in limits if 1 not in signs), default=math.inf))
+
+
+class _Reduction:
+    def __init__(self, instance: Instance, formula: Formula, deadline: float) -> None:
+        self.instance, self.deadline = instance, deadline
+        self.rests_on: dict[str, None] = {SIGN_ANALYSIS: None}
+        self.doubts: list[str] = []
+        self.variables = {x: terms.variable(i) for i, x in enumerate(instance.variables, 1)}
+        self._fresh = map(terms.variable, count(len(self.variables) + 1))
+        self._translation = Translation(formula, self.variables)
+        used = set(nodes_under(formula))
+        self._blocks = [b for b in instance.blocks if not used.isdisjoint(b.variables)]
+        self._chains = [(b, self._of(b, cell)) for b in self._blocks for cell in b.cells]
+        self._identities = Identities()
+        self._impossible: set[frozenset[Constraint]] = set()
+        self._steps = 0
+
+    def _of(self, block: Block, positions: Iterable[int] | None = None) -> list[Term]:
+        chosen = block.variables if positions is None else (block.variables[i] for i in positions)
+        return [self.variables[x] for x in chosen]
+
+    def _domain(self, blocks: Iterable[Block]) -> Iterator[Constraint]:
+        for block in blocks:
+            members = self._of(block)
+            if block.is_simplex:
+                yield terms.total(members) - 1, EQUAL
+                yield from ((x, NOT_NEGATIVE) for x in members)
+                continue
+            for end, side, closed in zip((block.low, block.high), (1, -1), block.closed, strict=True):
+                if not isinstance(end, float):
+                    yield from (((x - end) * side, NOT_NEGATIVE if closed else POSITIVE) for x in members)
+
+    def _step(self) -> None:
+        self._steps += 1
+        if time.monotonic() > self.deadline:
+            raise TimeoutError
+        if self._steps > MAX_STEPS:
+            raise Unsupported("too many cases")
+
+    def _search(self, system: System, condition: Term = terms.TRUE) -> Term | None:
+        """The simplest value of the one variable that meets a system and a condition."""
+        variables = variables_of([*system, condition])
+        whole = terms.conjunction((_condition(system.items()), condition)).replace(
+            dict.fromkeys(variables, X)
+        )
+        interval = _interval(system) if variables else univariate.Interval(0, 0)
+        decision = univariate.decide(terms.negation(whole), interval, self.deadline)
+        if decision.status in ("unknown", "undefined"):
+            self._step()
+            self.doubts.append(decision.reason or "a term has no value")
+        return terms.constant(decision.point) if decision.status == "false" else None  # type: ignore[arg-type]
+
+    def _along(self, line: Mapping[Term, Term], extra: Iterable[Constraint] = ()) -> Values | None:
+        """A solution of the formula itself, with every variable a function of `X`."""
+        order = [(a - b, NOT_NEGATIVE) for _, chain in self._chains for a, b in pairwise(chain)]
+        constraints = [(x.replace(line), signs) for x, signs in (*self._domain(self._blocks), *order)]
+        if (system := extended({}, [*constraints, *extra])) is None:
+            return None
+        if (x := self._search(system, self._translation.condition.replace(line))) is None:
+            return None
+        return {variable: value.replace({X: x}) for variable, value in line.items()}
+
+    def solution(self) -> Values | None:
+        """None, and no doubts, means that there is none."""
+        if sum(len(b.variables) - b.is_simplex for b in self._blocks) <= 1:
+            return self._along(
+                {v: x for b in self._blocks for v, x in zip(self._of(b), (X, 1 - X), strict=False)}
+            )
+        start, known = extended({}, self._domain(self._blocks)), extended({}, self._translation.known)
+        if start is None or known is None:
+            return None
+        chains = [chain for _, chain in self._chains]
+        for system in paths(self._translation.condition, start, known, chains, self._step):
+            if (values := self._case(system)) is not None:
+                return values
+            if len(self.doubts) >= MAX_DOUBTS:
+                break
+        return None
+
+    def _case(self, path: System) -> Values | None:
+        fixed = dict(found for term, signs in path.items() if signs == EQUAL and (found := limit(term)))
+        if (system := extended({}, substituted(path, fixed))) is None:
+            return None
+        groups = groups_of(system, self._fresh)
+        constraints = grouped(system, groups)
+        for block, chain in self._chains:
+            whole = block.is_simplex and len(chain) == len(block.variables)
+            constraints += ordered(groups, chain, is_distribution=whole)
+        if any(group.spread for group in groups):
+            self.rests_on |= dict.fromkeys(ENTROPY_FACTS)
+        for values in self._solutions(constraints):
+            if (point := self._ungrouped(fixed | values, groups)) is not None:
+                return point
+            self.doubts.append("the reduced claim fails where no case of the claim itself was found")
+            if len(self.doubts) >= MAX_DOUBTS:
+                break
+        return None
+
+    def _without_identities(self, system: System, candidates: Iterable[Term]) -> list[Constraint] | None:
+        zero = {term for term in candidates if not limit(term) and self._identities.vanishes(term)}
+        if not zero:
+            return None
+        self.rests_on[CANCELLATION] = None
+        return [(ZERO if term in zero else term, signs) for term, signs in system.items()]
+
+    def _solutions(self, constraints: list[Constraint]) -> Iterator[Values]:
+        """Values that may solve a system. If it has a solution, this yields something or leaves a doubt."""
+        self._step()
+        system = extended({}, constraints)
+        if system is None or frozenset(system.items()) in self._impossible:
+            return
+        doubts, empty = len(self.doubts), True
+        for values in self._reduce(system):
+            empty = False
+            yield values
+        if empty and doubts == len(self.doubts):
+            self._impossible.add(frozenset(system.items()))
+
+    def _reduce(self, system: System) -> Iterator[Values]:
+        variables = variables_of(system)
+        step = elimination.by_equation(system)
+        if step is None and len(variables) <= 1:
+            if (x := self._search(system)) is not None:
+                yield dict.fromkeys(variables, x)
+            return
+        if step is None:
+            simpler = self._without_identities(system, (x for x in system if system[x] == UNEQUAL))
+            if simpler is None and (step := elimination.by_inequalities(system)) is not None:
+                self.rests_on[ELIMINATION] = None
+            elif (simpler := simpler or self._without_identities(system, system)) is not None:
+                step = elimination.Step(None, [simpler])
+            else:
+                raise Unsupported(f"{len(variables)} real variables are left")
+        for case in step.cases:
+            for values in self._solutions(case):
+                yield self._completed(system, values)
+            if len(self.doubts) >= MAX_DOUBTS:
+                return
+
+    def _completed(self, system: System, values: Values) -> Values:
+        """With a value for each variable that was eliminated or cancelled; a guess where none is found."""
+        values = dict(values)
+        for variable in variables_of(system):
+            if variable not in values:
+                ready = {
+                    x: signs for x, signs in system.items() if set(variables_of([x])) <= {variable, *values}
+                }
+                line = extended({}, substituted(ready, values))
+                values[variable] = (line is not None and self._search(line)) or ZERO
+        return values
+
+    def _ungrouped(self, values: Values, groups: list[Group]) -> Values | None:
+        """Each group's mass spread evenly or on one member; failing those, in between, or with a number free."""
+        values = dict.fromkeys((v for b in self._blocks for v in self._of(b)), ZERO) | values
+        numbers = [self._of(b)[0] for b in self._blocks if len(b.variables) == 1]
+
+        def spread(leanings: Iterable[Term]) -> Values:
+            result = dict(values)
+            lean = dict(zip(shaped, leanings, strict=False))
+            for group in groups:
+                mass, leaning = values[group.mass], lean.get(group, ZERO)
+                result |= dict.fromkeys(group.members, mass * (1 - leaning) / len(group.members))
+                result[group.mass] += mass * leaning
+            return result
+
+        shaped = [group for group in groups if group.spread]
+        extremes = [spread(c) for c in islice(product((ZERO, terms.ONE), repeat=len(shaped)), MAX_SHAPES)]
+        lines = [*extremes, *(point | {x: X} for point in extremes for x in numbers)]
+        lines += [spread([X] * len(shaped))] if shaped else []
+        return next((found for line in map(self._sorted, lines) if (found := self._along(line))), None)
+
+    def _sorted(self, values: Values) -> Values:
+        for _, chain in self._chains:
+            if all(values[v].op == "const" for v in chain):
+                descending = sorted((values[v] for v in chain), key=lambda x: x.value, reverse=True)
+                values = values | dict(zip(chain, descending, strict=True))
+        return values
+
+    def point(self, values: Values) -> dict[Node, real.Number]:
+        """With any values for the blocks that the formula does not mention."""
+        for block in self.instance.blocks:
+            if block not in self._blocks:
+                first, *rest = self._of(block)
+                if block.is_simplex:
+                    values = values | {first: terms.ONE} | dict.fromkeys(rest, ZERO)
+                else:
+                    limits = {x: signs for x, signs in self._domain([block]) if x.free == first.free}
+                    value = self._search(extended({}, limits.items()) or {}) or ZERO
+                    values = values | dict.fromkeys((first, *rest), value)
+        return {x: values[variable].value for x, variable in self.variables.items()}
+
+
+def decide(instance: Instance, formula: Formula, deadline: float) -> Answer:
+    """Can the formula hold for values in the instance's blocks? Raises `TimeoutError` at the deadline."""
+    try:
+        reduction = _Reduction(instance, formula, deadline)
+        if (values := reduction.solution()) is not None:
+            return Answer(values=reduction.point(values))
+    except (Unsupported, Undecided, RecursionError) as error:
+        return Answer(reason=f"the reduction to one variable stopped: {error}")
+    if reduction.doubts:
+        return Answer(reason=reduction.doubts[0])
+    return Answer(impossible=True, rests_on=tuple(reduction.rests_on))

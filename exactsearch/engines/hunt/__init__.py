@@ -1,0 +1,12 @@
+"""The hunt for counterexamples. Floats guide it, and only the exact evaluator accepts a point.
+
+landscape   a formula in floats: where it seems to hold, and by how much it misses
+space       the blocks as columns of an array: structured points, random ones, and rounding
+equations   moving a point onto the equalities that are assumed
+climb       the numeric search
+engine      the order of these, and the way to a small exact witness
+"""
+
+from exactsearch.engines.hunt.engine import hunt, shrink
+
+__all__ = ["hunt", "shrink"]

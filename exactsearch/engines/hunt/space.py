@@ -1,0 +1,162 @@
+"""The blocks of an instance as the columns of an array, with one point in each row."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import accumulate
+
+import numpy as np
+from numpy.random import Generator
+
+from exactsearch.engines.circuit import Node
+from exactsearch.engines.hunt.landscape import Array, approximate
+from exactsearch.engines.instance import Block
+from exactsearch.exact.real import Number
+
+
+def _simple_shares(rng: Generator, count: int, sizes: Sequence[int] = ()) -> Array:
+    """Numbers in [0, 1]: small fractions, multiples of 1/size, and powers of 2 away from either end."""
+    below = rng.choice([1, 2, 2, 3, 4, 5, 6, 8, 10, 12, *sizes, *sizes], count)
+    tiny = 0.5 ** np.where(rng.random(count) < 0.8, rng.integers(2, 12, count), rng.integers(12, 48, count))
+    kind = rng.random(count)
+    return np.where(kind < 0.7, rng.integers(0, below + 1) / below, np.where(kind < 0.88, tiny, 1 - tiny))
+
+
+def _uniform_on_subsets(rng: Generator, count: int, n: int, cuts: Sequence[int]) -> Array:
+    """Mostly runs of points that start or end at a cut, which is where targets do."""
+    starts = np.where(rng.random(count) < 0.8, rng.choice(cuts, count), rng.integers(0, n, count)) % n
+    kind = rng.random(count)
+    to_cut = (rng.choice(cuts, count) - starts - 1) % n + 1
+    lengths = np.where(kind < 0.3, 1, np.where(kind < 0.7, to_cut, rng.integers(1, n + 1, count)))
+    inside = (np.arange(n) - starts[:, None]) % n < lengths[:, None]
+    inside = np.where(rng.random((count, 1)) < 0.15, rng.permuted(inside, axis=1), inside)
+    return inside / lengths[:, None]
+
+
+def structured_masses(rng: Generator, count: int, n: int, cuts: Sequence[int] = (0,)) -> Array:
+    """Point masses, vectors that are uniform on a subset, and mixtures of two or three of those."""
+    first, second, third = (_uniform_on_subsets(rng, count, n, cuts) for _ in range(3))
+    first[rng.random(count) < 0.45] = 1 / n
+    share = (_simple_shares(rng, count, [n]) * (rng.random(count) < 0.8))[:, None]
+    last = np.where(rng.random((count, 1)) < 0.15, rng.choice([1 / 2, 1 / 3, 1 / 4], (count, 1)), 0)
+    masses = (1 - last) * ((1 - share) * first + share * second) + last * third
+    # Every size of support, as far as there is room for them.
+    supports = np.unique(np.linspace(1, n, min(n, max(2, count // 4))).round())[:count, None]
+    masses[: len(supports)] = (np.arange(n) < supports) / supports
+    return masses  # type: ignore[no-any-return]
+
+
+def structured_numbers(
+    rng: Generator, count: int, low: float, high: float, sizes: Sequence[int] = ()
+) -> Array:
+    shares = _simple_shares(rng, count, sizes)
+    sides = rng.choice([1, 1, -1], count) if low < 0 else 1
+    plain = sides * np.where(rng.random(count) < 0.6, shares, 1 / np.maximum(shares, 2.0**-60))
+    if math.isfinite(high - low):
+        placed = low + shares * (high - low)
+    else:
+        placed = (
+            low + abs(plain) if math.isfinite(low) else high - abs(plain) if math.isfinite(high) else plain
+        )
+    return np.where((low <= plain) & (plain <= high) & (rng.random(count) < 0.5), plain, placed)
+
+
+def fractions(row: Array, largest: int, *, is_simplex: bool) -> list[Fraction]:
+    """The nearest fractions with denominators up to `largest`. The largest mass makes up the sum."""
+    near = {x: Fraction(x).limit_denominator(largest) for x in set(row.tolist())}
+    values = [near[x] for x in row.tolist()]
+    if is_simplex:
+        values[int(row.argmax())] += 1 - sum(values)
+    return values
+
+
+class Space:
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self.blocks = blocks
+        self.variables = [x for block in blocks for x in block.variables]
+        ends = list(accumulate((len(block.variables) for block in blocks), initial=0))
+        self.columns = [slice(ends[i], ends[i + 1]) for i in range(len(blocks))]
+        self._by_block = list(zip(blocks, self.columns, strict=True))
+        owners = [block for block in blocks for _ in block.variables]
+        self.is_mass = np.array([block.is_simplex for block in owners], dtype=bool)
+        self._low = np.array([approximate(block.low) for block in owners])
+        self._high = np.array([approximate(block.high) for block in owners])
+        self.is_unbounded = bool((self._high - self._low > 10).any())
+        self._open = [np.array([not block.closed[i] for block in owners], dtype=bool) for i in (0, 1)]
+        self._cells = [
+            [columns.start + i for i in cell] for block, columns in self._by_block for cell in block.cells
+        ]
+
+    def inside(self, points: Array) -> Array:
+        above = np.where(self._open[0], points > self._low, points >= self._low)
+        below = np.where(self._open[1], points < self._high, points <= self._high)
+        return np.asarray((above & below & np.isfinite(points)).all(axis=1))
+
+    def scale(self, points: Array) -> Array:
+        """The length of a large step in each coordinate."""
+        return np.minimum(self._high - self._low, 4 * (1 + abs(points)))  # type: ignore[no-any-return]
+
+    def _descending(self, points: Array) -> Array:
+        for cell in self._cells:
+            if len(cell) > 1:
+                points[:, cell] = -np.sort(-points[:, cell], axis=1)
+        return points
+
+    def projected(self, points: Array) -> Array:
+        """Nearby points in the closure of the blocks, with each cell in order."""
+        points = np.clip(np.nan_to_num(points), np.maximum(self._low, -1e100), np.minimum(self._high, 1e100))
+        for block, columns in self._by_block:
+            if block.is_simplex:
+                masses = points[:, columns]
+                masses[masses.sum(axis=1) == 0] = 1
+                masses /= masses.sum(axis=1, keepdims=True)
+        return self._descending(points)
+
+    def structured(self, rng: Generator, count: int) -> Array:
+        sizes = [len(block.variables) for block in self.blocks if block.is_simplex]
+        cuts = sorted({0, *(cell[0] for block in self.blocks for cell in block.cells)})
+        parts: list[Array] = []
+        for block, columns in self._by_block:
+            n, low, high = len(block.variables), self._low[columns.start], self._high[columns.start]
+            if block.is_simplex:
+                part = structured_masses(rng, count, n, cuts)
+            else:
+                levels = structured_numbers(rng, 2 * count, low, high, sizes).reshape(2, count, 1)
+                part = np.where(_uniform_on_subsets(rng, count, n, cuts) > 0, levels[0], levels[1])
+                varied = structured_numbers(rng, count * n, low, high, sizes).reshape(count, n)
+                part = np.where(rng.random((count, 1)) < 0.3, varied, part)
+            if parts:  # in other pairings, and sometimes equal to the block before
+                part = rng.permutation(part)
+                if parts[-1].shape == part.shape:
+                    part = np.where(rng.random((count, 1)) < 0.1, parts[-1], part)
+            parts.append(part)
+        return self.projected(np.hstack(parts))
+
+    def random(self, rng: Generator, count: int) -> Array:
+        """Masses from Dirichlet laws, sparse and dense, and numbers spread over their ranges."""
+        shape = (count, len(self.variables))
+        masses = rng.gamma(rng.choice([0.2, 1, 1, 5], (count, 1)), size=shape)
+        with np.errstate(all="ignore"):
+            spread = self._low + rng.random(shape) * (self._high - self._low)
+        unbounded = self.structured(rng, count) + rng.normal(size=shape)
+        numbers = np.where(np.isfinite(spread), spread, unbounded)
+        return self.projected(np.where(self.is_mass, masses / masses.max(axis=1, keepdims=True), numbers))
+
+    def numerators(self, points: Array, denominators: Array) -> Array:
+        """Each point rounded to its denominator. The largest remainders keep a distribution's sum."""
+        scaled = points * denominators[:, None]
+        rounded = np.round(scaled)
+        for block, columns in self._by_block:
+            if block.is_simplex:
+                whole = np.floor(scaled[:, columns] + 1e-9)
+                places = np.argsort(np.argsort(whole - scaled[:, columns], axis=1, kind="stable"), axis=1)
+                rounded[:, columns] = whole + (places < (denominators - whole.sum(axis=1))[:, None])
+        return self._descending(rounded)
+
+    def exact(self, point: Array, largest: int) -> dict[Node, Number]:
+        values = (
+            x for b, at in self._by_block for x in fractions(point[at], largest, is_simplex=b.is_simplex)
+        )
+        return dict(zip(self.variables, values, strict=True))
