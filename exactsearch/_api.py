@@ -23,6 +23,7 @@ from exactsearch.search.decomposability import decompose
 from exactsearch.search.metrics import final_query, per_query
 from exactsearch.search.runs import Run, run, run_over
 from exactsearch.search.tables import read_table
+from exactsearch.verification.predicates import check
 from exactsearch.verification.result import Result, Results
 from exactsearch.verification.session import verify
 
@@ -45,6 +46,7 @@ __all__ = [
     "bounds",
     "capacity",
     "capacity_bounds",
+    "check",
     "closure",
     "decompose",
     "dependence",

@@ -109,6 +109,11 @@ class Real:
     def __ceil__(self) -> int:
         return -floor(negate(self))
 
+    def __round__(self, digits: int | None = None) -> Rational:
+        unit = Fraction(10) ** -(digits or 0)
+        nearest = floor(add(divide(self, unit), Fraction(1, 2)))
+        return nearest if digits is None else nearest * unit
+
     def _sympy_(self) -> Any:
         """SymPy's hook for `sympify`; it is loaded by the time this is called."""
         sympy = __import__("sympy")

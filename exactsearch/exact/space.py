@@ -30,6 +30,10 @@ def require_count(count: int, what: str) -> None:
         raise TooLarge(f"there would be more than {MAX_POINTS:,} {what}: take a smaller case")
 
 
+def _is_truth(x: object) -> bool:
+    return type(x).__name__ == "bool"  # Python's or NumPy's
+
+
 class Space(Sequence[Point]):
     """Distinct points in a fixed order. A number n stands for 0, ..., n - 1."""
 
@@ -95,7 +99,11 @@ class Space(Sequence[Point]):
         lone = isinstance(target, str | bytes) or (isinstance(target, tuple) and target in self)
         if lone or not isinstance(target, Iterable):
             raise InputError(f"a target is a set of points: write {{{brief(target)}}}")
-        positions = sorted(map(self.position, target))
+        members = list(target)
+        positions = sorted(map(self.position, members))
+        # True equals 1, so a mask would pass for the points 0 and 1.
+        if any(_is_truth(x) and not _is_truth(self[self.position(x)]) for x in members):
+            raise InputError(f"the target {brief(target)} is a mask: give the set of its points")
         if len(set(positions)) < len(positions):  # most likely a k-hot vector
             raise InputError(f"the target {brief(target)} repeats a point: give the set of its points")
         return positions

@@ -180,8 +180,9 @@ class _NewInteger(Exception):
 class NormalForm:
     """The form of the last of `nodes`, which lists every node after its arguments.
 
-    With `split`, the log of a quotient is a difference of logs. That shows other ties, but as no common
-    factor is cancelled it also hides some, so it is a second try.
+    No common factor of a quotient is cancelled, so one form cannot show every tie. With `split`, which is
+    a second try, the log of a quotient is a difference of logs, and a function of an argument that ties
+    with an earlier one takes the earlier form.
     """
 
     def __init__(self, nodes: list[Node], *, split: bool = False) -> None:
@@ -193,6 +194,7 @@ class NormalForm:
         while True:
             self._basis = dict.fromkeys(coprime_basis(integers))
             self._opaque: list[Quotient] = []
+            self._applied: dict[str, list[tuple[Quotient, Quotient]]] = {"ln": [], "exp": []}
             try:
                 self.quotient = self._build(nodes)
                 return
@@ -210,16 +212,28 @@ class NormalForm:
                 form = _sum(args)
             elif node.op == "product":
                 form = _product(*args)
-            elif node.op == "ln":
-                form = self._ln(args[0])
-            elif node.op == "exp":
-                form = self._exp(args[0])
+            elif node.op in ("ln", "exp"):
+                form = self._apply(node.op, args[0])
             elif node.args[1].denominator == 1:
                 form = _power(args[0], int(node.args[1]))
             else:
-                form = self._exp(_product(args[1], self._ln(args[0])))
+                form = self._apply("exp", _product(args[1], self._apply("ln", args[0])))
             forms[id(node)] = form = self._reduce(form)
         return form
+
+    def _apply(self, function: str, x: Quotient) -> Quotient:
+        if not self._split or _ratio(*x) is not None:
+            return self._ln(x) if function == "ln" else self._exp(x)
+        for argument, form in self._applied[function]:
+            if self._proportion(x, argument) == 1:
+                return form
+        form = self._ln(x) if function == "ln" else self._exp(x)
+        self._applied[function].append((x, form))
+        return form
+
+    def _proportion(self, x: Quotient, y: Quotient) -> Fraction | None:
+        """The rational c with x = c y, if there is one."""
+        return _ratio(*self._reduce((_times(x[0], y[1]), _times(y[0], x[1])))) if y[0] else None
 
     def _reduce(self, x: Quotient) -> Quotient:
         """Multiply out the whole part of each exponent on a "base" atom."""
@@ -239,7 +253,7 @@ class NormalForm:
     def _class_of(self, x: Quotient, *, positive: bool) -> tuple[int, Fraction]:
         """The index of an opaque number y, and the rational c with x = c y."""
         for i, y in enumerate(self._opaque):
-            c = _ratio(*self._reduce((_times(x[0], y[1]), _times(y[0], x[1]))))
+            c = self._proportion(x, y)
             if c and (c > 0 or not positive):
                 return i, c
         self._opaque.append(x)

@@ -153,7 +153,11 @@ class Explorer:
     def _outcome(self, outcome: State) -> tuple[list[State], list[Any], int]:
         if not isinstance(outcome, dict):
             return [outcome], [1], 1
-        return _possible(list(outcome), *self._weights(list(outcome), list(outcome.values())))
+        try:
+            return _possible(list(outcome), *self._weights(list(outcome), list(outcome.values())))
+        except InputError as problem:
+            what = "a dict from start or update gives the probability of each state (a state is no dict)"
+            raise InputError(f"{what}, and {str(problem).partition(' or, ')[0]}") from None
 
     def _weights(self, points: Sequence[Point], entries: list[Any]) -> tuple[list[Any], int]:
         """Probabilities as integers over one denominator. An object that recurs is read only once."""
@@ -208,8 +212,8 @@ class Explorer:
     def _probe(self) -> None:
         """Knuth's estimate of the number of histories, from random paths. It decides nothing but a refusal.
 
-        Each estimate is unbiased, so by Markov's inequality a run that fits is refused 1 time in 10,000
-        at worst.
+        Each estimate is unbiased, so by Markov's inequality a run of half the limit is refused less than
+        1 time in 10,000.
         """
         chance = random.Random(0)
         estimates = []
@@ -227,7 +231,7 @@ class Explorer:
             except Exception:  # the search itself will come to it, and report it with its history
                 return
             estimates.append(count)
-        if min(estimates) > 2 * self.limit or sorted(estimates)[_PROBES // 2] > 10 * self.limit:
+        if min(estimates) > self.limit or sorted(estimates)[_PROBES // 2] > 10 * self.limit:
             raise self._refusal(f"{self.limit:,} histories")
 
     def _refusal(self, what: str) -> TooLarge:

@@ -43,17 +43,12 @@ class _History:
 
 
 class FromHistory:
-    """A function of the history, as an algorithm whose state is the history."""
+    """A function of the history, as an algorithm whose state is the history. It has no use for `info`."""
 
     def __init__(self, function: Callable[[Any], Any]) -> None:
         self.function = function
 
     def start(self, info: Any) -> _History:
-        if info is not None:
-            raise InputError(
-                "a function of the history cannot see `info`: use an object with start(info), propose(state) "
-                "and update(state, point, value), or pass the information to the function yourself"
-            )
         return _History(())
 
     def propose(self, state: _History) -> Any:

@@ -4,12 +4,12 @@ A probability is an element of the ring over a denominator that a whole vector s
 taken until the end.
 """
 
-import math
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
 from exactsearch.exact import values
 from exactsearch.exact.values import Value
@@ -18,7 +18,8 @@ from exactsearch.search.chain import Row
 
 class Integers:
     def lcm(self, elements: Iterable[Any]) -> Any:
-        return math.lcm(*{int(x) for x in elements})
+        result = reduce(fmpz.lcm, set(elements), fmpz(1))
+        return result if result.bit_length() > 64 else int(result)  # FLINT is faster only on long numbers
 
     def value(self, numerator: Any, denominator: Any) -> Value:
         return Fraction(int(numerator), int(denominator))

@@ -94,6 +94,7 @@ def test_any_finite_space():
         (lambda P: P[-1], "not a point"),
         (lambda P: P({7}), "not a point"),
         (lambda P: P(0), r"write \{0\}"),
+        (lambda P: P(np.array([True, False, False])), "mask"),
         (lambda P: P([0, 1, 1]), "repeats a point"),
         (lambda P: es.Dist.uniform([(0, 1), 0, 1])((0, 1)), r"write \{\(0, 1\)\}"),
         (lambda P: es.Dist.uniform("aab"), "more than once"),

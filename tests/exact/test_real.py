@@ -112,6 +112,20 @@ def test_logs_of_quotients_of_exponentials_tie():
     assert ln(e / (1 + e)) < 1 - ln(1 + e) + F(1, 10**400)
 
 
+@seeded
+@given(
+    positive, positive, st.sampled_from([ln, exp, sqrt, log2, lambda x: real.power(3, x)]), st.integers(0, 3)
+)
+def test_equal_functions_of_arguments_that_tie_only_after_cancelling(a, b, function, shape):
+    x = [sqrt(a), log2(a + 1), ln(a + 1), real.add(sqrt(a), ln(b + 1))][shape]
+    factor = real.add(sqrt(b), ln(a + 2))
+    disguised = real.divide(real.multiply(x, factor), factor)
+    assert (
+        real.compare(function(disguised), function(x)) == real.compare(function(x), function(disguised)) == 0
+    )
+    assert real.compare(function(real.add(disguised, F(1, 10**400))), function(x)) == 1
+
+
 def test_a_root_in_a_denominator_ties():
     assert 1 / (1 + sqrt(2)) == sqrt(2) - 1
 
@@ -146,6 +160,7 @@ def test_rational_results_come_back_as_fractions():
 def test_a_real_is_a_well_behaved_value():
     x = F(3, 2) - log2(3) / 4
     assert str(x) == "3/2 - log2(3)/4"
+    assert (round(x), round(x, 3)) == (1, F(1104, 1000))
     assert f"{x:.4f}" == "1.1038"
     assert float(x) == pytest.approx(1.5 - math.log2(3) / 4)
     assert pickle.loads(pickle.dumps(x)) == x

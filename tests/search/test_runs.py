@@ -324,6 +324,7 @@ class Unhashable(Walk):
         (lambda: es.run(climber, 8, int.bit_count, steps=2).strategy([1]), "length 2 number 1"),
         (lambda: es.run(climber, 8, int.bit_count, steps=2).strategy(lambda n: [1] * n), "sum to 2"),
         (lambda: es.bias(es.run(climber, 8, steps=1), {0}), r"run.strategy\(\)"),
+        (lambda: es.run(Walk(), 3, steps=1, info={"at": 2}), "a state is no dict.*sum to 2"),
         (lambda: es.run(Walk, 3, steps=1), r"Walk\(\)"),
         (lambda: es.run(object(), 3, steps=1), "no start"),
         (lambda: es.run(Unhashable(), 3, steps=2, info=0), "step 1.*not hashable"),
