@@ -1,4 +1,4 @@
-"""A rational circuit at many grid points at once, exactly.
+"""A circuit at many grid points at once, exactly.
 
 Each array comes with a bound on its magnitude, worked out beforehand. It is in int64 while the bound fits,
 and in Python integers past that.
@@ -15,7 +15,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from exactsearch.engines import enclosures
 from exactsearch.engines.circuit import Formula, Node, nodes_under
+from exactsearch.engines.enclosures import Enclosure
 from exactsearch.engines.grid import INT64_LIMIT, Array
 from exactsearch.errors import TooLarge
 from exactsearch.exact.real import Real
@@ -68,7 +70,9 @@ class Column(NamedTuple):
     bottom: Integers
 
 
-def _constant(x: int | Fraction) -> Column:
+def _constant(x: int | Fraction | Real) -> Column | Enclosure:
+    if isinstance(x, Real):
+        return enclosures.of_number(x)
     return Column(_integer(x.numerator), _integer(x.denominator))
 
 
@@ -119,18 +123,31 @@ def _share(heights: tuple[int, ...], strict: bool) -> Any:
     return simplex_share(heights, strict=strict)
 
 
+def _is_irrational(node: Node) -> bool:
+    constants = (node.data[0], *node.data[1]) if node.op == "lin" else node.args
+    return node.op in _IRRATIONAL or any(isinstance(x, Real) for x in constants)
+
+
 def is_rational(*roots: Formula) -> bool:
-    return not any(
-        node.op in _IRRATIONAL
-        or any(
-            isinstance(x, Real) for x in (node.args if node.op != "lin" else (node.data[0], *node.data[1]))
-        )
-        for node in nodes_under(*roots)
-    )
+    return not any(map(_is_irrational, nodes_under(*roots)))
+
+
+def _enclosed(x: Any) -> Any:
+    if not isinstance(x, Column):
+        return x
+    if x.top.is_one_int and x.bottom.is_one_int:
+        return enclosures.of_number(Fraction(x.top.values, x.bottom.values))
+    scaled = x.top.times(_integer(enclosures.UNIT))
+    bound = max(scaled.bound, x.bottom.bound)
+    top, bottom = scaled.wide(bound), x.bottom.wide(bound)
+    return Enclosure(top // bottom, -(-top // bottom))
 
 
 class Program:
-    """Evaluates formulas on arrays of numerators, a row for each variable."""
+    """Evaluates formulas on arrays of numerators, a row for each variable.
+
+    After the formulas' values comes one more array: the points at which they are in doubt.
+    """
 
     def __init__(
         self, roots: Sequence[Formula], variables: Sequence[Node], magnitudes: Sequence[int], grid: int
@@ -149,17 +166,24 @@ class Program:
             pieces = [self(points[:, i : i + self.width]) for i in range(0, length, self.width)]
             return [np.concatenate(results) for results in zip(*pieces, strict=True)]
         known: dict[Node, Any] = {}
+        doubt: Any = False
         for node in self._nodes:
             if node.op == "var":
                 row = self._rows[node]
                 known[node] = Column(Integers(points[row], self._magnitudes[row]), self._grid)
                 continue
             args = [known[a] if isinstance(a, Node) else _constant(a) for a in node.args]
-            known[node] = _operate(node, args, length)
+            if _is_irrational(node) or any(isinstance(a, Enclosure) for a in args):
+                known[node], unsure = enclosures.operate(node, list(map(_enclosed, args)))
+                doubt = doubt | unsure
+            else:
+                known[node] = _operate(node, args, length)
             for a in node.args:
                 if isinstance(a, Node) and self._last_use.get(a) is node:
                     known.pop(a, None)
-        return [np.broadcast_to(known[x] if isinstance(x, Node) else x, length) for x in self._roots]
+        return [
+            np.broadcast_to(known[x] if isinstance(x, Node) else x, length) for x in (*self._roots, doubt)
+        ]
 
 
 def _operate(node: Node, args: list[Any], length: int) -> Any:

@@ -56,7 +56,7 @@ def measure(task: Task, findings: Findings) -> None:
         else:
             instance, grid = prepared
             formulas = (instance.met, instance.refuted, instance.undefined)
-            each = 1 + len(nodes_under(*formulas)) // 30 if is_rational(*formulas) else PLAIN_COST
+            each = (1 + len(nodes_under(*formulas)) // 30) * (1 if is_rational(*formulas) else 20)
             total += 10 * PLAIN_COST + grid.orbits * each
     findings.cases, findings.settled = max(2, min(MAX_SHARES, total // SHARE_COST)), True
 
@@ -114,17 +114,21 @@ def _verdicts(
 ) -> Iterator[dict[str, Array]]:
     """Blocks of points, each with where it meets the assumptions, refutes the claim and is undefined."""
     formulas = {"holds": instance.met, "refuted": instance.refuted, "undefined": instance.undefined}
-    fast = is_rational(*formulas.values())
     program = Program(list(formulas.values()), instance.variables, grid.magnitudes, grid.denominator)
     for block in grid.rows(task.part, offset):
         task.check_time()
-        if fast:
-            yield dict(zip(formulas, program(block), strict=True), points=block)
+        *results, doubt = program(block)
+        if not doubt.any():
+            yield dict(zip(formulas, results, strict=True), points=block)
             continue
-        for start in range(0, block.shape[1], 16):
-            piece = block[:, start : start + 16]
-            statuses = np.array([_status(task, findings, _point(instance, grid, x)) for x in piece.T])
-            yield {status: statuses == status for status in formulas} | {"points": piece}
+        # In pieces, so that an early witness is not kept waiting by the doubtful points after it.
+        for piece in np.split(np.arange(len(doubt)), np.flatnonzero(doubt)[32::32]):
+            found = {status: result[piece] for status, result in zip(formulas, results, strict=True)}
+            for i in np.flatnonzero(doubt[piece]):
+                actual = _status(task, findings, _point(instance, grid, block[:, piece[i]]))
+                for status, column in found.items():
+                    column[i] = status == actual
+            yield found | {"points": block[:, piece]}
 
 
 def _by_orbits(task: Task, findings: Findings, instance: Instance, grid: Grid, number: int) -> None:

@@ -202,7 +202,9 @@ class Schedule:
                 result, cases=self.proving.cases if search.proved >= 0 else None, grid=search.options.grid
             )
         sampled = self.sampling.finished()
-        if sampled is None or (sampled[0] <= search.proved and self.proving.met):
+        if sampled is None or (
+            sampled[0] <= search.proved and (self.proving.met or not self.proving.maybe_met)
+        ):
             return result
         level, grid, cases = sampled
         return replace(result, sampled_scope=search.ladder.scope(level), grid=grid, cases=cases)
