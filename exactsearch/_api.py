@@ -1,5 +1,8 @@
 """The public names. Nothing imported here may load SymPy, Z3, NumPy or Matplotlib until it is called."""
 
+from exactsearch.derivation.probe import probe
+from exactsearch.derivation.probe_result import FailureMap, Probe, Probes
+from exactsearch.display.api import latex, report
 from exactsearch.errors import InputError, NotationError, TooLarge, Undecided, Undefined
 from exactsearch.exact.dist import Dist
 from exactsearch.exact.ensemble import Ensemble
@@ -30,8 +33,11 @@ from exactsearch.verification.session import verify
 __all__ = [
     "Dist",
     "Ensemble",
+    "FailureMap",
     "InputError",
     "NotationError",
+    "Probe",
+    "Probes",
     "Real",
     "Result",
     "Results",
@@ -56,12 +62,15 @@ __all__ = [
     "final_query",
     "is_closed",
     "kl",
+    "latex",
     "learners",
     "metrics",
     "mutual_information",
     "nfl",
     "per_query",
+    "probe",
     "read_table",
+    "report",
     "run",
     "run_over",
     "sampling_tail",

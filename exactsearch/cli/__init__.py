@@ -12,10 +12,12 @@ from exactsearch.errors import InputError
 # The module of each subcommand, which defines it under the same name, with `_` added to a name of Python's.
 COMMANDS = {
     "verify": "verify",
+    "probe": "probe",
     "list": "catalogue",
     "show": "catalogue",
     "recheck": "recheck",
     "analyze": "analyze",
+    "report": "report",
 }
 
 

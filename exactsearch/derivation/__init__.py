@@ -1,0 +1,1 @@
+"""Proposes formulas and variations on claims, and puts each to `verify`."""

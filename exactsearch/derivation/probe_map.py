@@ -1,0 +1,193 @@
+"""Decides a claim at one value of its integers after another."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from exactsearch.derivation.probe_budget import Budget
+from exactsearch.derivation.probe_result import FAILING, Cell, FailureMap, Scope
+from exactsearch.engines.choices import Region
+from exactsearch.engines.task import Findings
+from exactsearch.errors import Undecided, Undefined
+from exactsearch.kernel.evaluator import Evaluator
+from exactsearch.notation.tree import INT, Claim, Condition, Given
+from exactsearch.verification.result import scope_text
+from exactsearch.verification.units import Unit, attempt
+
+# The most values that one integer takes in a level, by the number of integers.
+_VALUES = (0, 1, 72, 26, 10)
+# Seconds for one engine in one cell; after this many misses in a row, the solver is no longer asked.
+STEP, PATIENCE = 0.6, 3
+_GRIDS = (2, 3, 4, 12)
+
+
+def spread(items: Sequence[Any], most: int) -> Sequence[Any]:
+    """At most so many of the items: a few at each end, and the rest evenly spaced."""
+    count = max(0, items.stop - items.start) if isinstance(items, range) else len(items)
+    if count <= most:
+        return items
+    ends = most // 6
+    inner = (ends + (count - 1 - 2 * ends) * i // max(1, most - 1 - 2 * ends) for i in range(most - 2 * ends))
+    return [items[i] for i in (*range(ends), *inner, *range(count - ends, count))]
+
+
+def _is_root(given: Given) -> bool:
+    """Whether it sets the scale, as n does and k in 1..n does not."""
+    return given.is_size or (given.kind == "integers" and not given.args[1].free)
+
+
+class Mapper:
+    """The level of a cell is the furthest that any of its roots has gone from its least value."""
+
+    def __init__(self, claim: Claim, budget: Budget) -> None:
+        self.claim, self.budget = claim, budget
+        self.integers = [given for given in claim.givens if given.type == INT]
+        self.axes = tuple(given.name for given in self.integers)
+        self.cells: dict[Cell, str] = {}
+        self.landmarks: set[Cell] = set()  # around a witness: drawn even if their level is not finished
+        self.level = -1
+        self.is_complete = False
+        self._has_reals = any(given.is_real for given in claim.givens)
+        self._misses = 0
+        self._reached = False
+
+    def map(self) -> FailureMap:
+        beyond = {cell for cell in self.cells if self.level_of(cell) > self.level} - self.landmarks
+        return FailureMap(self.axes, dict(sorted(self.cells.items())), frozenset(beyond))
+
+    def scope(self, cells: Iterable[Cell]) -> Scope:
+        return {name: [min(x), max(x)] for name, x in zip(self.axes, zip(*cells, strict=True), strict=False)}
+
+    def _values(self, given: Given, evaluate: Evaluator, level: int) -> Sequence[int]:
+        options = self.budget.options
+        if any(x.free - evaluate.point.keys() for x in given.args):
+            # Its domain varies within a cell, as 0..len(t) does. A value outside it just has no case.
+            values = range(max([level, *evaluate.point.values()]) + 1)
+        elif given.kind == "members":
+            low, high = options.sizes.get(given.name, (None, None))
+            return [x for x in evaluate(given.args[0]).members() if low is None or low <= x <= high]
+        else:
+            start, *stop = map(evaluate, given.args)
+            limit = [options.max_size] * (given.is_size and given.name not in options.sizes)
+            values = range(start, min([*stop, *(x for x in limit if x is not None)], default=10**30) + 1)
+        low, high = options.sizes.get(given.name, (values.start, values.stop))
+        return range(max(low, values.start), min(high + 1, values.stop))
+
+    def cells_at(self, level: int) -> Iterator[Cell]:
+        """Without those that an assumption on the integers excludes. A large level is thinned out."""
+        most = max(_VALUES[min(len(self.axes), len(_VALUES) - 1)], 2)
+        roots = [given for given in self.integers if _is_root(given)]
+
+        def extend(point: dict[str, int], position: int, reached: bool) -> Iterator[Cell]:
+            evaluate = Evaluator(point, self.budget.deadline)
+            for i, line in enumerate(self.claim.premises[position:], position):
+                try:
+                    if isinstance(line, Condition):
+                        if line.expr.free <= point.keys() and not evaluate(line.expr):
+                            return
+                        continue
+                    if line.type != INT:
+                        continue
+                    values = self._values(line, evaluate, level)
+                except (Undefined, Undecided):
+                    if isinstance(line, Condition):
+                        continue  # the engines will say what is wrong here
+                    return
+                if line in roots:
+                    values = values[level if line is roots[-1] and not reached else 0 : level + 1]
+                    last = self._values(line, evaluate, level)[level : level + 1]
+                    self._reached |= bool(last)
+                for x in spread(values, most if len(self.axes) > 1 else 64):
+                    yield from extend(
+                        {**point, line.name: x}, i + 1, reached or (line in roots and x in last)
+                    )
+                return
+            if reached or level == 0:
+                yield tuple(point.values())
+
+        return extend({}, 0, False)
+
+    def level_of(self, cell: Cell) -> int:
+        evaluate, levels = Evaluator(), [0]
+        for given, x in zip(self.integers, cell, strict=True):
+            if _is_root(given):
+                levels.append(x - self._values(given, evaluate, 0)[0])
+            evaluate.point[given.name] = x
+        return max(levels)
+
+    def _engines(self, thorough: bool) -> Iterator[tuple[Any, dict[str, Any]]]:
+        options = self.budget.options
+        if not self._has_reals:
+            yield "enumerate", {}
+            return
+        if options.method == "auto":
+            yield "hunt", {}
+        if options.method != "enumerate" and (thorough or self._misses < PATIENCE):
+            yield "solve", {}
+        if options.method == "auto":
+            yield "hunt", {"effort": 4 if thorough else 1}
+        if options.method in ("auto", "enumerate"):
+            yield from (
+                ("enumerate", {"grid": grid}) for grid in ([options.grid] if options.grid else _GRIDS)
+            )
+
+    def decide(self, cell: Cell, *, thorough: bool = False) -> str:
+        """Cheap refutations first, then all real values, and failing that some grids."""
+        region = Region({name: (x, x) for name, x in zip(self.axes, cell, strict=True)})
+        self.budget.report(f"map {scope_text(self.scope([cell]))}")
+        verdict, found = "unknown", Findings()
+        for engine, details in self._engines(thorough):
+            started = time.monotonic()
+            if started >= self.budget.deadline:
+                break
+            seconds = min(self.budget.left, STEP * (3 if thorough or len(self.cells) < 3 else 1))
+            findings = attempt(Unit(self.claim.text, engine, region, **details), seconds)
+            found.absorb(findings)
+            if found.refuted or found.undefined:
+                verdict = "refuted" if found.refuted else "undefined"
+                break
+            if found.candidate:
+                verdict = "unknown"
+                break
+            if engine == "solve":
+                self._misses = 0 if findings.settled else self._misses + 1
+            if findings.settled and (engine == "solve" or not self._has_reals):
+                if found.met or not findings.undecided_vacuity:
+                    verdict = "proved-in-scope" if found.met else "vacuous"
+                    break
+            elif engine == "enumerate":
+                verdict = "checked" if findings.settled and findings.cases else verdict
+                if findings.stalled or (verdict == "checked" and time.monotonic() - started > STEP / 30):
+                    break
+        if verdict != "unknown" or self.budget.left > 0:
+            self.cells[cell] = verdict if verdict != "unknown" else self.cells.get(cell, verdict)
+        return verdict
+
+    def examine(self, cells: Iterable[Cell], until: float) -> bool:
+        """Whether the cells were got through, without running into ones that are out of reach."""
+        outcomes: Counter[bool] = Counter()
+        for cell in cells:
+            if time.monotonic() > until or outcomes[False] >= max(2, outcomes[True]):
+                return False
+            if cell not in self.cells:
+                outcomes[self.decide(cell) != "unknown"] += 1
+        return outcomes[False] <= outcomes[True]
+
+    def grow(self, levels: int, cells: int, until: float, *, to: int | None = None) -> None:
+        """Add so many levels with a case, or fewer if they have that many cells, or if time is short."""
+        wanted = len(self.cells) + cells
+        while levels and len(self.cells) < wanted and not self.is_complete and self.level != to:
+            started, known, self._reached = time.monotonic(), len(self.cells), False
+            if started > until or not self.examine(self.cells_at(self.level + 1), until):
+                return
+            self.level += 1
+            self.is_complete = not self._reached
+            levels -= len(self.cells) > known
+
+    def sides(self) -> tuple[list[Cell], list[Cell]]:
+        """The cells that hold, and those that fail."""
+        holding = [cell for cell, verdict in self.cells.items() if verdict in ("checked", "proved-in-scope")]
+        return holding, [cell for cell, verdict in self.cells.items() if verdict in FAILING]

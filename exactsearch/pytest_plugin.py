@@ -1,0 +1,108 @@
+"""Lets pytest collect `.claims` files, with a test for each block.
+
+Every run of pytest imports this module, so it imports no mathematics until such a file is collected.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from exactsearch.errors import InputError, printable
+
+if TYPE_CHECKING:
+    from exactsearch.notation.tree import Claim, Statement
+    from exactsearch.verification.scope import Options
+
+_TIMEOUT_HELP = "Seconds for each block of a .claims file (default 10)."
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("exactsearch", "claims in .claims files")
+    group.addoption("--claims-timeout", type=float, metavar="S", help=_TIMEOUT_HELP)
+    group.addoption("--claims-max-size", type=int, metavar="N", help="Every size of a claim runs up to N.")
+    parser.addini("claims_timeout", _TIMEOUT_HELP, default="10")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "claims: a block of a .claims file")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimsFile | None:
+    return ClaimsFile.from_parent(parent, path=file_path) if file_path.suffix.lower() == ".claims" else None
+
+
+def _options(config: pytest.Config) -> Options:
+    from exactsearch.verification.scope import Options
+
+    seconds = config.getoption("claims_timeout")
+    try:
+        seconds = float(config.getini("claims_timeout")) if seconds is None else seconds
+    except ValueError:
+        raise InputError("claims_timeout is a number of seconds\nfix: write claims_timeout = 10") from None
+    return Options(max_size=config.getoption("claims_max_size"), timeout=seconds)
+
+
+class ClaimsFile(pytest.File):
+    def collect(self) -> Iterator[Block]:
+        from exactsearch.notation.reader import read
+        from exactsearch.notation.selection import claims_among
+        from exactsearch.verification.session import lemmas_of
+
+        try:
+            options, statements = _options(self.config), read(self.path)
+            for claim in claims_among(statements):
+                lemmas_of(claim, statements)
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+        for statement in statements:
+            yield Block.from_parent(
+                self, name=statement.name, statement=statement, context=statements, options=options
+            )
+
+
+class Block(pytest.Item):
+    """Passes if the verdict meets the block's `expect` line, or `holds` where it has none."""
+
+    def __init__(
+        self, *, statement: Statement, context: Sequence[Statement], options: Options, **node: Any
+    ) -> None:
+        super().__init__(**node)
+        self._statement, self._context, self._options = statement, context, options
+        self.add_marker("claims")
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self._statement.place.line - 1, f"{self._statement.block.word} {self.name}"
+
+    def _verify(self, claim: Claim) -> Any:
+        from exactsearch.verification.session import verify_each
+
+        (result,) = verify_each([claim], self._options, context=self._context)
+        return result
+
+    def _derive(self) -> Any:
+        import exactsearch
+
+        return exactsearch.derive(self._statement.text + "\n", timeout=self._options.timeout)[0]
+
+    def runtest(self) -> None:
+        from exactsearch.notation.tree import Claim
+        from exactsearch.verification.result import standing
+
+        statement = self._statement
+        result = self._verify(statement) if isinstance(statement, Claim) else self._derive()
+        self.user_properties.append(("verdict", result.verdict))
+        if standing(result.verdict, statement.expect) != "met":
+            lines = [
+                f"expected {statement.expect or 'holds'}, but the verdict is {result.verdict}",
+                "",
+                *statement.text.replace("\t", "    ").split("\n"),
+                "",
+                *repr(result).split("\n"),
+                "",
+                f"{statement.place.file}:{statement.place.line}",
+            ]
+            pytest.fail("\n".join(map(printable, lines)), pytrace=False)
