@@ -10,6 +10,7 @@ from exactsearch.exact import real, values
 from exactsearch.exact.space import Point, Points, Space, brief
 from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.exact.values import Value
+from exactsearch.shown import Shown
 
 HOW_TO_NORMALISE = "to divide them by their sum, use Dist(..., normalize=True)"
 
@@ -46,7 +47,7 @@ def read_masses(
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class Dist:
+class Dist(Shown):
     """A probability distribution, from a mapping of points to masses or a sequence of masses.
 
     `P[x]` is a point's mass and `P({x, y})` a set's. As in the claim notation, `len(P)` counts the

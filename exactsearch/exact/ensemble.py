@@ -11,6 +11,7 @@ from exactsearch.exact.dist import Dist, unchecked
 from exactsearch.exact.space import Point, Points, Space, brief
 from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.exact.values import Value
+from exactsearch.shown import Shown
 
 
 def _is_row(x: object) -> bool:
@@ -27,7 +28,7 @@ def _shared_space(rows: list[Any]) -> Space | None:
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class Ensemble:
+class Ensemble(Shown):
     """Strategies by resource: a mapping, a sequence or a 2-D array. With no `weights` all count alike.
 
     It is also a channel from resources to points, with `weights` as its input.

@@ -26,6 +26,7 @@ from exactsearch.exact.rational import (
     tidy,
 )
 from exactsearch.exact.ties import NormalForm
+from exactsearch.shown import Shown
 
 MAX_PRECISION = 1 << 16
 
@@ -50,7 +51,7 @@ def _ordering(*signs: int) -> Callable[[Real, object], bool]:
     return method
 
 
-class Real:
+class Real(Shown):
     """An exact real number such as `3/2 - log2(3)/4`.
 
     It compares exactly with others and with rationals, or raises `Undecided`.

@@ -22,6 +22,7 @@ from exactsearch.kernel.values import Integers, Listed, Subsets
 from exactsearch.notation import catalogue
 from exactsearch.notation.tree import Claim, Expr, Given
 from exactsearch.search.budgeted import MAX_OPERATIONS, Budgeted
+from exactsearch.shown import Shown
 
 FORMAT = 1
 MAX_TARGET_MASSES = 20_000
@@ -62,7 +63,7 @@ class Bound:
 
 
 @dataclass(frozen=True, repr=False)
-class Bounds:
+class Bounds(Shown):
     """The measures of an algorithm at a target, and the theorems there. Index it by a line's name."""
 
     measures: Mapping[str, Value]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 from exactsearch.exact import real
 from exactsearch.kernel.witness import Comparison, value_text
 from exactsearch.notation.tree import Claim
+from exactsearch.shown import Shown
 
 if TYPE_CHECKING:
     from exactsearch.kernel.proof import Theorem
@@ -52,7 +53,7 @@ def _no_truth() -> NoReturn:
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
+class Result(Shown):
     """The fields up to `reason` are those of the JSON output.
 
     `line` is the line that fails at the witness and `sides` are its comparisons there. `proof` has the steps
@@ -146,7 +147,7 @@ def _written(value: Any, is_set: list[bool]) -> str:
     return f"{{{members}}}" if is_set[:1] == [True] else f"[{members}]"
 
 
-class Results(Sequence[Result]):
+class Results(Sequence[Result], Shown):
     """The results of a file, by position or by name. With one claim, its fields can be read here too."""
 
     def __init__(self, results: Iterable[Result]) -> None:

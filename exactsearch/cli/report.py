@@ -1,0 +1,56 @@
+"""`exactsearch report`."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from exactsearch.cli.options import read_options, scope_options
+from exactsearch.errors import InputError, printable
+
+
+@click.command()
+@scope_options
+@click.option("-o", "--output", metavar="FILE", help="A .html or .tex file; by default, standard output.")
+@click.option("--format", type=click.Choice(["html", "latex"]), help="By default the file's, or else HTML.")
+@click.option("--title", metavar="TEXT", help="The heading of the page.")
+def report(
+    files: tuple[str, ...],
+    names: tuple[str, ...],
+    output: str | None,
+    format: str | None,
+    title: str | None,
+    **scope: Any,
+) -> None:
+    """Check claims, and write the results as one HTML page or as LaTeX.
+
+    The exit status is that of `verify`. The report is written whatever the verdicts are.
+    """
+    from exactsearch.cli import terminal
+    from exactsearch.display import api
+    from exactsearch.notation.selection import claims_among, statements_in
+    from exactsearch.verification.result import exit_status
+    from exactsearch.verification.session import verify_each
+
+    if output is None and format is None and sys.stdout.isatty():
+        raise InputError("a report is not for the terminal\nfix: add -o report.html or -o report.tex")
+    output = None if output == "-" else output
+    format, options = api.format_of(output, format), read_options(**scope)
+    chosen, context = statements_in(files, names)
+    if (
+        output
+        and os.path.exists(output)
+        and any(os.path.exists(x) and os.path.samefile(x, output) for x in files)
+    ):
+        raise InputError(
+            f"{printable(output)}: a report would replace this claim file\nfix: name another file"
+        )
+    with terminal.progress() as progress:
+        results = list(verify_each(claims_among(chosen), options, context=context, progress=progress))
+    page = api.report(results, output, format=format, title=api.DEFAULT_TITLE if title is None else title)
+    if output is None:
+        click.echo(page, nl=False)
+    else:
+        click.echo(f"wrote {printable(output)}")
+    raise SystemExit(exit_status(result.standing for result in results))

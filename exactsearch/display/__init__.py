@@ -1,0 +1,1 @@
+"""Statements and results as typeset mathematics: in reports, in LaTeX and in notebooks."""

@@ -1,0 +1,94 @@
+"""`report` and `latex`. The typesetting is loaded when one of them is called."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from exactsearch.errors import InputError, printable
+from exactsearch.verification.result import Result
+from exactsearch.verification.session import verify
+
+FORMATS = {".html": "html", ".htm": "html", ".tex": "latex"}
+DEFAULT_TITLE = "Claims and verdicts"
+
+Place = str | os.PathLike[str]
+
+
+def format_of(output: Place | None, format: str | None) -> str:
+    """Also makes sure, before any long work, that the file's folder is there."""
+    if format not in (None, *FORMATS.values()):
+        raise InputError(f"the format is html or latex, not {format!r}")
+    if output is None:
+        return format or "html"
+    path, name = Path(output), printable(os.fspath(output))
+    if path.suffix.lower() == ".claims":
+        raise InputError(f"{name}: a report would replace this claim file\nfix: name a .html or .tex file")
+    if os.path.isdir(path) or not os.path.isdir(path.parent):
+        raise InputError(f"{name}: cannot write there\nfix: name a file in a folder that exists")
+    if format is None and path.suffix.lower() not in FORMATS:
+        raise InputError(
+            f"{name}: this name shows no format\nfix: end it in .html or .tex, or give the format"
+        )
+    return format or FORMATS[path.suffix.lower()]
+
+
+def _results(source: Any, options: dict[str, Any]) -> list[Result]:
+    if source is None or isinstance(source, str | os.PathLike):
+        return list(verify(source, **options))
+    if options:
+        raise InputError(f"these results are finished, so {', '.join(options)} would do nothing: drop it")
+    if isinstance(source, Result):
+        return [source]
+    if not isinstance(source, Iterable) or isinstance(source, bytes):
+        raise InputError(f"give a claim's text, a path or results, not {type(source).__name__}")
+    return [result for part in source for result in _results(part, {})]
+
+
+def report(
+    source: Any = None,
+    output: Place | None = None,
+    *,
+    format: str | None = None,
+    title: str = DEFAULT_TITLE,
+    **options: Any,
+) -> str:
+    """One self-contained page, in `html` or `latex`: statements, verdicts, scopes, witnesses and proofs.
+
+    `source` is what `verify` takes, with its `options`, or else results or a list of them. The page is
+    returned, and also written to `output`, whose suffix gives the default format.
+    """
+    from exactsearch.display.reports import PAGES, document
+
+    write = PAGES[format_of(output, format)]
+    page = write(title, document(_results(source, options)))
+    if output is not None:
+        try:
+            Path(output).write_text(page, encoding="ascii")
+        except (OSError, ValueError) as error:
+            why = getattr(error, "strerror", None) or "it is not a path"
+            problem = printable(f"{os.fspath(output)}: cannot write the file: {why}")
+            raise InputError(f"{problem}\nfix: name a file that you can write to") from None
+    return page
+
+
+def latex(thing: Any) -> str:
+    """LaTeX to paste into a paper that loads amsmath, amssymb, array and longtable.
+
+    A formula in the notation, or an exact number, gives mathematics without its dollar signs. A result,
+    a proof or a distribution gives paragraphs.
+    """
+    from exactsearch.display import as_latex, content, letters, typeset
+    from exactsearch.exact import real, symbolic, values
+
+    if isinstance(thing, real.Real) or symbolic.is_symbolic(thing) or hasattr(thing, "denominator"):
+        thing = values.text(values.read(thing))
+    if isinstance(thing, str):
+        return letters.ascii_tex(typeset.Typesetter().text(thing).latex).strip()
+    return as_latex.fragment(content.blocks(thing))
+
+
+def markdown(thing: object) -> str:
+    from exactsearch.display import as_markdown, content
+
+    return as_markdown.fragment(content.blocks(thing))

@@ -1,0 +1,89 @@
+"""A document as one HTML page: MathML, no scripts, and nothing fetched."""
+
+from collections.abc import Sequence
+from html import escape
+from urllib.parse import quote
+
+from exactsearch.display.document import Block, Code, Heading, Inline, Item, Items, Paragraph, Phrase, Verdict
+from exactsearch.display.formula import Math
+from exactsearch.errors import printable
+
+_TONES = {"proved": "good", "proved-in-scope": "good", "checked": "fair", "unknown": "open"}
+_STYLE = """
+:root { color-scheme: light dark; --ink: #1c1e21; --paper: #fff; --soft: #5a6068; --rule: #d6d9dd;
+  --good: #116329; --fair: #0a5c8a; --open: #7d5700; --bad: #b3261e; }
+@media screen and (prefers-color-scheme: dark) { :root { --ink: #e4e6e9; --paper: #17191c; --soft: #a2a9b2;
+  --rule: #3b4047; --good: #6fd48a; --fair: #79c0ff; --open: #e3b341; --bad: #ff8b81; } }
+body { max-width: 56rem; margin: 2rem auto; padding: 0 1rem; color: var(--ink); background: var(--paper);
+  font: 1.05rem/1.5 Charter, Cambria, Georgia, serif; overflow-wrap: anywhere; }
+math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math; font-size: 1.1em; }
+code { font: 0.88em ui-monospace, Menlo, Consolas, monospace; }
+h2 { font-size: 1.15rem; margin: 2.2rem 0 0.6rem; padding-top: 1rem; border-top: 1px solid var(--rule);
+  break-after: avoid; }
+a { color: inherit; text-decoration-color: var(--rule); }
+p { margin: 0.6rem 0; }
+table { border-collapse: collapse; width: 100%; margin: 1rem 0; font-size: 0.95rem; }
+th, td { text-align: left; vertical-align: baseline; padding: 0.25rem 0.8rem 0.25rem 0;
+  border-bottom: 1px solid var(--rule); }
+th, td .verdict { white-space: nowrap; }
+dl { display: grid; grid-template-columns: 4.5rem minmax(0, 1fr); gap: 0 0.8rem; align-items: baseline;
+  margin: 0.5rem 0; }
+dt { text-align: right; color: var(--soft); }
+dd { margin: 0; padding: 0.25rem 0; overflow: auto hidden; }
+small { color: var(--soft); margin-left: 1em; }
+.good { color: var(--good); } .fair { color: var(--fair); }
+.open { color: var(--open); } .bad { color: var(--bad); }
+"""
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
+
+
+def _inline(x: Inline) -> str:
+    if isinstance(x, Math):
+        return f'<math displaystyle="true">{x.mathml}</math>'
+    if isinstance(x, Code):
+        code = f"<code>{_text(x.text)}</code>"
+        return f'<a href="#{quote(x.text)}">{code}</a>' if x.link else code
+    if isinstance(x, Verdict):
+        return f'<strong class="verdict {_TONES.get(x.text, "bad")}">{_text(x.text)}</strong>'
+    return _text(x)
+
+
+def _phrase(phrase: Phrase) -> str:
+    return "".join(map(_inline, phrase))
+
+
+def _item(item: Item) -> str:
+    indent = f' style="padding-left:{1.5 * item.depth}em"' if item.depth else ""
+    note = f" <small>[{_phrase(item.note)}]</small>" if item.note else ""
+    return f"<dt>{_text(item.label)}</dt><dd{indent}>{_phrase(item.content)}{note}</dd>"
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Heading):
+        title = f": {_text(block.title)}" if block.title else ""
+        return f'<h2 id="{_text(block.name)}"><code>{_text(block.name)}</code>{title}</h2>'
+    if isinstance(block, Paragraph):
+        label = f"<em>{_text(block.label)}.</em> " if block.label else ""
+        return f"<p>{label}{_phrase(block.content)}</p>"
+    if isinstance(block, Items):
+        return "\n".join(["<dl>", *map(_item, block.items), "</dl>"])
+    header = "".join(f"<th>{_text(title)}</th>" for title in block.header)
+    rows = ["<tr>" + "".join(f"<td>{_phrase(cell)}</td>" for cell in row) + "</tr>" for row in block.rows]
+    return "\n".join([f"<table><thead><tr>{header}</tr></thead><tbody>", *rows, "</tbody></table>"])
+
+
+def page(title: str, blocks: Sequence[Block]) -> str:
+    """In ASCII, so that it survives any encoding that it is saved in."""
+    lines = [
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src
+        'unsafe-inline'">""",
+        f"<title>{_text(title)}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<h1>{_text(title)}</h1>",
+        *map(_block, blocks),
+        "</body>\n</html>\n",
+    ]
+    return "\n".join(lines).encode("ascii", "xmlcharrefreplace").decode()

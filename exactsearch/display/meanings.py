@@ -1,0 +1,57 @@
+"""What a typesetter must know beyond the text: which names are the user's, and which parts are sets."""
+
+from contextlib import suppress
+
+from exactsearch.errors import NotationError
+from exactsearch.notation.elaborate import Definition, Elaborator, Scope
+from exactsearch.notation.syntax import Line, Syntax
+from exactsearch.notation.tree import Expr, Statement, variable
+
+
+class _Recorder(Elaborator):
+    def __init__(self, kinds: dict[tuple[object, int, int], set[str]]) -> None:
+        super().__init__()
+        self._kinds = kinds
+
+    def expression(self, node: Syntax, scope: Scope) -> Expr:
+        result = super().expression(node, scope)
+        self._kinds.setdefault((node.source, node.start, node.end), set()).add(result.type.kind)
+        return result
+
+
+class Meanings:
+    """The names of a statement, and the kind of value that each part of its text has."""
+
+    def __init__(self, statement: Statement | None = None) -> None:
+        self.scope: dict[str, Expr | Definition] = {}
+        self._kinds: dict[tuple[object, int, int], set[str]] = {}
+        if statement is not None:
+            types = {given.name: variable(given.name, given.type) for given in statement.givens}
+            for line in statement.block.lines:
+                self._read(line, types)
+
+    def _read(self, line: Line, givens: dict[str, Expr]) -> None:
+        if line.body is None or line.word == "within":
+            return
+        if line.word == "let" and len(line.names) > 1:
+            parameters = tuple(name.value for name in line.names[1:])
+            self.scope[line.names[0].value] = Definition(parameters, line.body, dict(self.scope))
+            return
+        value = self.learn(line.body)
+        if line.word == "given":
+            self.scope |= {name.value: givens[name.value] for name in line.names}
+        elif line.word == "let" and value is not None:
+            self.scope[line.names[0].value] = value
+
+    def learn(self, node: Syntax) -> Expr | None:
+        """Where the whole has no value, as a real domain has none, its parts still may."""
+        with suppress(NotationError):
+            return _Recorder(self._kinds).expression(node, self.scope)
+        for child in node.children:
+            self.learn(child)
+        return None
+
+    def kind(self, node: Syntax) -> str | None:
+        """None where it is not known, or differs between two calls of a function."""
+        kinds = self._kinds.get((node.source, node.start, node.end), set())
+        return next(iter(kinds)) if len(kinds) == 1 else "real" if kinds == {"int", "real"} else None

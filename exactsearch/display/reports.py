@@ -1,0 +1,52 @@
+"""The whole of a report: a summary, a section for each claim, and the keys that a reader needs."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from exactsearch._version import __version__
+from exactsearch.display import as_html, as_latex, content
+from exactsearch.display import formula as f
+from exactsearch.display.document import Block, Paragraph, Phrase, Row, Table, Verdict
+from exactsearch.display.statements import separated, written
+from exactsearch.verification.result import Result
+
+PAGES = {"html": as_html.page, "latex": as_latex.page}
+
+_MEANINGS = {
+    "proved": "true and defined for every value, at all sizes",
+    "proved-in-scope": "the same for every real value, at the sizes stated",
+    "checked": "true at every point of a grid, at the sizes stated: evidence, not proof",
+    "refuted": "the witness meets the assumptions, and what is to be shown is false there",
+    "undefined": "a line has no value at the witness",
+    "vacuous": "no values meet the assumptions, at the sizes stated",
+    "unknown": "nothing was established",
+}
+
+
+def _symbols() -> Paragraph:
+    points = f.fenced(f.letters("n"), "[]")
+    meanings: list[Phrase] = [
+        [points, " is the set of points ", written("range(n)")],
+        [f.binomial(points, f.letters("k")), " holds its subsets of size ", written("k")],
+        [written("dist(n)"), " holds the distributions on it"],
+        [written("P[i]"), " is the mass of a point, and ", written("P(t)"), " that of a set"],
+        [written("bias(P, t)"), " is the excess of that over a uniform distribution's"],
+        ["information is in bits, with 0 log 0 = 0."],
+    ]
+    return Paragraph(separated(meanings), "Symbols")
+
+
+def document(results: Sequence[Result]) -> list[Block]:
+    counts = Counter(result.verdict for result in results)
+    tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or "none"
+    unmet = sum(result.standing != "met" for result in results)
+    opening = f"Checked in exact arithmetic by exactsearch {__version__}: {tally}"
+    found: list[Block] = [Paragraph([opening, f"; {unmet} not as expected." if unmet else "."])]
+    found += [content.summary(results)] if len(results) > 1 else []
+    key: list[Row] = [
+        [[Verdict(verdict)], [meaning]] for verdict, meaning in _MEANINGS.items() if verdict in counts
+    ]
+    found += [Table(["verdict", "meaning"], key, [0.22, 0.78]), _symbols()]
+    for result in results:
+        found += content.blocks(result) + (content.blocks(result.proof) if result.proof is not None else [])
+    return found
