@@ -144,7 +144,10 @@ def choices(
             return
         if given.args[0].op == "families" and _assumed_closed(claim, i, given):
             ends = [ClosedFamilies(ends[0].base.base)]
-        for value in domain(given, ends, region.ranges, 1):
+        ranges = region.ranges
+        if i == last_size and region.beyond is not None and not region.includes(choice.point):
+            ranges = {**ranges, given.name: (region.beyond[given.name][1] + 1, ranges[given.name][1])}
+        for value in domain(given, ends, ranges, 1):
             yield Choice({**choice.point, given.name: value}, choice.weight, choice.cells, i + 1)
 
     return (choice for choice in extend(Choice({}), False) if region.includes(choice.point))

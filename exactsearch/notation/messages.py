@@ -50,7 +50,7 @@ def remedy(wanted: str, found: Type) -> str:
     if wanted in ("a number", "an integer") and found.kind == "vector":
         return "write `P[i]` or `P(t)`; for arithmetic on each entry, `[2 * x for x in P]`"
     if wanted.startswith("a set") and found.is_number:
-        return "write `range(n)` for the points below n, or `{i}` for one point"
+        return "write `range(n)` for the points below n, `{i}` for one point, or `len(t)` for a set's size"
     if wanted.startswith("a set") and found.kind == "vector":
         return "write a set in braces, as in `{0, 2}`"
     return f"put {wanted} here"

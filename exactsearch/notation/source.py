@@ -65,7 +65,7 @@ def decode(data: bytes) -> str:
         return data.decode()
     except UnicodeDecodeError:
         # A damaged UTF-8 file must not be read as other symbols.
-        if re.search(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}", data):
+        if re.search(rb"[\xc2\xc3\xce\xcf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}", data):
             raise
         return data.decode("cp1252")
 

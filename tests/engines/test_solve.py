@@ -95,7 +95,7 @@ def test_identities_need_no_solver(name):
 
 
 def test_an_identity_that_is_off_by_a_little_is_refuted():
-    lines = "given P, Q in dist(3)\nshow sum(P[i] * Q[j] for i in range(3) for j in range(3)) == 1 + P[0]^2 / 10^30"
+    lines = "given P, Q in dist(3)\nshow sum(x * y for x in P for y in Q) == 1 + P[0]^2 / 10^30"
     assert solved(lines).refuted
 
 

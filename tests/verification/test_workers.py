@@ -1,0 +1,86 @@
+"""A worker that hangs, eats memory or dies costs one attempt, and leaves no process."""
+
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+import exactsearch as es
+from exactsearch.engines.task import Findings
+from exactsearch.verification import lanes, workers
+
+SQUARES = "claim c\ngiven n in 1..\ngiven P in dist(n)\nshow sum(x^2 for x in P) <= 1\nwithin n <= 3, grid 4"
+
+
+def test_a_hang_is_stopped():
+    for hang in [(time.sleep, 600), (pow, 7, 10**9)]:  # the second lets no other thread run
+        with pytest.raises(workers.WorkerLost) as caught:
+            workers.call(*hang, seconds=0.2)
+        assert caught.value.late
+    assert workers.call(pow, 2, 5, seconds=60) == 32
+
+
+def test_a_death_is_reported():
+    with pytest.raises(workers.WorkerLost, match="died"):
+        workers.call(os.abort, seconds=600)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the memory limit is set on Linux")
+def test_memory_is_limited():
+    with pytest.raises(MemoryError):
+        workers.call(bytearray, 2 << 30, seconds=60)
+
+
+def test_a_solver_that_always_dies_leaves_the_grid(monkeypatch):
+    attempt = lanes.attempt
+
+    def deadly(unit, seconds):
+        return (
+            Findings(stalled=True, lost=True, reason="died")
+            if unit.engine == "solve"
+            else attempt(unit, seconds)
+        )
+
+    monkeypatch.setattr(lanes, "attempt", deadly)
+    (result,) = es.verify(SQUARES, size={"n": (1, 3)}, timeout=120)
+    assert (result.verdict, result.proved_scope, result.cases) == ("checked", None, 21)
+
+
+def test_from_threads():
+    with ThreadPoolExecutor(2) as threads:
+        results = threads.map(lambda grid: es.verify(SQUARES, grid=grid, timeout=120).cases, [2, 4])
+    assert list(results) == [10, 21]
+
+
+def test_from_a_script_with_no_guard_beside_a_module_of_the_same_name(tmp_path):
+    (tmp_path / "numpy.py").write_text("raise SystemExit")
+    (tmp_path / "script.py").write_text(
+        f"import exactsearch\nprint(exactsearch.verify({SQUARES!r}, grid=2, timeout=120).cases)"
+    )
+    done = subprocess.run(
+        [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert done.stdout == "10\n"
+
+
+def test_no_worker_outlives_a_parent_that_is_killed():
+    script = "import time; from exactsearch.verification.workers import call\n"
+    script += "call(print, seconds=60); print(flush=True)"
+    with subprocess.Popen(
+        [sys.executable, "-c", f"{script}; call(time.sleep, 600, seconds=600)"], stdout=subprocess.PIPE
+    ) as parent:
+        parent.stdout.readline()
+        (worker,) = psutil.Process(parent.pid).children()
+        parent.kill()
+    for _ in range(600):
+        try:
+            if worker.status() == psutil.STATUS_ZOMBIE:
+                return
+        except psutil.NoSuchProcess:
+            return
+        time.sleep(0.1)
+    pytest.fail("the worker is still running")
