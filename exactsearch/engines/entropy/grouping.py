@@ -58,11 +58,15 @@ def _roles(system: System) -> dict[Term, set[tuple[object, ...]]]:
     while sums:
         context = sums.pop()
         for atom, c in parts(context).items():
-            if _is_own_term(atom):
-                roles[atom.args[0] if atom.args else atom].add((atom.op, context, c))
-            else:
-                sums += (a for a in set(atom.args) if a not in seen)
-                seen.update(atom.args)
+            factors = atom.args if atom.op == "product" else (atom,)
+            for factor in factors:
+                if _is_own_term(factor) and factors.count(factor) == 1:
+                    others = tuple(a for a in factors if a is not factor)
+                    roles[factor.args[0] if factor.args else factor].add((factor.op, context, c, others))
+                else:
+                    inner = set(atom.args if factor is atom else (factor,)) - seen
+                    sums += inner
+                    seen |= inner
     return roles
 
 

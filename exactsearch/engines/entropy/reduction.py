@@ -134,16 +134,27 @@ class _Reduction:
         return None
 
     def _case(self, path: System) -> Values | None:
-        fixed = dict(found for term, signs in path.items() if signs == EQUAL and (found := limit(term)))
+        fixed = dict(pair for term, signs in path.items() if signs == EQUAL and (pair := limit(term)))
         if (system := extended({}, substituted(path, fixed))) is None:
             return None
         groups = groups_of(system, self._fresh)
-        constraints = grouped(system, groups)
-        for block, chain in self._chains:
-            whole = block.is_simplex and len(chain) == len(block.variables)
-            constraints += ordered(groups, chain, is_distribution=whole)
         if any(group.spread for group in groups):
             self.rests_on |= dict.fromkeys(ENTROPY_FACTS)
+        order: list[Constraint] = []
+        for block, chain in self._chains:
+            whole = block.is_simplex and len(chain) == len(block.variables)
+            found = ordered([*groups, *(Group((v,), None) for v in fixed)], chain, is_distribution=whole)
+            order += ((term.replace(fixed), signs) for term, signs in found)
+        constraints = grouped(system, groups)
+        try:
+            return self._lifted(constraints + order, fixed, groups)
+        except Unsupported:
+            if not order:
+                raise
+        # Without the order, a simplex has only its own vertices, at which most variables drop out.
+        return self._lifted(constraints, fixed, groups)
+
+    def _lifted(self, constraints: list[Constraint], fixed: Values, groups: list[Group]) -> Values | None:
         for values in self._solutions(constraints):
             if (point := self._ungrouped(fixed | values, groups)) is not None:
                 return point

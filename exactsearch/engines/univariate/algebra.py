@@ -17,7 +17,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from exactsearch.engines.univariate import terms
 from exactsearch.engines.univariate.terms import Term
-from exactsearch.errors import TooLarge
+from exactsearch.errors import TooLarge, Undefined
 from exactsearch.exact import real
 from exactsearch.exact.rational import Rational, tidy
 from exactsearch.exact.real import Number, Real
@@ -118,6 +118,8 @@ class Algebra:
         if term.op == "exp":
             parts = (self._exp(m, c) for m, c in self.expand(term.args[0]).items())
             return reduce(_times, parts, {UNIT: 1})
+        if term.op == "undefined":
+            raise Undefined("a term has no value")
         return _atom(term)
 
     def _power(self, base: Term, exponent: Rational) -> Polynomial:

@@ -21,7 +21,7 @@ MAX_NESTING = 6
 def zeros(term: Term, algebra: Algebra, *, touching: bool) -> list[Number]:
     """Zeros found by solving the term, or with `touching` its derivative, which finds double zeros."""
     found = []
-    with suppress(Undecided):
+    with suppress(Undecided, Undefined):
         for guess in _solve(terms.derivative(term) if touching else term, algebra, MAX_NESTING):
             with suppress(Undefined):
                 point = terms.constant(guess).value
@@ -31,7 +31,7 @@ def zeros(term: Term, algebra: Algebra, *, touching: bool) -> list[Number]:
 
 
 def _solve(term: Term, algebra: Algebra, nesting: int) -> Iterator[Number]:
-    if not nesting or term is terms.UNDEFINED:
+    if not nesting:
         return
     for factor in algebra.factors(term).powers:
         p = algebra.expand(factor)

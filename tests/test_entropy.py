@@ -1,0 +1,232 @@
+"""The reduction to one variable. The claims here are model-written."""
+
+import math
+import random
+import time
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+from exactsearch.engines import entropy
+from exactsearch.engines.choices import Region, choices
+from exactsearch.engines.instance import instantiate
+from exactsearch.kernel.cases import judge
+from exactsearch.notation import catalogue
+from exactsearch.notation.reader import read_claims
+
+KNOWN = {c.name: c for c in read_claims(Path(__file__).parent / "cases" / "known.claims")}
+FACTS = {"the grouping rule", "the range of entropy"}
+TARGET = "given n in 2..; given t in subsets(n); given P in dist(n); "
+MASSES = "given n in 2..; given P in dist(n); "
+RESOURCES = "given n, m in 1..; given t in subsets(n); given D in dist(m); given A in dists(m, n); "
+
+
+def claim(lines):
+    (found,) = read_claims("claim c\n" + lines.replace("; ", "\n"))
+    return found
+
+
+def answers(statement, n=4, formulas=("refuted", "undefined")):
+    ranges = {size: (n, n) if size == "n" else (2, 2) for size in statement.sizes}
+    for choice in choices(statement, Region(ranges)):
+        instance = instantiate(statement, choice, tie_rows=True)
+        for name in formulas:
+            if getattr(instance, name) is not False:
+                yield instance, entropy.decide(instance, getattr(instance, name), math.inf)
+
+
+def facts_of_proof(statement, n=4):
+    found = [answer for _, answer in answers(statement, n)]
+    assert [answer.reason or answer.values for answer in found if not answer.impossible] == []
+    return {fact for answer in found for fact in answer.rests_on}
+
+
+def witnesses(statement, n=4, status="refuted"):
+    points = [i.point(answer.values) for i, answer in answers(statement, n, [status]) if answer.values]
+    assert points and all(judge(statement, point).status == status for point in points)
+    return points
+
+
+@pytest.mark.parametrize("n", [2, 3, 7])
+@pytest.mark.parametrize(
+    "name", ["theorem_5_3", "theorem_5_4", "theorem_5_4_bias", "theorem_5_4_sharp", "table_1_no_bias"]
+)
+def test_the_papers_entropy_bounds(name, n):
+    assert facts_of_proof(catalogue.claims()[name], n) >= (FACTS if n > 2 else set())
+
+
+@pytest.mark.parametrize(
+    "name", ["table_1_minimum_bias", "table_1_maximum_bias", "corollary_5_4_1", "corollary_5_4_1_sharp"]
+)
+def test_the_table_and_the_corollary(name):
+    assert facts_of_proof(catalogue.claims()[name]) >= FACTS
+
+
+def test_the_known_entropy_claims():
+    assert facts_of_proof(KNOWN["sharp_trade_off"]) >= FACTS
+    assert facts_of_proof(KNOWN["constant_for_one_third"]) >= FACTS
+    assert witnesses(KNOWN["strict_at_a_tie"])[0]["P"] == (Fraction(2, 3), Fraction(1, 6), Fraction(1, 6))
+    assert sum(witnesses(KNOWN["rounded_constant"])[0]["P"][:2]) in (Fraction(14, 29), Fraction(15, 29))
+    assert witnesses(KNOWN["unbiased_means_uniform"], 3)
+
+
+# Each bound is attained, so it must hold as it stands and fail when `gap` is a trillionth.
+SHARP = [
+    TARGET + "show H(P) + gap <= log2(n) - 2/ln(2) * bias(P, t)^2",
+    TARGET + "show H(P) >= h(P(t)) + gap",
+    TARGET + "given e in [-1, 1]; assume bias(P, t) == e; show H(P) + gap <= log2(n) - 2 * e^2",
+    TARGET + "given e in [0, inf); assume abs(bias(P, t)) >= e; show H(P) + gap <= log2(n) - 2 * e^2",
+    TARGET + "given c in [0, log2(n)]; assume H(P) >= c; show bias(P, t) + gap <= sqrt((log2(n) - c) / 2)",
+    TARGET + "assume 0 < len(t) < n; let p = len(t)/n; "
+    "show KL(P, uniform(n)) >= KL([P(t), 1 - P(t)], [p, 1 - p]) + gap",
+    TARGET + "show -sum(x * ln(n * x) for x in P) + gap <= -2 * bias(P, t)^2",
+    RESOURCES + "show H(mix(D, A)) + gap <= log2(n) - 2 * bias(mix(D, A), t)^2",
+    MASSES + "show H(P) + gap <= h(max(P)) + (1 - max(P)) * log2(n - 1)",
+    MASSES + "show H(P) >= -log2(max(P)) + gap",
+    MASSES + "show KL(P, uniform(n)) >= 2/ln(2) * TV(P, uniform(n))^2 + gap",
+    MASSES + "given k in 1..n; show H(P) + gap <= log2(n) - 2 * max(bias(P, t) for t in subsets(n, k))^2",
+    MASSES + "given Q in dist(n); show H(P) + H(Q) + gap <= 2 * log2(n)",
+    MASSES + "assume P[0] >= 1/2; show H(P) + gap <= 1 + log2(n - 1) / 2",
+    "given P in dist(4); show KL(P, [1/3, 1/3, 1/6, 1/6]) >= 2/ln(2) * (P({0, 1}) - 2/3)^2 + gap",
+    "given P in dist(2); show H(P) >= 2 * min(P) + gap",
+    "given x in (0, inf); show ln(x) + gap <= x / exp(1)",
+    "given x in [0, 1]; show h(x) + gap <= (4 * x * (1 - x))^(1 / ln(4))",
+    "given x in (-inf, inf); show ln((exp(x) + exp(-x)) / 2) + gap <= x^2 / 2",
+    "given n in 1..; given x in [0, 1]; show (1 - x)^n + gap <= exp(-n * x)",
+    "given x, y in [0, 1/2]; assume x <= y; show h(x) + gap <= h(y)",
+]
+
+
+@pytest.mark.parametrize("text", SHARP)
+def test_a_sharp_bound_is_proved(text):
+    assert facts_of_proof(claim(text.replace("gap", "0")))
+
+
+@pytest.mark.parametrize("text", SHARP)
+def test_a_sharp_bound_false_by_a_trillionth_is_refuted(text):
+    assert witnesses(claim(text.replace("gap", "1e-12")))
+
+
+def test_the_sharp_constant_cannot_grow_by_a_trillionth():
+    assert witnesses(claim(TARGET + "show H(P) <= log2(n) - (2/ln(2) + 1e-12) * bias(P, t)^2"))
+
+
+def test_the_case_of_equality():
+    assert facts_of_proof(claim(MASSES + "assume P != uniform(n); show H(P) < log2(n)"))
+    assert witnesses(claim(MASSES + "show H(P) < log2(n)"))[0]["P"] == (Fraction(1, 4),) * 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "given n, m in 1..; given D in dist(m); given A in dists(m, n); "
+        "show H([D[f] * x for f in range(m) for x in A[f]]) == H(D) + gap + sum(D[f] * H(A[f]) for f in range(m))",
+        TARGET + "assume 0 < P(t) < 1; let part(s) = P(s) * H([P[i] / P(s) for i in s]); "
+        "show H(P) == h(P(t)) + gap + part(t) + part(range(n) - t)",
+        "given x, y in (0, 1); show ln(x^2 - x^2 * y^2) == 2 * ln(x) + gap + ln(1 - y) + ln(1 + y)",
+    ],
+)
+def test_identities_cancel_exactly(text):
+    assert all(answer.impossible for _, answer in answers(claim(text.replace("gap", "0")), 3, ["refuted"]))
+    assert not all(
+        answer.impossible for _, answer in answers(claim(text.replace("gap", "1e-12")), 3, ["refuted"])
+    )
+
+
+def test_a_root_is_not_split_without_its_sign():
+    false = claim("given x, y in [-1, 1]; show sqrt(x^2 * y^2) == x * y")
+    assert not all(answer.impossible for _, answer in answers(false))
+
+
+def test_one_variable_needs_no_fact_about_entropy():
+    assert facts_of_proof(claim("given P in dist(2); show H(P) <= 1")).isdisjoint(FACTS)
+
+
+def test_a_witness_between_the_extremes_of_entropy():
+    assert witnesses(claim(MASSES + "assume 1/2 < H(P) < 3/5; show H(P) < 0.55"))
+
+
+def test_undefined_points_and_empty_assumptions():
+    assert witnesses(claim(MASSES + "show 1 / (log2(n) - H(P)) > 0"), status="undefined")
+    ((_, answer),) = answers(claim(MASSES + "assume H(P) > log2(n); show P[0] > 2"), formulas=["met"])
+    assert answer.impossible
+
+
+def test_what_is_out_of_reach_says_why():
+    for _, answer in answers(KNOWN["data_processing"], 2, ["refuted"]):
+        assert not answer.impossible and answer.values is None and "variables are left" in answer.reason
+
+
+def test_the_deadline():
+    instance, _ = next(answers(KNOWN["sharp_trade_off"]))
+    with pytest.raises(TimeoutError):
+        entropy.decide(instance, instance.refuted, time.monotonic() - 1)
+
+
+QUANTITIES = [
+    *["H(P)"] * 4,
+    *[
+        "P({0, 1})",
+        "P[0]",
+        "P[3]",
+        "max(P)",
+        "min(P)",
+        "e",
+        "e",
+        "e^2",
+        "h(e)",
+        "sqrt(e)",
+        "exp(e)",
+        "ln(1 + e)",
+    ],
+    *[
+        "bias(P, {0, 1})^2",
+        "h(P({0, 1}))",
+        "sqrt(H(P))",
+        "e * H(P)",
+        "e * P[0]",
+        "abs(P[0] - e)",
+        "exp(-H(P))",
+    ],
+    *["TV(P, uniform(4))", "KL(P, [1/3, 1/3, 1/6, 1/6])", "P[0] * ln(P[0])", "1 / (1 + e)", "e * ln(e)"],
+    *[
+        "P[0] * P[1]",
+        "P[0]^2 + P[0] * P[1] + P[1]^2",
+        "e * P[1]",
+        "e * P[0] + e * P[1]",
+        "sum(x^2 for x in P)",
+    ],
+    *["(ln(e) if e > 0 else 0)", "(sqrt(e - P[0]) if e >= P[0] else 1)", "(1 if H(P) > 1 else e)"],
+]
+
+
+def planted(rng):
+    """Assumptions that a chosen point meets with nothing to spare."""
+    weights = rng.choice([[1, 1, 1, 1], [1, 0, 0, 0], [2, 2, 1, 1], [1, 0, 2, 0], [3, 1, 1, 1], [0, 0, 1, 1]])
+    weights = rng.choice([weights, weights[::-1], [rng.randint(1, 5) for _ in range(4)]])
+    at = f"[{', '.join(f'{w}/{sum(weights)}' for w in weights)}], {rng.choice(['0', '1', '1/2', '1/4'])}"
+    lines = ["given P in dist(4)", "given e in [0, 1]"]
+    for i in range(rng.randint(1, 3)):
+        summands = (f"{rng.choice([1, -1, 2, -3])} * {q}" for q in rng.sample(QUANTITIES, rng.randint(1, 3)))
+        body = " + ".join(summands).replace("P", "R").replace("(e", "(y").replace(" e", " y")
+        body = body.replace("yxp", "exp").replace("ylse", "else")
+        lines += [
+            f"let f{i}(R, y) = {body}",
+            f"assume f{i}(P, e) {rng.choice(['>=', '>=', '=='])} f{i}({at})",
+        ]
+    return "; ".join([*lines, "show 0 > 1"])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_planted_solution_is_never_called_impossible(seed, monkeypatch):
+    monkeypatch.setattr("exactsearch.engines.univariate.search.MAX_PIECES", 60)
+    rng, found = random.Random(seed), 0
+    for _ in range(20):
+        statement = claim(text := planted(rng))
+        ((instance, answer),) = answers(statement, formulas=["refuted"])
+        assert not answer.impossible, text
+        if answer.values:
+            assert judge(statement, instance.point(answer.values)).status == "refuted", text
+            found += 1
+    assert found
