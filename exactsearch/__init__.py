@@ -22,3 +22,8 @@ else:
 
     def __dir__() -> list[str]:
         return sorted(import_module("exactsearch._api").__all__)
+
+
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext exactsearch` calls this, to add the `%%claims` magic."""
+    import_module("exactsearch.magic").register(shell)

@@ -23,21 +23,19 @@ def report(
     title: str | None,
     **scope: Any,
 ) -> None:
-    """Check claims, and write the results as one HTML page or as LaTeX.
+    """Write the results of claims and derivations as HTML or LaTeX.
 
     The exit status is that of `verify`. The report is written whatever the verdicts are.
     """
     from exactsearch.cli import terminal
     from exactsearch.display import api
-    from exactsearch.notation.selection import claims_among, statements_in
+    from exactsearch.display.examine import examine
     from exactsearch.verification.result import exit_status
-    from exactsearch.verification.session import verify_each
 
     if output is None and format is None and sys.stdout.isatty():
         raise InputError("a report is not for the terminal\nfix: add -o report.html or -o report.tex")
     output = None if output == "-" else output
     format, options = api.format_of(output, format), read_options(**scope)
-    chosen, context = statements_in(files, names)
     if (
         output
         and os.path.exists(output)
@@ -47,7 +45,7 @@ def report(
             f"{printable(output)}: a report would replace this claim file\nfix: name another file"
         )
     with terminal.progress() as progress:
-        results = list(verify_each(claims_among(chosen), options, context=context, progress=progress))
+        results = examine(files, names, options, progress)
     page = api.report(results, output, format=format, title=api.DEFAULT_TITLE if title is None else title)
     if output is None:
         click.echo(page, nl=False)

@@ -5,12 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from exactsearch.derivation.probe_result import Probe
+from exactsearch.derivation.result import Derived
+from exactsearch.display.examine import examine
 from exactsearch.errors import InputError, printable
 from exactsearch.verification.result import Result
-from exactsearch.verification.session import verify
+from exactsearch.verification.scope import Options, read_sizes
 
 FORMATS = {".html": "html", ".htm": "html", ".tex": "latex"}
 DEFAULT_TITLE = "Claims and verdicts"
+_OPTIONS = ("claim", "max_size", "size", "grid", "method", "timeout")
 
 Place = str | os.PathLike[str]
 
@@ -33,16 +37,21 @@ def format_of(output: Place | None, format: str | None) -> str:
     return format or FORMATS[path.suffix.lower()]
 
 
-def _results(source: Any, options: dict[str, Any]) -> list[Result]:
-    if source is None or isinstance(source, str | os.PathLike):
-        return list(verify(source, **options))
-    if options:
-        raise InputError(f"these results are finished, so {', '.join(options)} would do nothing: drop it")
-    if isinstance(source, Result):
+def _finished(source: Any) -> list[Any]:
+    if isinstance(source, Result | Derived | Probe):
         return [source]
-    if not isinstance(source, Iterable) or isinstance(source, bytes):
-        raise InputError(f"give a claim's text, a path or results, not {type(source).__name__}")
-    return [result for part in source for result in _results(part, {})]
+    if not isinstance(source, Iterable) or isinstance(source, str | bytes):
+        raise InputError(f"give a claim's text, a path, or results, not {type(source).__name__}")
+    return [result for part in source for result in _finished(part)]
+
+
+def _results(source: Any, claim: str | None = None, size: Any = None, **scope: Any) -> list[Any]:
+    if source is None or isinstance(source, str | os.PathLike):
+        options = Options(sizes=read_sizes(size or {}), **scope)
+        return examine([] if source is None else [source], [claim] if claim else [], options)
+    if claim or size or scope:
+        raise InputError("these results are finished, so options would change nothing: drop the options")
+    return _finished(source)
 
 
 def report(
@@ -55,13 +64,16 @@ def report(
 ) -> str:
     """One self-contained page, in `html` or `latex`: statements, verdicts, scopes, witnesses and proofs.
 
-    `source` is what `verify` takes, with its `options`, or else results or a list of them. The page is
-    returned, and also written to `output`, whose suffix gives the default format.
+    `source` is a text, a path or a catalogue entry, with the `options` claim, max_size, size, grid, method
+    and timeout. Or it is what `verify`, `derive` or `probe` gave, or a list of those. The page is returned,
+    and also written to `output`, whose suffix gives the default format.
     """
     from exactsearch.display.reports import PAGES, document
 
+    if unknown := sorted(options.keys() - _OPTIONS):
+        raise InputError(f"a report has no option {unknown[0]}\nfix: use {', '.join(_OPTIONS)}")
     write = PAGES[format_of(output, format)]
-    page = write(title, document(_results(source, options)))
+    page = write(title, document(_results(source, **options)))
     if output is not None:
         try:
             Path(output).write_text(page, encoding="ascii")

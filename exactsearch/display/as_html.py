@@ -1,13 +1,27 @@
 """A document as one HTML page: MathML, no scripts, and nothing fetched."""
 
-from collections.abc import Sequence
+import xml.etree.ElementTree as ET
+from collections.abc import Iterator, Sequence
 from html import escape
 from urllib.parse import quote
 
-from exactsearch.display.document import Block, Code, Heading, Inline, Item, Items, Paragraph, Phrase, Verdict
+from exactsearch.display.document import (
+    Block,
+    Code,
+    Heading,
+    Inline,
+    Item,
+    Items,
+    Listing,
+    Paragraph,
+    Phrase,
+    Verdict,
+)
 from exactsearch.display.formula import Math
 from exactsearch.errors import printable
 
+_LINE = 50  # symbols
+_BREAKS = {*"+−=≠<>≤≥,", "and", "or"}
 _TONES = {"proved": "good", "proved-in-scope": "good", "checked": "fair", "unknown": "open"}
 _STYLE = """
 :root { color-scheme: light dark; --ink: #1c1e21; --paper: #fff; --soft: #5a6068; --rule: #d6d9dd;
@@ -16,8 +30,10 @@ _STYLE = """
   --rule: #3b4047; --good: #6fd48a; --fair: #79c0ff; --open: #e3b341; --bad: #ff8b81; } }
 body { max-width: 56rem; margin: 2rem auto; padding: 0 1rem; color: var(--ink); background: var(--paper);
   font: 1.05rem/1.5 Charter, Cambria, Georgia, serif; overflow-wrap: anywhere; }
-math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math; font-size: 1.1em; }
-code { font: 0.88em ui-monospace, Menlo, Consolas, monospace; }
+math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math; font-size: 1.1em;
+  margin: 0.1em 0; }
+pre { white-space: pre-wrap; }
+code, pre { font: 0.88em ui-monospace, Menlo, Consolas, monospace; }
 h2 { font-size: 1.15rem; margin: 2.2rem 0 0.6rem; padding-top: 1rem; border-top: 1px solid var(--rule);
   break-after: avoid; }
 a { color: inherit; text-decoration-color: var(--rule); }
@@ -40,9 +56,29 @@ def _text(text: str) -> str:
     return escape(printable(text))
 
 
+def _terms(node: ET.Element) -> Iterator[ET.Element]:
+    if node.tag == "mrow" and len("".join(node.itertext())) > _LINE // 2:
+        yield from (term for child in node for term in _terms(child))
+    else:
+        yield node
+
+
+def _pieces(mathml: str) -> list[str]:
+    """A browser breaks no line inside a formula, so a long one is cut after its outer operators."""
+    whole, pieces = ET.fromstring(mathml), [""]
+    if len("".join(whole.itertext())) <= _LINE:
+        return [mathml]
+    for term in _terms(whole):
+        is_break = bool(pieces[-1]) and term.tag in ("mo", "mtext") and (term.text or "").strip() in _BREAKS
+        term.attrib |= {"form": "infix"} if is_break and term.tag == "mo" else {}
+        pieces[-1] += ET.tostring(term, encoding="unicode", short_empty_elements=False)
+        pieces += [""] * is_break
+    return pieces
+
+
 def _inline(x: Inline) -> str:
     if isinstance(x, Math):
-        return f'<math displaystyle="true">{x.mathml}</math>'
+        return "<wbr>".join(f'<math displaystyle="true">{piece}</math>' for piece in _pieces(x.mathml))
     if isinstance(x, Code):
         code = f"<code>{_text(x.text)}</code>"
         return f'<a href="#{quote(x.text)}">{code}</a>' if x.link else code
@@ -66,10 +102,12 @@ def _block(block: Block) -> str:
         title = f": {_text(block.title)}" if block.title else ""
         return f'<h2 id="{_text(block.name)}"><code>{_text(block.name)}</code>{title}</h2>'
     if isinstance(block, Paragraph):
-        label = f"<em>{_text(block.label)}.</em> " if block.label else ""
+        label = f"<em>{_text(block.label)}:</em> " if block.label else ""
         return f"<p>{label}{_phrase(block.content)}</p>"
     if isinstance(block, Items):
-        return "\n".join(["<dl>", *map(_item, block.items), "</dl>"])
+        return "\n".join(["<dl>", *map(_item, block.items), "</dl>"]) if block.items else ""
+    if isinstance(block, Listing):
+        return "<pre>" + "\n".join(map(_text, block.lines)) + "</pre>"
     header = "".join(f"<th>{_text(title)}</th>" for title in block.header)
     rows = ["<tr>" + "".join(f"<td>{_phrase(cell)}</td>" for cell in row) + "</tr>" for row in block.rows]
     return "\n".join([f"<table><thead><tr>{header}</tr></thead><tbody>", *rows, "</tbody></table>"])
@@ -83,7 +121,7 @@ def page(title: str, blocks: Sequence[Block]) -> str:
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src
         'unsafe-inline'">""",
         f"<title>{_text(title)}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<h1>{_text(title)}</h1>",
-        *map(_block, blocks),
+        *filter(None, map(_block, blocks)),
         "</body>\n</html>\n",
     ]
     return "\n".join(lines).encode("ascii", "xmlcharrefreplace").decode()

@@ -10,6 +10,7 @@ from exactsearch.display.document import (
     Inline,
     Item,
     Items,
+    Listing,
     Paragraph,
     Phrase,
     Table,
@@ -75,15 +76,20 @@ def _block(block: Block) -> str:
         title = f": {_text(block.title)}" if block.title else ""
         return f"\\subsection*{{\\raggedright {_inline(Code(block.name))}{title}}}"
     if isinstance(block, Paragraph):
-        label = f"\\emph{{{_text(block.label)}.}} " if block.label else ""
+        label = f"\\emph{{{_text(block.label)}:}} " if block.label else ""
         return (label + _phrase(block.content)).rstrip()
     if isinstance(block, Items):
         return "\n".join([_LIST, *map(_item, block.items), r"\end{list}"]) if block.items else ""
+    if isinstance(block, Listing):
+        lines = (re.sub("^ | (?= )", "~", text_tex(line)) for line in block.lines)
+        return "\n".join(
+            [r"{\ttfamily\small\raggedright", *(rf"\mbox{{}}{x}\\" for x in lines), r"\mbox{}\par}"]
+        )
     return _table(block)
 
 
 def fragment(blocks: Sequence[Block]) -> str:
-    return "\n\n".join(map(_block, blocks)) + "\n"
+    return "\n\n".join(filter(None, map(_block, blocks))) + "\n"
 
 
 def page(title: str, blocks: Sequence[Block]) -> str:

@@ -3,7 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from exactsearch.display.document import Block, Code, Heading, Inline, Item, Items, Paragraph, Phrase, Verdict
+from exactsearch.display.document import (
+    Block,
+    Code,
+    Heading,
+    Inline,
+    Item,
+    Items,
+    Listing,
+    Paragraph,
+    Phrase,
+    Verdict,
+)
 from exactsearch.display.formula import Math
 from exactsearch.errors import printable
 
@@ -41,13 +52,17 @@ def _block(block: Block) -> str:
     if isinstance(block, Heading):
         return f"**{_inline(Code(block.name))}**" + (f": {_text(block.title)}" if block.title else "")
     if isinstance(block, Paragraph):
-        return (f"*{_text(block.label)}.* " if block.label else "") + _phrase(block.content)
+        return (f"*{_text(block.label)}:* " if block.label else "") + _phrase(block.content)
     if isinstance(block, Items):
         return "\n>\n".join(map(_item, block.items))
+    if isinstance(block, Listing):
+        text = "\n".join(map(printable, block.lines))
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        return f"{fence}text\n{text}\n{fence}"
     rows = [list(map(_text, block.header)), [":--"] * len(block.header)]
     rows += [list(map(_phrase, row)) for row in block.rows]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def fragment(blocks: Sequence[Block]) -> str:
-    return "\n\n".join(map(_block, blocks))
+    return "\n\n".join(filter(None, map(_block, blocks)))

@@ -60,4 +60,11 @@ class Table:
     widths: Sequence[float]
 
 
-Block = Heading | Paragraph | Items | Table
+@dataclass(frozen=True)
+class Listing:
+    """Lines that keep their columns."""
+
+    lines: Sequence[str]
+
+
+Block = Heading | Paragraph | Items | Table | Listing

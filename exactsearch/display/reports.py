@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from exactsearch._version import __version__
+from exactsearch.derivation.probe_result import Probe
 from exactsearch.display import as_html, as_latex, content
 from exactsearch.display import formula as f
 from exactsearch.display.document import Block, Paragraph, Phrase, Row, Table, Verdict
+from exactsearch.display.examine import with_proofs
+from exactsearch.display.results import Outcome, summary
 from exactsearch.display.statements import separated, written
-from exactsearch.verification.result import Result
 
 PAGES = {"html": as_html.page, "latex": as_latex.page}
 
@@ -36,17 +38,14 @@ def _symbols() -> Paragraph:
     return Paragraph(separated(meanings), "Symbols")
 
 
-def document(results: Sequence[Result]) -> list[Block]:
-    counts = Counter(result.verdict for result in results)
-    tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or "none"
-    unmet = sum(result.standing != "met" for result in results)
+def document(found: Sequence[Outcome | Probe]) -> list[Block]:
+    outcomes = [x.result if isinstance(x, Probe) else x for x in found]
+    counts = Counter(outcome.verdict for outcome in outcomes)
+    tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or "no results"
+    unmet = sum(outcome.standing != "met" for outcome in outcomes)
     opening = f"Checked in exact arithmetic by exactsearch {__version__}: {tally}"
-    found: list[Block] = [Paragraph([opening, f"; {unmet} not as expected." if unmet else "."])]
-    found += [content.summary(results)] if len(results) > 1 else []
-    key: list[Row] = [
-        [[Verdict(verdict)], [meaning]] for verdict, meaning in _MEANINGS.items() if verdict in counts
-    ]
-    found += [Table(["verdict", "meaning"], key, [0.22, 0.78]), _symbols()]
-    for result in results:
-        found += content.blocks(result) + (content.blocks(result.proof) if result.proof is not None else [])
-    return found
+    page: list[Block] = [Paragraph([opening, f"; {unmet} not as expected." if unmet else "."])]
+    page += [summary(outcomes)] if len(outcomes) > 1 else []
+    key: list[Row] = [[[Verdict(word)], [meaning]] for word, meaning in _MEANINGS.items() if word in counts]
+    page += [Table(["verdict", "meaning"], key, [0.22, 0.78]), _symbols()]
+    return page + [block for thing in with_proofs(found) for block in content.blocks(thing)]

@@ -44,7 +44,8 @@ def written(text: str, setter: Typesetter | None = None) -> Math | Code:
 def related(left: Math, sign: str, right: Math | Code) -> Phrase:
     if isinstance(right, Code):
         return [left, f" {sign} ", right]
-    return [f.row(left, f.operator(sign), f.at_least(f.Level.INFIX, right), level=f.Level.RELATION)]
+    right = right if right.latex.endswith(r"\end{cases}") else f.at_least(f.Level.INFIX, right)
+    return [f.row(left, f.operator(sign), right, level=f.Level.RELATION)]
 
 
 def separated(phrases: Iterable[Phrase], separator: str = "; ") -> Phrase:

@@ -187,17 +187,20 @@ class Typesetter:
         return row(*items, level=Level.INFIX if on_sets else Level.SUM)
 
     def _quotients(self, node: Syntax, operands: list[Math]) -> Math:
-        """In a*b/c*d/e, each run of factors goes over the divisor that follows it."""
+        """In a*b/c*d/e, each run of factors goes over the divisors that follow it."""
         lead = Level.SUM if node.children[0].kind == "unary" else Level.PRODUCT
         done: list[Math] = []
-        run = operands[:1]
+        run, top, divisors = operands[:1], operands[0], operands[:0]
         for sign, x in zip(node.value, operands[1:], strict=True):
             if sign == "*":
                 run.append(x)
                 continue
             if sign == "/":
-                top = _product(run, Level.PRODUCT if done else lead) if run else done.pop()
-                done, run = [*done, f.fraction(top, x)], []
+                if run:
+                    top, divisors = _product(run, Level.PRODUCT if done else lead), [x]
+                else:
+                    done, divisors = done[:-1], [*divisors, x]
+                done, run = [*done, f.fraction(top, _product(divisors))], []
                 continue
             left = _product([*done, *run], lead)
             if sign == "//":
@@ -250,7 +253,7 @@ class Typesetter:
     def _range(self, node: Syntax) -> Math:
         if ends := self._ends(node):
             return _integers(*ends)
-        return f.lowered(f.symbol("ℤ"), row(operator("≥"), self(node.children[0])))
+        return f.lowered(f.symbol("ℤ"), row(f.symbol("≥"), self(node.children[0])))
 
     def _interval(self, node: Syntax) -> Math:
         return fenced(joined(self._each(node.children)), node.value)

@@ -1,0 +1,176 @@
+"""What is shown of verdicts, proofs, derivations and probes."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from exactsearch.derivation.probe_result import Probe
+from exactsearch.derivation.result import Derived, Extremal
+from exactsearch.display import formula as f
+from exactsearch.display import statements
+from exactsearch.display.document import (
+    Block,
+    Code,
+    Heading,
+    Item,
+    Items,
+    Listing,
+    Paragraph,
+    Phrase,
+    Row,
+    Table,
+    Verdict,
+)
+from exactsearch.display.statements import number, related, separated, written
+from exactsearch.display.typeset import Typesetter
+from exactsearch.exact.real import Real
+from exactsearch.kernel.proof import Theorem
+from exactsearch.kernel.witness import Comparison, value_text
+from exactsearch.notation.tree import Statement
+from exactsearch.verification.result import POSITIVE, Result, scope_text
+
+Outcome = Result | Derived
+
+_SETTLED = {"vacuous": "no case", "unknown": "no failure"}
+_EXTREMES = {"maximize": ("max", "sup"), "minimize": ("min", "inf")}
+
+
+def statement(block: Statement) -> list[Block]:
+    return [Heading(block.name, block.title), statements.lines(block)]
+
+
+def _expectation(outcome: Outcome) -> str:
+    block = outcome.claim if isinstance(outcome, Result) else outcome.derivation
+    return "" if outcome.standing == "met" else f" (expected {(block and block.expect) or 'holds'})"
+
+
+def summary(outcomes: Sequence[Outcome]) -> Table:
+    rows: list[Row] = [
+        [[Code(x.name, link=True)], [Verdict(x.verdict), _expectation(x)], [x.extent]] for x in outcomes
+    ]
+    return Table(["name", "verdict", "scope"], rows, [0.34, 0.32, 0.34])
+
+
+def _reach(result: Result) -> str:
+    """How far the verdict goes, as the end of a sentence that starts with it."""
+    if result.verdict == "proved":
+        return f" for {result.extent}"
+    if result.witness is not None and result.verdict in ("refuted", "undefined"):
+        return f", in a search of {scope_text(result.scope)}" if result.scope else ""
+    parts = []
+    if result.proved_scope:
+        finding = _SETTLED.get(result.verdict, "true")
+        parts.append(f"{finding} for all real values at {scope_text(result.proved_scope)}")
+    if result.sampled_scope is not None:
+        where = f" at {scope_text(result.sampled_scope)}" if result.sampled_scope else ""
+        parts.append(f"sampled{where}" + f" on the multiples of 1/{result.grid}" * bool(result.grid))
+    if not parts and result.scope:
+        parts.append(f"at {scope_text(result.scope)}")
+    parts += [f"{result.cases:,} case{'s' * (result.cases != 1)}"] if result.cases else []
+    return f" ({'; '.join(parts)})" if parts else ""
+
+
+def _verdict(result: Result) -> Phrase:
+    return [Verdict(result.verdict), _reach(result)]
+
+
+def _assignments(values: dict[str, str], block: Statement | None, setter: Typesetter) -> Phrase:
+    context = block.block.name.source.text if block else ""
+    return separated(
+        related(setter.name(name, context), "=", written(x, setter)) for name, x in values.items()
+    )
+
+
+def _value(x: Any) -> Phrase:
+    return number(x) if isinstance(x, Real | Fraction) else [written(value_text(x))]
+
+
+def _sides(comparison: Comparison) -> list[Item]:
+    bound = separated([written(f"{name} = {value_text(x)}")] for name, x in comparison.where)
+    items = [Item("where", bound)] if bound else []
+    return [*items, Item("left", _value(comparison.left)), Item("right", _value(comparison.right))]
+
+
+def _evidence(result: Result) -> list[Item]:
+    lines = (line.partition(" = ") for line in result.details()[: len(result.witness or {})])
+    # A value is set apart from the claim, whose names may hide `sqrt` or `inf`.
+    point = _assignments({name: value for name, _, value in lines}, result.claim, Typesetter())
+    items = [Item("witness", point)] if point else []
+    if result.line:
+        state = {"refuted": "false", "undefined": "undefined"}.get(result.verdict, "true")
+        items.append(Item(state, [written(result.line, statements.typesetter(result.claim))]))
+    return items + [item for comparison in result.sides for item in _sides(comparison)]
+
+
+def _notes(reason: str | None, rests_on: Sequence[str] = ()) -> list[Block]:
+    texts = {"Note": reason, "Rests on": "; ".join(rests_on)}
+    return [Paragraph([text.removesuffix("."), "."], label) for label, text in texts.items() if text]
+
+
+def verified(result: Result) -> list[Block]:
+    """Everything about a result but its proof."""
+    return [
+        *(statement(result.claim) if result.claim else [Heading(result.name)]),
+        Paragraph([*_verdict(result), _expectation(result), "."], "Verdict"),
+        Items(_evidence(result)),
+        *_notes(result.reason, result.rests_on),
+    ]
+
+
+def proof(theorem: Theorem) -> list[Block]:
+    return [Paragraph(["each step was checked by the kernel."], "Proof"), statements.steps(theorem)]
+
+
+def _answer(found: Derived, formula: str, setter: Typesetter) -> Phrase:
+    block, answer = found.derivation, written(formula, setter)
+    asked = written(next(x.body.text for x in block.block.lines if x.word == block.goal and x.body), setter)
+    if block.goal == "solve":
+        return [asked, " if and only if ", answer]
+    if isinstance(asked, Code):
+        return [answer]
+    if block.goal in _EXTREMES:
+        asked = f.prefixed(f.function_name(_EXTREMES[block.goal][found.outcome != "attained"]), asked)
+    return related(asked, "=", answer)
+
+
+def _extremal(case: Extremal, block: Statement, setter: Typesetter) -> Item:
+    values = _assignments(case.values, block, setter)
+    when: Phrase = [", when ", written(case.when, setter)] if case.when else []
+    if case.parameter is None:
+        return Item("at", [*values, *when])
+    limit = related(setter.name(case.parameter), "→", written(case.limit or ""))
+    return Item("near", [*values, ", as ", *limit, *when])
+
+
+def derived(found: Derived) -> list[Block]:
+    setter = statements.typesetter(found.derivation)
+    answer = [Item("", _answer(found, found.formula, setter))] if found.formula else []
+    answer += [Item("where", [written(found.where, setter)])] if found.where else []
+    answer += [_extremal(case, found.derivation, setter) for case in found.extremal if case.values]
+    answer += [Item("value", [Code(str(value))]) for value in found.values]
+    support = []
+    for result in found.support:
+        role = result.name.rpartition("__")[2].replace("_", " ")
+        support += [Item("", [f"{role}: ", *_verdict(result)]), *_evidence(result)]
+    extent = f" ({found.extent})" if found.extent else ""
+    return [
+        *statement(found.derivation),
+        Paragraph([found.outcome if found.outcome != "none" else "no formula", "."], "Result"),
+        Items(answer),
+        Paragraph([Verdict(found.verdict), extent, _expectation(found), "."], "Verdict"),
+        Items(support),
+        *_notes(found.reason, sorted({basis for result in found.support for basis in result.rests_on})),
+    ]
+
+
+def probed(probe: Probe) -> list[Block]:
+    """The findings keep the words and the grid that they have in a terminal."""
+    found = verified(probe.result)
+    if probe.repair is not None:
+        condition = written(probe.repair.condition, statements.typesetter(probe.result.claim))
+        label = "Holds when" if probe.repair.result.verdict in POSITIVE else "Fitted condition"
+        found.append(
+            Paragraph([condition, "; with that assumed, ", *_verdict(probe.repair.result), "."], label)
+        )
+    lines = "\n".join(probe.details()[len(probe.result.details()) :]).strip("\n").splitlines()
+    return [*found, Listing(lines)] if lines else found
