@@ -1,0 +1,175 @@
+"""Instances of the facts about sets, samples and binomials, proposed from the atoms' structure."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+
+from exactsearch.engines.prover.pool import Pool, function, replace, views
+from exactsearch.engines.prover.summing import monomial, varies, without
+from exactsearch.kernel.proof import atoms, logic, sets, signs, sums
+from exactsearch.kernel.proof.rules import Argument
+from exactsearch.kernel.proof.substitution import opened, substitute
+from exactsearch.kernel.proof.terms import ONE, ZERO, Poly, Term, Value, add_up, from_monomial, poly
+
+
+def _memberships(body: Poly, t: Term) -> list[Term]:
+    switches = (a for a in body.atoms if a.op == "indicator" and a.args[0].op == "in")
+    return [a for a in switches if a.args[0].args[1] is t]
+
+
+def _point_weights(switch: Term, variables: Sequence[Term], rest: Poly) -> tuple[Argument, Poly] | None:
+    """The part of a term that goes with one point of a set, as a vector, and the other factors."""
+    point = switch.args[0].args[0]
+    i = point.atom if isinstance(point, Poly) else point
+    if i not in variables:
+        if not isinstance(point, Poly) or not point.free.isdisjoint(variables):
+            return None
+        return lambda x: logic.indicator(logic.compare(x - point, "==")), rest
+    linked = {i}
+    for _ in variables:
+        linked |= {v for a in rest.atoms if a.free & linked for v in a.free.intersection(variables)}
+    own = from_monomial(item for item in monomial(rest) if item[0].free & linked)
+    body = sums.summation([v for v in variables if v in linked and v is not i], own)
+    return function(body, i), without(rest, *own.atoms)
+
+
+def double_counting(pool: Pool) -> None:
+    for atom in pool.fresh("double counting", "sum"):
+        variables, (body,) = opened(atom)
+        for t in (v for v in variables if v.args[0].op in ("subsets", "choose")):
+            family, points, others = t.args[0], t.args[0].args[0], [v for v in variables if v is not t]
+            switches = _memberships(body, t)
+            rest, vectors = without(body, *switches), []
+            for switch in switches:
+                if found := _point_weights(switch, others, rest):
+                    vectors.append(found[0])
+                    rest = found[1]
+            if len(vectors) != len(switches) or len(vectors) not in (1, 2):
+                continue
+            if rest == ONE and family.op == "subsets":
+                pool.fact("random_subset", S=points, x=vectors[0], y=vectors[-1])
+            elif rest == ONE and len(vectors) == 2:
+                pool.fact("pair_counting", S=points, k=family.args[1], x=vectors[0], y=vectors[1])
+            elif len(vectors) == 1:
+                for a in rest.atoms:
+                    if a.op == "indicator" and a.args[0].op == "in" and a.args[0].args[0] is t:
+                        family, rest = a.args[0].args[1], without(rest, a)
+                size = sets.size(t).atom
+                weight = (lambda j: replace(rest, size, j)) if size and t in size.free else (lambda j: rest)  # noqa: B023
+                if weight(ZERO).free.isdisjoint(variables):
+                    pool.fact("double_counting", S=points, T=family, x=vectors[0], w=weight)
+
+
+def _singleton(x: Value) -> Term:
+    return sets.disjoint_union([sets.Piece((), logic.TRUE, x)])
+
+
+def sorted_prefixes(pool: Pool) -> None:
+    """The greatest or least weight of a k-set, against those for other sizes and for the complement."""
+    sizes: dict[tuple[Term, Poly], list[Poly]] = {}
+    for atom in [a for a in pool.atoms("max", "min") if a in pool.original]:
+        (t, *others), (guard, body) = opened(atom)
+        if not others and guard is logic.TRUE and t.args[0].op == "choose":
+            points, k = t.args[0].args
+            i = sets.member(points, "#point")[0]
+            sizes.setdefault((points, substitute(body, {t: _singleton(sets.value_of(i))})), []).append(k)
+    for (points, entry), found in sizes.items():
+        x, n = function(entry, sets.member(points, "#point")[0]), sets.size(points)
+        if pool.first_time("prefixes", points, entry):
+            everything = list(dict.fromkeys([*found, *(n - k for k in found)]))
+            for k in dict.fromkeys(found):
+                pool.fact("complements", S=points, k=k, x=x)
+            for j, k in [*itertools.permutations(everything[:4], 2), *((k, k) for k in found)]:
+                pool.fact("sorted_prefixes", S=points, j=j, k=k, x=x)
+
+
+def _per_draw(p: Poly, X: Term, f: Value) -> Poly:
+    """For a sum over the draws of a sample, its term at a draw with the value f."""
+    terms = []
+    for atom in p.atoms:
+        for view in views(atom) if atom.op == "sum" and X in atom.free else ():
+            draw = sets.entry(X, poly(view.variable)) if view.domain is sets.indices(X) else None
+            if draw is not None:
+                body = replace(view.body, draw.atom if isinstance(draw, Poly) else draw, f)
+                if body.free.isdisjoint([X, view.variable]):
+                    terms.append(p.by_power(atom).get(1, ZERO) * body)
+                    break
+    return add_up(terms)
+
+
+def sampling(pool: Pool) -> None:
+    for view in pool.views():
+        X = view.variable
+        product = next((a for a in view.body.atoms if a.op == "prod"), None)
+        if view.domain.op != "tuples" or product is None or not pool.first_time("sampling", view.atom):
+            continue
+        (points, s), ((i, *_), (factor,)) = view.domain.args, opened(product)
+        f = sets.member(points)[0]
+        draw = sets.entry(X, poly(i))
+        weight = replace(factor, draw.atom if isinstance(draw, Poly) else draw, sets.value_of(f))
+        if not weight.free.isdisjoint([X, i]):
+            continue
+        rest = without(view.body, product)
+        pool.fact(
+            "independence",
+            S=points,
+            s=s,
+            w=function(weight, f),
+            x=function(_per_draw(rest, X, sets.value_of(f)), f),
+        )
+        if rest.atom and rest.atom.op == "indicator" and rest.atom.args[0].op in (">=", ">"):
+            _hoeffding(pool, rest.atom.args[0].args[0], X, f, weight)
+
+
+def _hoeffding(pool: Pool, gap: Poly, X: Term, f: Term, weight: Poly) -> None:
+    (points, s), (varying, fixed) = X.args[0].args, gap.split(varies([X]))
+    size = next((a for a in varying.atoms if a.op == "abs"), None)
+    deviation = varying if size is None else size.args[0] * varying.by_power(size).get(1, ZERO)
+    scale, common, x = _per_draw(deviation, X, sets.value_of(f)).content(
+        lambda a: f not in a.free and signs.is_positive(a)
+    )
+    side, x = signs.orient(x)
+    eps = -fixed * atoms.inverse(from_monomial(common, scale) * s)
+    if size is None:
+        eps -= (
+            sums.total(
+                p._replace(element=substitute(weight * x, {f: p.element})) for p in sets.pieces(points)
+            )
+            * side
+        )
+    ends = [bound.value for bound in signs.bounds(x.atom)] if x.atom else []
+    a, b = ends if len(ends) == 2 else (ZERO, ONE)
+    pool.fact("hoeffding", S=points, s=s, D=function(weight, f), a=a, b=b, x=function(x, f), eps=eps)
+
+
+def volumes(pool: Pool) -> None:
+    for atom in pool.fresh("volume", "volume"):
+        (D,), (event,) = opened(atom)
+        points = D.args[0].args[0]
+        if event.op in (">=", ">") and points.op == "range":
+            varying, fixed = event.args[0].split(varies([D]))
+            i = sets.variable(points)
+
+            def height(f: Poly) -> Poly:
+                vertex = sets.table(points, i, logic.indicator(logic.compare(poly(i) - f, "==")))  # noqa: B023
+                return poly(substitute(varying, {D: vertex}))  # noqa: B023
+
+            pool.fact("simplex_markov", S=points, x=height, c=-fixed)
+
+
+def binomials(pool: Pool) -> None:
+    for atom in [a for a in pool.fresh("binomial", "binomial") if a in pool.original]:
+        n, k = atom.args
+        for top, bottom in ((n, k), (n, k - 1), (n - 1, k - 1)):
+            pool.fact("binomial_identities", n=top, k=bottom)
+    for view in pool.views():
+        i = poly(view.variable)
+        chosen = next((a for a in view.body.atoms if a.op == "binomial" and a.args[1] == i), None)
+        if chosen is not None and pool.first_time("binomial theorem", view.atom):
+            n = chosen.args[0]
+            bases = {a.args[1]: a.args[0] for a in view.body.atoms if a.op == "power"}
+            growth = from_monomial(item for item in monomial(view.body) if item[0].op == "exp")
+            x, y = bases.get(i, ONE), bases.get(n - i, ONE)
+            ratio = substitute(growth, {view.variable: ONE})
+            pool.fact("binomial_theorem", n=n, x=x * ratio, y=y)

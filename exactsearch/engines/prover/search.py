@@ -1,0 +1,197 @@
+"""The search for a contradiction: gather lemmas in stages, ask which are needed, and prove those."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+
+from exactsearch.engines.prover import basics, counting, logarithms, oracle, reuse, summing
+from exactsearch.engines.prover.arithmetic import Arithmetic, have, open_cases, split
+from exactsearch.engines.prover.pool import Guess, Pool, parts
+from exactsearch.kernel.proof import logic, rules, sets
+from exactsearch.kernel.proof.printer import new_names
+from exactsearch.kernel.proof.scope import Line, Scope
+from exactsearch.kernel.proof.substitution import substitute
+from exactsearch.kernel.proof.terms import ProofError, Term, Value
+from exactsearch.notation.tree import Claim
+
+Proposer = Callable[[Pool], None]
+
+MAX_DEPTH = 2
+MAX_GUESSES = 12
+
+STRUCTURE: list[Proposer] = [
+    summing.markov,
+    counting.double_counting,
+    counting.sorted_prefixes,
+    counting.sampling,
+    counting.volumes,
+    logarithms.fano,
+    logarithms.channels,
+    logarithms.entropy,
+    summing.reciprocals,
+]
+STAGES: list[list[Proposer]] = [
+    [],
+    [basics.instances, summing.evident_bounds, basics.unfold],
+    [*STRUCTURE, summing.universals, counting.double_counting, summing.evident_bounds],
+    [logarithms.monotonicity, logarithms.pinsker, summing.ranges, counting.binomials],
+    [logarithms.entropy_of_parts, basics.congruences, summing.single_terms, summing.evident_bounds],
+    [
+        basics.extremes,
+        basics.define,
+        basics.instances,
+        summing.universals,
+        summing.cauchy_schwarz,
+        *STRUCTURE,
+    ],
+    [summing.lifted_goal],
+    [logarithms.binary_entropy, logarithms.exponentials, basics.sharpen, basics.unfold, summing.ranges],
+    [logarithms.tangents],
+    [summing.comparisons],
+]
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Search:
+    def __init__(self, claim: Claim, hints: Sequence[tuple[Claim, str]], seconds: float) -> None:
+        self.claim, self.hints = claim, hints
+        self.deadline = time.monotonic() + seconds
+        self.arithmetic = Arithmetic(self.tick)
+
+    def tick(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+
+    def refute(self, scope: Scope, hypotheses: Sequence[Term], depth: int, splits: int = 3) -> bool:
+        """Reach a contradiction from what this scope adds, and from those hypotheses that bear on it."""
+        goal = [f for f, line in scope.known.items() if line.serial >= scope.start]
+        return self._refute(scope, goal, hypotheses, depth, splits)
+
+    def _refute(
+        self, scope: Scope, goal: list[Term], hypotheses: Sequence[Term], depth: int, splits: int
+    ) -> bool:
+        if scope.contradiction:
+            return True
+        for formula in goal:  # a goal of several parts is proved one part at a time
+            cases = open_cases(scope, formula) if formula.op == "or" else []
+            if len(cases) > 1 and scope.known[formula].rule == "suppose" and (depth == 0 and len(cases) <= 4):
+                return self._by_cases(scope, goal, formula, hypotheses, depth, splits)
+        pool = Pool(scope, goal, _relevant(goal, hypotheses) if depth else hypotheses, depth)
+        if self._staged(pool):
+            scope.contradiction = Line(
+                logic.FALSE, "conflict", (*filter(None, [scope.contradiction]), *pool.witnesses)
+            )
+            return True
+        for formula in [f for f in pool.formulas if f.op == "or" and f in scope.known] if splits else ():
+            if (
+                any(x.op == "any" for case in open_cases(scope, formula) for x in oracle.leaves(case))
+                and pool.formulas[formula] is None
+            ):
+                return self._by_cases(scope, pool.goal, formula, pool.hypotheses, depth, splits - 1)
+        return False
+
+    def _by_cases(
+        self,
+        scope: Scope,
+        goal: list[Term],
+        formula: Term,
+        hypotheses: Sequence[Term],
+        depth: int,
+        splits: int,
+    ) -> bool:
+        cases = open_cases(scope, formula)
+        case = next((c for c in cases if any(x.op == "any" for x in oracle.leaves(c))), cases[0])
+
+        def branch(inner: Scope, new: list[Term]) -> bool:
+            rest = [f for f in goal if f is not formula or open_cases(inner, formula)]
+            held = [x for c in cases for x in logic.members("and", c) if x in new]
+            return self._refute(
+                inner, rest + held, [*(f for f in hypotheses if f is not formula), *new], depth, splits
+            )
+
+        return split(scope, case, branch)
+
+    def _staged(self, pool: Pool) -> bool:
+        stages = list(STAGES)
+        if pool.depth == 0:
+            stages.insert(1, [lambda p, hint=hint: reuse.hint(p, *hint) for hint in self.hints])  # type: ignore[misc]
+            stages.insert(-1, [lambda p: reuse.induction(p, self.claim), basics.define, summing.ranges])
+        tried = None
+        for stage in stages:
+            for propose in [*stage, basics.define]:
+                self.tick()
+                try:
+                    propose(pool)
+                except ProofError:
+                    continue
+            if pool.scope.contradiction:
+                return True
+            if tried != list(pool.formulas):
+                if self._attempt(pool):
+                    return True
+                tried = list(pool.formulas)
+        return self._attempt(pool, integers=True)
+
+    def _attempt(self, pool: Pool, integers: bool = False) -> bool:
+        for _ in range(MAX_GUESSES):
+            self.tick()
+            formulas = list(pool.formulas)
+            advice = oracle.ask(formulas + oracle.evident_bounds(formulas), integers)
+            if advice.core is None:
+                return False
+            core = advice.core
+            if any(pool.formulas.get(f) for f in core):
+                core = oracle.smallest(core, integers)
+            guesses = dict.fromkeys(guess for f in core if (guess := pool.formulas.get(f)))
+            if all(self._confirm(pool, guess) for guess in guesses):
+                known = [g for f in core for g in _as_known(pool, f)]
+                return self.arithmetic.settle(pool.scope, known, 5 if integers else 0)
+        return False
+
+    def _confirm(self, pool: Pool, guess: Guess) -> bool:
+        scope, context = pool.scope, pool.hypotheses
+
+        def deeper(inner: Scope) -> bool:
+            return bool(inner.contradiction) or (
+                pool.depth < MAX_DEPTH and self.refute(inner, context, pool.depth + 1, 1)
+            )
+
+        if guess.line is not None:
+            if proved := all(have(scope, premise, deeper) for premise in guess.premises):
+                scope.add(guess.line)
+                pool.sources |= dict.fromkeys(
+                    guess.formulas, [*logic.members("and", guess.line.formula), *guess.premises]
+                )
+        else:
+            values: dict[Term, Value] = {}
+            named: list[Term] = []
+            for v in guess.variables:
+                name = next(new_names(v.type.kind, [*scope.names, *(w.data[0] for w in named)]))
+                named.append(sets.variable(substitute(v.args[0], values), name))
+                values[v] = sets.value_of(named[-1])
+            term = substitute(guess.term, values)
+            inner = rules.suppose(scope, logic.compare(term, guess.relation), named)
+            if proved := deeper(inner):
+                line = scope.add(rules.termwise(inner, named, term, guess.relation))
+                pool.sources |= dict.fromkeys(guess.formulas, [line.formula])
+        pool.settle(guess, proved)
+        return proved
+
+
+def _as_known(pool: Pool, formula: Term) -> list[Term]:
+    """A formula of the pool as the scope knows it."""
+    if formula in pool.scope.known or formula not in pool.sources:
+        return [formula]
+    return [*pool.sources[formula], *(f for f in pool.scope.known if f.op not in ("or", *logic.RELATIONS))]
+
+
+def _relevant(goal: Sequence[Term], hypotheses: Sequence[Term]) -> list[Term]:
+    """The hypotheses with no sum that the goal lacks."""
+    atoms = oracle.unknowns(goal)
+    for atom in atoms:
+        atoms += [part for part in parts(atom) if part not in atoms]
+    return [f for f in hypotheses if all(not a.bound or a in atoms for a in oracle.unknowns([f]))]

@@ -1,0 +1,345 @@
+"""Lemmas about sums that follow term by term, or by splitting a range."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+
+from exactsearch.engines.prover import basics, oracle
+from exactsearch.engines.prover.pool import Pool, View, function, views
+from exactsearch.engines.prover.products import quotient
+from exactsearch.kernel.proof import atoms, logic, sets, signs, sums
+from exactsearch.kernel.proof.logic import TRUE, compare, indicator, negate
+from exactsearch.kernel.proof.substitution import opened, substitute
+from exactsearch.kernel.proof.terms import (
+    ONE,
+    ZERO,
+    Monomial,
+    Poly,
+    Term,
+    add_up,
+    from_monomial,
+    multiply,
+    poly,
+)
+
+
+def monomial(p: Poly) -> Monomial:
+    return next(iter(p.terms), ())
+
+
+def without(p: Poly, *removed: Term) -> Poly:
+    return from_monomial(item for item in monomial(p) if item[0] not in removed)
+
+
+def varies(variables: Sequence[Term]) -> Callable[[Term], bool]:
+    return lambda atom: not atom.free.isdisjoint(variables)
+
+
+def evident_bounds(pool: Pool) -> None:
+    """Sum the evident bounds on a term: the cells of its indicators, and the ranges of its other factors."""
+    for atom in pool.fresh("bounds", "sum"):
+        variables, (body,) = opened(atom)
+        switches = [a for a in body.atoms if a.op == "indicator"][:3]
+        rest = without(body, *switches)
+        cells = [multiply(cell) for cell in itertools.product(*((poly(a), 1 - poly(a)) for a in switches))]
+        for side in (s for s in (1, -1) if signs.sign(rest * s)):
+            for cell in cells:
+                pool.termwise(variables, cell * rest * side)
+        for factor in rest.atoms:
+            for bound in signs.bounds(factor):
+                lower = quotient(monomial(rest), ((factor, 1),)) or ()
+                term = (poly(factor) - bound.value) * from_monomial(lower) * bound.side
+                for cell in cells if signs.sign(term) and (bound.value.terms or bound.side < 0) else ():
+                    pool.termwise(variables, term * cell, wanted=lambda f: not pool.adds_sums(f))
+
+
+def reciprocals(pool: Pool) -> None:
+    """Cancel p/p under a sum."""
+    for atom in pool.fresh("reciprocal", "sum"):
+        variables, (body,) = opened(atom)
+        for factor in (a for a in body.atoms if a.op == "inverse"):
+            own = [v for v in variables if v in factor.free]
+            weight = from_monomial(quotient(monomial(body), ((factor, 1),)) or ())
+            near = without(
+                weight, *(a for a in weight.atoms if not a.free.intersection(variables) <= set(own))
+            )
+            options = [(own, near), (list(variables), weight)]
+            options += [
+                (list(variables), from_monomial(u))
+                for m in factor.args[0].terms
+                if m and (u := quotient(monomial(weight), m)) is not None
+            ]
+            for chosen, w in options:
+                pool.termwise(
+                    chosen, w * (poly(factor) * factor.args[0] - 1), "==", lambda f: _links(pool, f, atom)
+                )
+
+
+def _links(pool: Pool, formula: Term, atom: Term) -> bool:
+    """Whether a formula is about this atom, and brings in no sum that is as complicated."""
+    found, present = oracle.unknowns([formula]), set(pool.atoms("sum"))
+    return atom in found and all(a.op != "sum" or a in present or a.depth < atom.depth for a in found)
+
+
+def markov(pool: Pool) -> None:
+    """Bound the weight of the terms above a threshold by the mean, or by the mean square."""
+    for atom in [a for a in pool.fresh("markov", "sum") if a in pool.original]:
+        variables, (body,) = opened(atom)
+        for switch in (a for a in body.atoms if a.op == "indicator" and a.args[0].op in (">=", ">")):
+            weight, gap = without(body, switch), switch.args[0].args[0]
+            for x, c in _thresholds(gap, variables):
+                v = variables[0]
+                arguments = {"S": v.args[0], "w": function(weight, v), "x": function(x, v), "c": c}
+                mentions = lambda f: atom in oracle.unknowns([f])  # noqa: E731, B023
+                if len(variables) > 1 or not pool.fact("markov", mentions, **arguments):
+                    pool.termwise(variables, weight * (x - c * poly(switch)))
+
+
+def _thresholds(gap: Poly, variables: Sequence[Term]) -> Iterator[tuple[Poly, Poly]]:
+    """Pairs x, c where c is fixed, x may never be negative, and gap >= 0 means x >= c."""
+    varying, fixed = gap.split(varies(variables))
+    up = Poly((m, c) for m, c in varying.terms.items() if c > 0)
+    below = Poly((m, -c) for m, c in fixed.terms.items() if c < 0)
+    if up == varying:
+        yield varying, -fixed
+        if len(up.terms) == 1 and (size := next((a for a in up.atoms if a.op == "abs"), None)):
+            yield (
+                (up * without(up, size) * atoms.inverse(without(up, size))).by_power(size)[1] ** 2
+                * size.args[0] ** 2,
+                fixed**2,
+            )
+        return
+    if not up.terms:  # a lower tail is an upper tail of the complement
+        most = add_up(
+            without(from_monomial(m), *filter(varies(variables), dict(m))) * -c
+            for m, c in varying.terms.items()
+        )
+        yield varying + most, most - fixed
+        return
+    if below.terms:
+        yield gap + below, below
+    _, common, _ = (up - varying).content(varies(variables))
+    if common and not fixed.terms and (c := (up - varying) * ONE).terms:
+        c = Poly((quotient(m, common) or (), value) for m, value in c.terms.items())
+        if c.free.isdisjoint(variables):
+            yield up * atoms.inverse(from_monomial(common)), c
+
+
+def _weights(pool: Pool, v: Term) -> list[Poly]:
+    """What a statement about each v may be multiplied by, to meet the sums at hand."""
+    found = [ONE]
+    for view in pool.views():
+        if view.domain is v.args[0] and len(view.body.terms) == 1:
+            items = monomial(view.at(sets.value_of(v)))[:4]
+            found += [
+                from_monomial(c)
+                for size in range(1, len(items) + 1)
+                for c in itertools.combinations(items, size)
+            ]
+    found += [
+        sets.entry(P, sets.value_of(v))
+        for P in pool.variables()
+        if P.args[0].op == "dist" and P.args[0].args[0] is v.args[0]
+    ]
+    return list(dict.fromkeys(found))
+
+
+def universals(pool: Pool) -> None:
+    """Sum a statement about all members, with weights."""
+    for formula in [f for f in pool.leaves("all") if f in pool.scope.known]:
+        variables: tuple[Term, ...] = ()
+        body, guard = formula, TRUE
+        while quantifier := next((x for x in logic.members("or", body) if x.op == "all"), None):
+            guard = logic.both(guard, *(negate(x) for x in logic.members("or", body) if x is not quantifier))
+            inner, (body,) = opened(quantifier)
+            variables += inner
+        cases = logic.members("or", body)
+        choices = [
+            x
+            for x in cases
+            if x.op in (">=", ">", "==") and not (len(cases) > 1 and signs.is_whole(x.args[0]))
+        ]
+        terms = [
+            (indicator(logic.both(guard, *(negate(y) for y in cases if y is not x))) * x.args[0], x.op)
+            for x in choices
+        ]
+        present = set(pool.atoms("sum"))
+        for term, relation in terms or [(-indicator(logic.both(guard, negate(body))), "==")]:
+            for weight in _weights(pool, variables[0]):
+                if relation == "==" or signs.sign(weight):
+                    strict = relation == ">" and weight == ONE and len(cases) == 1 and guard is TRUE
+                    wanted = lambda f: (
+                        weight == ONE or not pool.adds_sums(f) or present & set(oracle.unknowns([f]))
+                    )  # noqa: E731, B023
+                    pool.termwise(
+                        variables, term * weight, ">=" if relation == ">" and not strict else relation, wanted
+                    )  # type: ignore[arg-type]
+
+
+def _masses(pool: Pool) -> list[View]:
+    """The sums that are known to be 1, and so are no atoms."""
+    found = []
+    vectors = [*pool.variables(), *(a.args[0] for a in pool.atoms("entry"))]
+    for P in dict.fromkeys(vectors):
+        if (
+            (known := sets.domain_of(P)) is not None
+            and known.op == "dist"
+            and known.args[0].op in sets.FINITE
+        ):
+            v = sets.variable(known.args[0])
+            found.append(View(P, v, sets.entry(P, sets.value_of(v))))
+    return found
+
+
+def single_terms(pool: Pool) -> None:
+    """A sum of terms that are not negative is at least those at the points in view."""
+    for view in [*(w for w in pool.views() if w.atom in pool.original), *_masses(pool)]:
+        found = basics.points(pool, view.domain)[:3]
+        if not found or not pool.first_time("single", view.atom, view.domain, *found):
+            continue
+        if view.domain.op == "range" and signs.sign(view.body) and (len(found) > 1 or view.atom.op == "sum"):
+            elsewhere = multiply(indicator(compare(poly(view.variable) - x, "!=")) for x in found)
+            pool.termwise([view.variable], view.body * elsewhere)
+        for x in found if view.atom.op == "sum" else ():
+            pool.fact("single_term", S=view.domain, x=view.at, i=x)
+
+
+def _aligned(found: Sequence[Term]) -> Iterator[tuple[tuple[Term, ...], dict[Term, Poly]]]:
+    """Ways to write several sums over the same variables: as many as they share, and then one."""
+    for lead in found:
+        variables, _ = opened(lead)
+        for shared in dict.fromkeys(
+            [variables, *((v,) for v in variables if v.args[0].free.isdisjoint(variables))]
+        ):
+            bodies = {}
+            for atom in found:
+                own, (body,) = opened(atom)
+                left = list(own)
+                for v in shared:
+                    if match := next(
+                        (
+                            w
+                            for w in left
+                            if w.args[0] is v.args[0] and not any(w in u.free for u in left if u is not w)
+                        ),
+                        None,
+                    ):
+                        body = substitute(body, {match: sets.value_of(v)})
+                        left.remove(match)
+                if len(left) + len(shared) == len(own):
+                    bodies[atom] = sums.summation(left, body)
+            yield shared, bodies
+
+
+def lifted_goal(pool: Pool) -> None:
+    """Guess that the goal holds term by term, with its other parts spread over the terms or left out."""
+    for literal in (x for f in pool.goal for x in oracle.leaves(f) if x.op in logic.RELATIONS):
+        p, relation = -literal.args[0], "==" if literal.op == "!=" else ">="
+        found = [a for a in p.atoms if a.op == "sum"]
+        for variables, bodies in itertools.islice(_aligned(found), 6):
+            term, rest = ZERO, p
+            for atom, body in bodies.items():
+                slope = rest.by_power(atom).get(1, ZERO)
+                term, rest = term + slope * body, rest - slope * poly(atom)
+            spreads = [atoms.inverse(sums.summation(variables, ONE))]
+            spreads += [
+                m.at(sets.value_of(variables[0]))
+                for m in _masses(pool)
+                if [m.domain] == [v.args[0] for v in variables]
+            ]
+            for spread in [*spreads, ZERO] if rest.terms else [ZERO]:
+                pool.termwise(variables, term + rest * spread, relation)
+                if literal.op in (">=", "==") and spread != ZERO or not rest.terms and literal.op == ">=":
+                    pool.termwise(variables, term + rest * spread, ">")
+
+
+def comparisons(pool: Pool) -> None:
+    """Guess the sign of a sum, and the order of two."""
+    found = [a for a in pool.atoms("sum") if a in pool.original][:4]
+    for atom in found:
+        variables, (body,) = opened(atom)
+        for side in (1, -1) if not signs.sign(body) else (-1,):
+            pool.termwise(variables, body * side)
+        for other in pool.atoms("sum")[:8]:
+            if other is not atom and len(other.bound) == len(atom.bound):
+                variables, bodies = next(_aligned([atom, other]))
+                if len(bodies) == 2 and (
+                    other in found or set(bodies[atom].atoms) & set(bodies[other].atoms)
+                ):
+                    pool.termwise(variables, bodies[atom] - bodies[other])
+                    pool.termwise(variables, bodies[other] - bodies[atom])
+
+
+def cauchy_schwarz(pool: Pool) -> None:
+    found = [w for w in pool.views() if len(w.body.terms) == 1]
+    for view in [w for w in found if w.atom in pool.original]:
+        v, m = view.variable, monomial(view.body)
+        x = from_monomial((a, e // 2) for a, e in m)
+        if x == ONE:
+            continue
+        weight = from_monomial((a, e % 2) for a, e in m)
+        partners = [ONE]
+        for other in found:
+            if other.domain is view.domain and other.atom is not view.atom:
+                rest = quotient(monomial(other.at(sets.value_of(v))), monomial(weight))
+                if rest is not None and all(e % 2 == 0 or a.op == "indicator" for a, e in rest):
+                    partners.append(from_monomial((a, (e + 1) // 2) for a, e in rest))
+        partners += [
+            from_monomial(u)
+            for w in found
+            if w.domain is view.domain
+            and (u := quotient(monomial(w.at(sets.value_of(v))), monomial(weight * x))) is not None
+        ]
+        for y in dict.fromkeys(partners):
+            if y != x:
+                pool.fact(
+                    "cauchy_schwarz", S=view.domain, w=function(weight, v), x=function(x, v), y=function(y, v)
+                )
+
+
+def _split(pool: Pool, view: View, low: Poly, middle: Poly, high: Poly) -> None:
+    pool.fact("splitting", a=low, b=middle, c=high, x=view.at)
+
+
+def _ranged(pool: Pool) -> list[View]:
+    return [w for w in [*pool.views(), *_masses(pool)] if w.domain.op == "range"]
+
+
+def _on_integers(view: View) -> Poly:
+    """A range's term at an index that is the same for every range."""
+    return view.at(poly(sets.variable(sets.interval(whole=True), "#any")))
+
+
+def ranges(pool: Pool) -> None:
+    """Relate the sums of one term over several ranges; write out short ones, and those of powers."""
+    found = _ranged(pool)
+    for view in found:
+        low, high = view.domain.args
+        if (length := (high - low).constant) is not None and length <= 8:
+            for i in range(int(length)) if pool.first_time("short", _on_integers(view), low) else ():
+                _split(pool, view, low, low + i, low + i + 1)
+        if view.body.atoms == (view.variable,):
+            for end in (low, high):
+                pool.fact("power_sums", n=end)
+            if low != ZERO:
+                _split(pool, view, ZERO, low, high)
+    for a, b in itertools.permutations(found, 2):
+        if (
+            a.domain is not b.domain
+            and (a.atom in pool.original or b.atom in pool.original)
+            and _on_integers(a) == _on_integers(b)
+        ):
+            (low, high), (start, stop) = a.domain.args, b.domain.args
+            if start == low:
+                _split(pool, View(a.atom, a.variable, a.body), low, stop, high)
+            elif stop == high:
+                _split(pool, a, low, start, high)
+
+
+def last_terms(pool: Pool, size: Term) -> None:
+    for view in [w for w in pool.views() if w.atom in pool.original and w.domain.op == "range"]:
+        low, high = view.domain.args
+        slope = high.by_power(size).get(1, ZERO).constant
+        for i in range(int(slope)) if slope and slope <= 3 else ():
+            _split(pool, view, low, high - i - 1, high - i)

@@ -1,0 +1,266 @@
+"""Terms in normal form: polynomials with rational coefficients over atoms.
+
+Every term has a value, so rewriting needs no side conditions. Where the notation has none, the value is a
+convention (1/0 = 0, ln 0 = 0), and `translate.py` obliges a proof to show that no case depends on it.
+
+A variable carries its domain, and a term is only ever read with each variable inside its domain.
+Terms that differ only in the names and order of their bound variables are the same object.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
+
+from exactsearch.notation.tree import REAL, Type
+
+MAX_BITS = 4096
+MAX_BOUND = 6
+
+Monomial: TypeAlias = "tuple[tuple[Term, int], ...]"
+Value: TypeAlias = "Term | Poly"
+
+
+class ProofError(Exception):
+    """A proof does not establish its claim, or uses something that the kernel does not understand."""
+
+
+class OutOfWork(ProofError):
+    """The terms grew beyond the stated limits."""
+
+
+_work: ContextVar[list[float] | None] = ContextVar("work", default=None)
+
+
+@contextmanager
+def work_limit(units: float) -> Iterator[None]:
+    """Bound the time and memory spent on terms. A unit is about one product of monomials."""
+    token = _work.set([units])
+    try:
+        yield
+    except RecursionError:
+        raise OutOfWork("a term or a proof is nested too deeply") from None
+    finally:
+        _work.reset(token)
+
+
+def spend(units: int) -> None:
+    if (left := _work.get()) is not None:
+        left[0] -= units
+        if left[0] < 0:
+            raise OutOfWork("it takes more work than the kernel allows")
+
+
+class Term:
+    """An atom, a formula, a set or a vector. Only `make` creates one."""
+
+    def __init__(
+        self, op: str, args: tuple[Any, ...], bound: tuple[Term, ...], data: Any, type: Type
+    ) -> None:
+        self.op, self.args, self.bound, self.data, self.type = op, args, bound, data, type
+        parts = (*args, *bound)
+        self.free: frozenset[Term] = frozenset().union(*(part.free for part in parts)).difference(bound)
+        self.depth: int = 1 + max((part.depth for part in parts), default=0)
+        self.key = _digest_parts(self, {}, 0)
+        self.memo: dict[str, Any] = {}
+        if op == "var":
+            self.free |= {self}
+
+
+_terms: WeakValueDictionary[str, Term] = WeakValueDictionary()
+
+
+def make(op: str, *args: Value, bound: tuple[Term, ...] = (), data: Any = None, type: Type = REAL) -> Term:
+    if len(bound) > MAX_BOUND:
+        raise OutOfWork(f"a sum has more than {MAX_BOUND} indices")
+    term = Term(op, args, bound, data, type)
+    return _terms.setdefault(term.key, term)
+
+
+def _hash(text: str) -> str:
+    spend(2 + len(text) // 64)
+    return blake2b(text.encode(), digest_size=24).hexdigest()
+
+
+def digest(x: Value, names: Mapping[Term, str], level: int) -> str:
+    """A fingerprint of `x`, with the variables in `names` known by those names alone."""
+    if x.free.isdisjoint(names):
+        return x.key
+    if isinstance(x, Poly):
+        return _digest_poly(x, names, level)
+    return names[x] if x in names else _digest_parts(x, names, level)
+
+
+def _digest_poly(p: Poly, names: Mapping[Term, str], level: int) -> str:
+    atoms = {atom: digest(atom, names, level) for atom in p.atoms}
+    terms = (f"{c}*{sorted((atoms[a], e) for a, e in m)}" for m, c in p.terms.items())
+    return _hash("+".join(sorted(terms)))
+
+
+def _digest_parts(term: Term, outer: Mapping[Term, str], level: int) -> str:
+    groups: dict[str, list[Term]] = {}
+    for v in term.bound:
+        groups.setdefault(shape(v.args[0]), []).append(v)
+    inner, texts = level + len(term.bound), []
+    for orders in itertools.product(*(itertools.permutations(groups[s]) for s in sorted(groups))):
+        order = list(itertools.chain(*orders))
+        names = {**outer, **{v: f"#{level + i}" for i, v in enumerate(order)}}
+        parts = [digest(a, names, inner) for a in term.args]
+        domains = [(names[v], digest(v.args[0], names, inner)) for v in order]
+        texts.append(f"{term.op}{term.data!r}{domains}{sorted(parts) if term.op in ('and', 'or') else parts}")
+    return _hash(min(texts))
+
+
+def shape(x: Value) -> str:
+    """A fingerprint that ignores the names of local variables. It only ever chooses between equal forms."""
+    return digest(x, {v: "?" for v in x.free if v.data[1]}, 0)
+
+
+@lru_cache(maxsize=1 << 16)
+def times(a: Monomial, b: Monomial) -> Monomial:
+    powers = dict(a)
+    for atom, e in b:
+        powers[atom] = 1 if atom.op == "indicator" else powers.get(atom, 0) + e
+    if any(abs(e) > MAX_BITS for e in powers.values()):
+        raise OutOfWork("a power is too high")
+    return tuple(sorted(((atom, e) for atom, e in powers.items() if e), key=lambda item: item[0].key))
+
+
+class Poly:
+    """A polynomial. Only an atom that is evidently positive may have a negative exponent."""
+
+    def __init__(self, terms: Iterable[tuple[Monomial, Fraction]] = ()) -> None:
+        total: dict[Monomial, Fraction] = {}
+        for m, c in terms:
+            total[m] = total[m] + c if m in total else c
+        self.terms = {m: c for m, c in total.items() if c}
+        bits = max((c.numerator.bit_length() + c.denominator.bit_length() for c in total.values()), default=0)
+        if bits > MAX_BITS:
+            raise OutOfWork("a number is too large")
+        spend((1 + len(total)) * (1 + bits // 256))
+
+    @cached_property
+    def atoms(self) -> tuple[Term, ...]:
+        return tuple(dict.fromkeys(atom for m in self.terms for atom, _ in m))
+
+    @cached_property
+    def free(self) -> frozenset[Term]:
+        return frozenset().union(*(atom.free for atom in self.atoms))
+
+    @cached_property
+    def depth(self) -> int:
+        return max((atom.depth for atom in self.atoms), default=0)
+
+    @cached_property
+    def key(self) -> str:
+        return _digest_poly(self, {}, 0)
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(frozenset(self.terms))
+
+    @property
+    def constant(self) -> Fraction | None:
+        return None if self.atoms else self.terms.get((), Fraction(0))
+
+    @property
+    def atom(self) -> Term | None:
+        """The atom that this is, if it is no more than one."""
+        if len(self.terms) == 1 == len(self.atoms) and self.terms.get(((self.atoms[0], 1),)) == 1:
+            return self.atoms[0]
+        return None
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Poly) and self.terms == other.terms
+
+    def __add__(self, other: Poly | Fraction | int) -> Poly:
+        return Poly(itertools.chain(self.terms.items(), poly(other).terms.items()))
+
+    def __neg__(self) -> Poly:
+        return Poly((m, -c) for m, c in self.terms.items())
+
+    def __sub__(self, other: Poly | Fraction | int) -> Poly:
+        return self + -other
+
+    def __rsub__(self, other: Fraction | int) -> Poly:
+        return -self + other
+
+    def __mul__(self, other: Poly | Fraction | int) -> Poly:
+        right = poly(other).terms
+        spend(len(self.terms) * len(right))
+        return Poly((times(m, n), c * d) for m, c in self.terms.items() for n, d in right.items())
+
+    def __pow__(self, n: int) -> Poly:
+        if not 0 <= n <= MAX_BITS:
+            raise OutOfWork("a power is too high")
+        result = ONE
+        for bit in bin(n)[2:]:
+            result = result * result * self if bit == "1" else result * result
+        return result
+
+    def split(self, test: Callable[[Term], bool]) -> tuple[Poly, Poly]:
+        """The terms with an atom that passes the test, and the others."""
+        chosen = Poly((m, c) for m, c in self.terms.items() if any(test(atom) for atom, _ in m))
+        return chosen, self - chosen
+
+    def by_power(self, atom: Term) -> dict[int, Poly]:
+        """The coefficient of each power of one atom."""
+        rows: dict[int, list[tuple[Monomial, Fraction]]] = {}
+        for m, c in self.terms.items():
+            rows.setdefault(dict(m).get(atom, 0), []).append((tuple(x for x in m if x[0] is not atom), c))
+        return {e: Poly(row) for e, row in rows.items()}
+
+    def content(self, removable: Callable[[Term], bool]) -> tuple[Fraction, Monomial, Poly]:
+        """Write this as c * m * rest, with c > 0, removable atoms in m, and coprime integers in the rest."""
+        if not self.terms:
+            return Fraction(1), (), self
+        values = self.terms.values()
+        c = Fraction(math.gcd(*(v.numerator for v in values)), math.lcm(*(v.denominator for v in values)))
+        rows = [dict(m) for m in self.terms]
+        least = {atom: min(row.get(atom, 0) for row in rows) for atom in self.atoms}
+        common = {atom: e for atom, e in least.items() if e and removable(atom)}
+        rest = Poly(
+            (_monomial({a: row.get(a, 0) - common.get(a, 0) for a in (*row, *common)}), v / c)
+            for row, v in zip(rows, values, strict=True)
+        )
+        return c, _monomial(common), rest
+
+
+def _monomial(powers: Mapping[Term, int]) -> Monomial:
+    return times((), tuple((atom, e) for atom, e in powers.items() if e))
+
+
+def poly(x: Poly | Term | Fraction | int) -> Poly:
+    if isinstance(x, Poly):
+        return x
+    return from_monomial(((x, 1),)) if isinstance(x, Term) else Poly([((), Fraction(x))])
+
+
+def from_monomial(m: Iterable[tuple[Term, int]], c: Fraction | int = 1) -> Poly:
+    return Poly([(times((), tuple(m)), Fraction(c))])
+
+
+def add_up(parts: Iterable[Poly]) -> Poly:
+    return Poly(item for part in parts for item in part.terms.items())
+
+
+def multiply(parts: Iterable[Poly]) -> Poly:
+    result = ONE
+    for part in parts:
+        result *= part
+    return result
+
+
+ZERO, ONE = poly(0), poly(1)
+UNBOUNDED = make("unbounded")
