@@ -88,7 +88,7 @@ def nodes_under(*roots: Any) -> list[Node]:
 
 
 def _is(x: Any, value: int) -> bool:
-    return isinstance(x, int | Fraction) and x == value
+    return type(x) in (int, Fraction) and x == value
 
 
 def _key(x: Any) -> Any:
@@ -150,9 +150,10 @@ class Circuit:
         weights: dict[Node, Number] = {}
         for c, term in terms:
             offset, atoms = parts(term)
-            constants.append(real.multiply(c, offset))
+            if not _is(offset, 0):
+                constants.append(real.multiply(c, offset))
             for atom, d in atoms.items():
-                weight = d if _is(c, 1) else self.number(real.multiply(c, d))
+                weight = d if _is(c, 1) else self.number(c if _is(d, 1) else real.multiply(c, d))
                 weights[atom] = self.number(real.add(weights[atom], weight)) if atom in weights else weight
         for first, count in Counter(a.simplex[0] for a in weights if a.simplex).items():
             if count == len(first.simplex) and len({_key(weights[a]) for a in first.simplex}) == 1:

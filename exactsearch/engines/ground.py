@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from exactsearch.engines.circuit import Circuit, Formula, Node, Unsupported
-from exactsearch.engines.layers import SubsetFolds
+from exactsearch.engines.layers import AnySubset, SubsetFolds
 from exactsearch.engines.symbolic import Collection, guarded, is_concrete, vector
 from exactsearch.errors import TooLarge
 from exactsearch.exact.simplex import simplex_share
@@ -106,6 +106,10 @@ class Grounder(SubsetFolds):
     def _sugar(self, x: Expr, operands: list[Any]) -> Any:
         if x.op == "mass" and isinstance(operands[1], FiniteSet):
             return self.apply("add", *(self.apply("index", operands[0], i) for i in operands[1]))
+        if x.op == "mass" and isinstance(operands[1], AnySubset) and operands[1].k:
+            return self.additive(
+                operands[1], [self.apply("index", operands[0], i) for i in operands[1].points]
+            )
         names, definition = _definition(x.op, tuple(a.type for a in x.args), x.type)
         if (
             x.op == "mix"

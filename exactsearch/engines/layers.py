@@ -139,7 +139,10 @@ class SubsetFolds(Symbolic):
         weight = body if only == TRUE else Expr("if", (only, body, ZERO), body.type)
         if subset.k == 0:
             return 0
-        return Additive(subset, 0, tuple(_term(self.given({loop.value: i}, weight)) for i in subset.points))
+        return self.additive(subset, [self.given({loop.value: i}, weight) for i in subset.points])
+
+    def additive(self, subset: AnySubset, weights: list[Any]) -> Additive:
+        return Additive(subset, 0, tuple(map(_term, weights)))
 
     def _over_layers(self, op: str, loop: Expr, source: Subsets) -> Any:
         _, only, body = loop.args

@@ -238,6 +238,7 @@ class Hunting(Lane):
     def __init__(self, search: Search) -> None:
         super().__init__(search)
         self.searched = -1
+        self.spent = 0.02  # the smallest sizes are settled sooner than they are hunted
         self._streams = [self._structured()] + [self._numeric()] * search.has_reals
         self._heads = [next(stream, None) for stream in self._streams]
         self._costs = [0.0] * len(self._streams)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import time
 from dataclasses import replace
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from exactsearch.engines.task import Witness
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 ENUMERATION = "exhaustive enumeration"
 # Seconds: for cheap refutations before the prover starts, and for each stage of making a witness smaller.
 FIRST_LOOK, SHRINKING = 0.3, 1.5
+FIRST_STEPS = 16
 
 
 class Schedule:
@@ -56,7 +59,7 @@ class Schedule:
     def run(self) -> None:
         search, options = self.search, self.search.options
         if self.method in ("auto", "prove") and not search.ladder.confined:
-            self._share(FIRST_LOOK / 4 if search.claim.within else FIRST_LOOK)
+            self._first_look()
             complete = search.ladder.is_everything and self._is_settled
             if self._witness is None and not (complete and not (search.has_reals and options.certify)):
                 self._prove(1 if self.method == "prove" else 0.5)
@@ -88,25 +91,32 @@ class Schedule:
         sampled = self.sampling.finished() if until_met else None
         return until_met and (self.proving.met or (sampled is not None and sampled[2] > 0))
 
-    def _share(self, seconds: float | None = None, *, until_met: bool = False) -> None:
-        """Give the next step to the lane that has had least of its share."""
-        search = self.search
-        stop = self.deadline if seconds is None else min(self.deadline, time.monotonic() + seconds)
-        while (now := time.monotonic()) < stop and not self._is_done(until_met):
-            if not (lanes := [lane for lane in self.lanes if lane.active]):
+    def _step(self, until_met: bool = False, *, brief: bool = False) -> bool:
+        """Give a step to the lane that has had least of its share. Returns whether there was one to give."""
+        now, lanes = time.monotonic(), [lane for lane in self.lanes if lane.active]
+        if now >= self.deadline or not lanes or self._is_done(until_met):
+            return False
+        lane = min(lanes, key=lambda lane: lane.spent / lane.share)
+        lane.step(min(self.deadline, now + lane.slice) if brief or len(lanes) > 1 else self.deadline)
+        return True
+
+    def _first_look(self) -> None:
+        """Cheap refutations come before the prover. Counting steps keeps a worker's start from using it up."""
+        started, seconds = time.monotonic(), FIRST_LOOK / (4 if self.search.claim.within else 1)
+        for steps in count():
+            limit = seconds if steps >= FIRST_STEPS else self.search.options.timeout / 6
+            if time.monotonic() > started + limit or not self._step(brief=True):
                 return
-            lane = min(lanes, key=lambda lane: lane.spent / lane.share)
-            lane.step(
-                self.deadline if len(lanes) == 1 and seconds is None else min(self.deadline, now + lane.slice)
-            )
-            if search.found.undefined is not None and (
-                search.ladder.last is None or search.ladder.is_everything
-            ):
-                stop = min(
-                    stop, time.monotonic() + SHRINKING
-                )  # a refutation would rank higher, if there is one
-                if seconds is None:
-                    seconds = SHRINKING
+
+    def _share(self, *, until_met: bool = False) -> None:
+        """After an undefined case, a refutation would rank higher: an endless search gets a while to find
+        one.
+        """
+        search, stop = self.search, math.inf
+        endless = search.ladder.last is None or search.ladder.is_everything
+        while time.monotonic() < stop and self._step(until_met, brief=stop < math.inf):
+            if endless and search.found.undefined is not None:
+                stop = min(stop, time.monotonic() + SHRINKING)
 
     def _prove(self, share: float) -> None:
         self.search.report("prove")
