@@ -44,7 +44,7 @@ def _drop(draft: Draft, row: int, text: str, kept: list[str], edits: Edits, budg
         return Assumption(text, "needless", result, added)
     if added.verdict not in FAILING:
         implication = {**dropped, **draft.without("using"), **draft.showing(text)}
-        implied = budget.verify(draft.text(implication), MINOR)
+        implied = budget.verify(draft.text(implication), MAJOR)
         if implied.verdict == "proved" and result.verdict in POSITIVE:
             return Assumption(text, "implied", implied)
         if implied.verdict in POSITIVE and result.verdict != "proved":

@@ -158,7 +158,12 @@ def _with_attainment(finding: Inequality, budget: Budget) -> Inequality:
     fitter.start()
     fitter.learn(finding.result)
     found = fitter.hypothesis()
-    if found is None or found.condition == "False" or not (found.tested or mapper.is_complete):
+    if (
+        found is None
+        or found.condition == "False"
+        or found.doubtful
+        or not (found.tested or mapper.is_complete)
+    ):
         return finding
     scope = mapper.scope([*found.fitted, *found.tested])
     return replace(finding, attained_when=found.condition, attained_scope=scope)

@@ -1,8 +1,8 @@
 """The simplest condition that tells two sets of points apart.
 
 A set of points is an integer with one bit for each. A condition is built from atoms (comparisons with small
-coefficients, remainders, divisibility) by adding one atom at a time with `and` or `or`. Its cost is roughly
-the length of its text, so a fit that merely lists the points is dear, and is given up.
+coefficients, remainders, divisibility), mostly by adding one atom at a time with `and` or `or`. Its cost is
+roughly the length of its text, so a fit that merely lists the points is dear, and is given up.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import math
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, combinations_with_replacement, permutations, product
+from itertools import combinations, combinations_with_replacement, permutations, product, takewhile
 
 MAX_ATOMS = 4
 MAX_COST = 34
@@ -22,6 +22,7 @@ _CONSTANT = 24
 _MODULI = range(2, 13)
 # How many first atoms are tried, by the number that may still follow.
 _BEAM = (0, 24, 6, 4)
+_PAIRED = 250
 _MAX_EXPONENT = 4096
 
 
@@ -56,11 +57,11 @@ def _side(terms: Sequence[tuple[int, _Term]], constant: int = 0) -> str:
 class _Form:
     """A sum of multiples of terms, and the points at which it takes each value."""
 
-    def __init__(self, coefficients: Sequence[int], terms: Sequence[_Term]) -> None:
+    def __init__(self, coefficients: Sequence[int], terms: Sequence[_Term], surcharge: float = 0) -> None:
         pairs = list(zip(coefficients, terms, strict=True))
         self.left = [(c, term) for c, term in pairs if c > 0]
         self.right = [(-c, term) for c, term in pairs if c < 0]
-        self.cost = sum(term.cost + math.log2(abs(c)) for c, term in pairs)
+        self.cost = surcharge + sum(term.cost + math.log2(abs(c)) for c, term in pairs)
         self.is_single = len(terms) == 1
         self.levels: dict[int, int] = {}
         for i, row in enumerate(zip(*([c * x for x in term.values] for c, term in pairs), strict=True)):
@@ -77,7 +78,7 @@ class _Form:
             below |= self.levels[value]
             if self.is_single or abs(value) <= _CONSTANT:
                 yield self._atom("==", value, self.levels[value], 0)
-                yield self._atom("!=", value, everywhere ^ self.levels[value], 0.9)
+                yield self._atom("!=", value, everywhere ^ self.levels[value], 1)
             if following is None:
                 return
             # Any cut between two values that occur would do: take the one nearest to 0.
@@ -103,6 +104,8 @@ class _Form:
                 yield Fit(extra + 0.9, f"{text} % {modulus} != {rest}", everywhere ^ points)
                 yield Fit(extra + 1.5, f"{text} % {modulus} <= {rest}", below)
                 yield Fit(extra + 1.5, f"{text} % {modulus} > {rest}", everywhere ^ below)
+            for a, b in combinations(range(modulus), 2) if self.is_single else ():
+                yield Fit(cost + 2.5, f"{text} % {modulus} in {{{a}, {b}}}", classes[a] | classes[b])
 
 
 def _coefficients(count: int, largest: int) -> Iterator[tuple[int, ...]]:
@@ -127,6 +130,10 @@ def _divisibility(divisor: _Term, multiple: _Term, everywhere: int) -> Iterator[
     """The text has a value even where the divisor is 0."""
     cost, remainder = divisor.cost + multiple.cost + 1.5, f"{multiple.text} % {divisor.text}"
     points = points_where(d != 0 and x % d == 0 for d, x in zip(divisor.values, multiple.values, strict=True))
+    if not any(
+        d and x % d == 0 and abs(x) > abs(d) for d, x in zip(divisor.values, multiple.values, strict=True)
+    ):
+        return  # it would be a dark way to say that the multiple is 0 or the divisor
     if 0 in divisor.values:
         yield Fit(cost + 1, f"{divisor.text} != 0 and {remainder} == 0", points, "and")
         yield Fit(cost + 1.9, f"{divisor.text} == 0 or {remainder} != 0", everywhere ^ points, "or")
@@ -147,11 +154,11 @@ def integer_atoms(columns: Mapping[str, Sequence[int]]) -> Iterator[Fit]:
                 if max(map(abs, row)) == 1:
                     yield from form.remainders(everywhere)
     for curve in _curves(names):
-        yield from _Form([1], [curve]).remainders(everywhere)
         for count, largest in enumerate((1, 4, 2 if len(names) <= 3 else 1), 1):
             for terms in combinations(names, count - 1):
                 for row in _coefficients(count, largest):
-                    yield from _Form(row, [*terms, curve]).comparisons(everywhere)
+                    # With three terms, a parabola can fence in any few points.
+                    yield from _Form(row, [*terms, curve], (0, 1, 3.5)[count - 1]).comparisons(everywhere)
     for divisor, multiple in permutations(names, 2):
         yield from _divisibility(divisor, multiple, everywhere)
         for step in (1, -1):
@@ -176,10 +183,23 @@ def _promising(options: Sequence[tuple[Fit, int]], beam: int) -> list[tuple[Fit,
     return sorted(kept, key=lambda pair: -pair[1].bit_count() / (pair[0].cost + JOIN_COST) ** 2)[:beam]
 
 
+def _two_pairs(atoms: Sequence[Fit], true: int, false: int) -> Fit | None:
+    """(a and b) or (c and d), which adding one atom at a time cannot reach."""
+    pairs = (
+        _joined("and", a, b)
+        for a, b in combinations(atoms, 2)
+        if (both := a.points & b.points) & true and not both & false
+    )
+    options = [(pair, pair.points & true) for pair in sorted(pairs, key=lambda pair: pair.cost)]
+    useful = combinations(_promising(options, _PAIRED), 2)
+    fits = [_joined("or", a, b) for (a, first), (b, second) in useful if first | second == true]
+    return min((fit for fit in fits if fit.cost < MAX_COST), key=lambda fit: fit.cost, default=None)
+
+
 def simplest(atoms: Iterable[Fit], true: int, false: int, deadline: float = math.inf) -> Fit | None:
     """The cheapest condition found that is true at all of some points and false at all of others."""
     cheapest: dict[int, Fit] = {}
-    for atom in atoms:
+    for atom in takewhile(lambda _: time.monotonic() < deadline, atoms):
         known = cheapest.get(points := atom.points & (true | false))
         if known is None or atom.cost < known.cost:
             cheapest[points] = atom
@@ -211,4 +231,4 @@ def simplest(atoms: Iterable[Fit], true: int, false: int, deadline: float = math
     best = None
     for more in range(MAX_ATOMS):
         best = search(true, false, more, best.cost - 1e-9 if best else MAX_COST) or best
-    return best
+    return best or _two_pairs(ordered[:_PAIRED], true, false)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,10 +19,13 @@ from exactsearch.verification.result import scope_text
 from exactsearch.verification.units import Unit, attempt
 
 # The most values that one integer takes in a level, by the number of integers.
-_VALUES = (0, 1, 72, 26, 10)
+_VALUES = (72, 72, 26, 10, 6, 4)
 # Seconds for one engine in one cell; after this many misses in a row, the solver is no longer asked.
 STEP, PATIENCE = 0.6, 3
 _GRIDS = (2, 3, 4, 12)
+_ENDLESS = 10**40
+# Growth ends after so many levels in a row that the assumptions leave empty.
+_EMPTY_LEVELS = 300
 
 
 def spread(items: Sequence[Any], most: int) -> Sequence[Any]:
@@ -51,7 +55,7 @@ class Mapper:
         self.level = -1
         self.is_complete = False
         self._has_reals = any(given.is_real for given in claim.givens)
-        self._misses = 0
+        self._misses, self._last = 0, "unknown"
         self._reached = False
 
     def map(self) -> FailureMap:
@@ -61,24 +65,24 @@ class Mapper:
     def scope(self, cells: Iterable[Cell]) -> Scope:
         return {name: [min(x), max(x)] for name, x in zip(self.axes, zip(*cells, strict=True), strict=False)}
 
-    def _values(self, given: Given, evaluate: Evaluator, level: int) -> Sequence[int]:
+    def _values(self, given: Given, evaluate: Evaluator) -> Sequence[int]:
         options = self.budget.options
         if any(x.free - evaluate.point.keys() for x in given.args):
             # Its domain varies within a cell, as 0..len(t) does. A value outside it just has no case.
-            values = range(max([level, *evaluate.point.values()]) + 1)
+            values = range(_ENDLESS if given.is_size else max(evaluate.point.values(), default=12) + 1)
         elif given.kind == "members":
             low, high = options.sizes.get(given.name, (None, None))
             return [x for x in evaluate(given.args[0]).members() if low is None or low <= x <= high]
         else:
             start, *stop = map(evaluate, given.args)
             limit = [options.max_size] * (given.is_size and given.name not in options.sizes)
-            values = range(start, min([*stop, *(x for x in limit if x is not None)], default=10**30) + 1)
+            values = range(start, min([*stop, *(x for x in limit if x is not None)], default=_ENDLESS) + 1)
         low, high = options.sizes.get(given.name, (values.start, values.stop))
         return range(max(low, values.start), min(high + 1, values.stop))
 
     def cells_at(self, level: int) -> Iterator[Cell]:
         """Without those that an assumption on the integers excludes. A large level is thinned out."""
-        most = max(_VALUES[min(len(self.axes), len(_VALUES) - 1)], 2)
+        most = _VALUES[min(len(self.axes), len(_VALUES)) - 1]
         roots = [given for given in self.integers if _is_root(given)]
 
         def extend(point: dict[str, int], position: int, reached: bool) -> Iterator[Cell]:
@@ -91,19 +95,18 @@ class Mapper:
                         continue
                     if line.type != INT:
                         continue
-                    values = self._values(line, evaluate, level)
+                    values = self._values(line, evaluate)
                 except (Undefined, Undecided):
                     if isinstance(line, Condition):
                         continue  # the engines will say what is wrong here
                     return
+                last = values[level : level + 1] if line in roots else ()
+                self._reached |= bool(last)
                 if line in roots:
-                    values = values[level if line is roots[-1] and not reached else 0 : level + 1]
-                    last = self._values(line, evaluate, level)[level : level + 1]
-                    self._reached |= bool(last)
-                for x in spread(values, most if len(self.axes) > 1 else 64):
-                    yield from extend(
-                        {**point, line.name: x}, i + 1, reached or (line in roots and x in last)
-                    )
+                    values = last if line is roots[-1] and not reached else values[: level + 1]
+                for x in spread(values, most):
+                    if self.budget.left > 0:
+                        yield from extend({**point, line.name: x}, i + 1, reached or x in last)
                 return
             if reached or level == 0:
                 yield tuple(point.values())
@@ -114,7 +117,7 @@ class Mapper:
         evaluate, levels = Evaluator(), [0]
         for given, x in zip(self.integers, cell, strict=True):
             if _is_root(given):
-                levels.append(x - self._values(given, evaluate, 0)[0])
+                levels.append(x - self._values(given, evaluate)[0])
             evaluate.point[given.name] = x
         return max(levels)
 
@@ -123,10 +126,12 @@ class Mapper:
         if not self._has_reals:
             yield "enumerate", {}
             return
-        if options.method == "auto":
-            yield "hunt", {}
+        first = ["hunt"] * (options.method == "auto")
         if options.method != "enumerate" and (thorough or self._misses < PATIENCE):
-            yield "solve", {}
+            # Neighbours are mostly alike. The solver is quicker where a cell holds, and the hunt where it
+            # fails.
+            first.insert(0 if self._last == "proved-in-scope" else 1, "solve")
+        yield from ((engine, {}) for engine in first)
         if options.method == "auto":
             yield "hunt", {"effort": 4 if thorough else 1}
         if options.method in ("auto", "enumerate"):
@@ -138,10 +143,11 @@ class Mapper:
         """Cheap refutations first, then all real values, and failing that some grids."""
         region = Region({name: (x, x) for name, x in zip(self.axes, cell, strict=True)})
         self.budget.report(f"map {scope_text(self.scope([cell]))}")
-        verdict, found = "unknown", Findings()
+        verdict, found, hunted = "unknown", Findings(), True
         for engine, details in self._engines(thorough):
             started = time.monotonic()
-            if started >= self.budget.deadline:
+            # A coarse grid misses many failures, so it counts only where the hunt had time to look too.
+            if started >= self.budget.deadline or (details and not hunted):
                 break
             seconds = min(self.budget.left, STEP * (3 if thorough or len(self.cells) < 3 else 1))
             findings = attempt(Unit(self.claim.text, engine, region, **details), seconds)
@@ -149,6 +155,7 @@ class Mapper:
             if found.refuted or found.undefined:
                 verdict = "refuted" if found.refuted else "undefined"
                 break
+            hunted &= not (engine == "hunt" and findings.stalled and not details)
             if found.candidate:
                 verdict = "unknown"
                 break
@@ -162,6 +169,7 @@ class Mapper:
                 verdict = "checked" if findings.settled and findings.cases else verdict
                 if findings.stalled or (verdict == "checked" and time.monotonic() - started > STEP / 30):
                     break
+        self._last = verdict
         if verdict != "unknown" or self.budget.left > 0:
             self.cells[cell] = verdict if verdict != "unknown" else self.cells.get(cell, verdict)
         return verdict
@@ -176,16 +184,27 @@ class Mapper:
                 outcomes[self.decide(cell) != "unknown"] += 1
         return outcomes[False] <= outcomes[True]
 
-    def grow(self, levels: int, cells: int, until: float, *, to: int | None = None) -> None:
-        """Add so many levels with a case, or fewer if they have that many cells, or if time is short."""
-        wanted = len(self.cells) + cells
+    def grow(
+        self, levels: int, cells: int, until: float, *, to: int | None = None, pace: float = math.inf
+    ) -> None:
+        """Add so many levels with a case. It stops sooner at that many cells, at the level `to`, or after a
+        level that takes more than `pace` seconds.
+        """
+        wanted, empty = len(self.cells) + cells, 0
         while levels and len(self.cells) < wanted and not self.is_complete and self.level != to:
             started, known, self._reached = time.monotonic(), len(self.cells), False
-            if started > until or not self.examine(self.cells_at(self.level + 1), until):
+            if (
+                started > until
+                or not self.examine(self.cells_at(self.level + 1), until)
+                or self.budget.left <= 0
+            ):
                 return
             self.level += 1
             self.is_complete = not self._reached
-            levels -= len(self.cells) > known
+            empty = 0 if len(self.cells) > known else empty + 1
+            levels -= not empty
+            if empty > _EMPTY_LEVELS or (self.level > 3 and time.monotonic() - started > pace):
+                return
 
     def sides(self) -> tuple[list[Cell], list[Cell]]:
         """The cells that hold, and those that fail."""

@@ -21,15 +21,21 @@ from exactsearch.verification.result import Result, scope_text
 _LEVELS, _CELLS = (0, 24, 12, 7, 4), 250
 FAR_CELLS = 24
 ROUNDS = 8
+# So few cells that were only sampled do not overturn a condition, but they are reported.
+MAX_DOUBTS = 2
 
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """A condition that was fitted on some cells, and turned out right at the `tested` ones."""
+    """A condition that was fitted on some cells, and turned out right at the `tested` ones.
+
+    At the `doubtful` ones it foretells a failure that sampling did not find.
+    """
 
     condition: str
     fitted: Sequence[Cell]
     tested: Sequence[Cell]
+    doubtful: Sequence[Cell]
 
 
 def predicate(condition: str, axes: Sequence[str]) -> Callable[[Cell], bool | None]:
@@ -75,10 +81,12 @@ class Fitter:
 
     def __init__(self, mapper: Mapper, *, failures: bool = False) -> None:
         self.mapper, self._failures = mapper, failures
+        self._seconds = mapper.budget.left
         self._levels = _LEVELS[min(len(mapper.axes), len(_LEVELS) - 1)]
 
     def _until(self, share: float) -> float:
-        return self.mapper.budget.portion(share).deadline
+        """A stage has this share of the time that the map had at first, and at most half of what is left."""
+        return time.monotonic() + min(share * self._seconds, self.mapper.budget.left / 2)
 
     def start(self) -> None:
         """Where sizes end early, the last of them are held back to test the fit."""
@@ -86,9 +94,8 @@ class Fitter:
         for level in range(4, self._levels + 2):
             if next(mapper.cells_at(level), None) is not None:
                 last = level
-        mapper.grow(
-            self._levels, _CELLS, self._until(0.3), to=last - 1 if last and last <= self._levels else None
-        )
+        to = last - 1 if last and last <= self._levels else None
+        mapper.grow(self._levels, _CELLS, self._until(0.3), to=to, pace=self._seconds / 30)
 
     def learn(self, result: Result) -> bool:
         """Record the cell of a witness and look around it, so that a threshold is seen from both sides."""
@@ -98,7 +105,7 @@ class Fitter:
         cell = tuple(witness[name] for name in mapper.axes)
         known = mapper.cells.keys() - {cell}
         mapper.cells[cell] = result.verdict
-        level, until = mapper.level_of(cell), self._until(0.25)
+        level, until = mapper.level_of(cell), self._until(0.15)
         for step in (0, -1, 1, -2, 2, -3, 3, 4) if level + 2 > mapper.level else ():
             if level + step > mapper.level:
                 mapper.examine(spread(list(mapper.cells_at(level + step)), 2 * FAR_CELLS), until)
@@ -117,8 +124,9 @@ class Fitter:
                     wrong.remove(cell)
             return wrong + [cell for cell in false if holds(cell) != self._failures]
 
-        mapper.grow(max(1, self._levels // 4), _CELLS, self._until(0.3))
-        top, until = max([mapper.level, *map(mapper.level_of, fitted)]), self._until(0.25)
+        levels = max(self._levels, mapper.level) if len(mapper.axes) == 1 else self._levels // 3
+        mapper.grow(levels, _CELLS, self._until(0.15), pace=self._seconds / 20)
+        top, until = max([mapper.level, *map(mapper.level_of, fitted)]), self._until(0.08)
         for level in (top + top // 3 + 1, 2 * top + 2, 3 * top + 5):
             if errors() or not mapper.examine(_near_boundary(list(mapper.cells_at(level)), holds), until):
                 break
@@ -139,9 +147,12 @@ class Fitter:
                 unfitted += 1
                 continue
             fitted = {*true, *false}
-            if not self._test(predicate(condition, mapper.axes), fitted):
-                true, false = mapper.sides()
-                return Hypothesis(condition, sorted(fitted), sorted({*true, *false} - fitted))
+            errors = self._test(predicate(condition, mapper.axes), fitted)
+            doubtful = [cell for cell in errors if mapper.cells[cell] == "checked" and cell not in fitted]
+            true, false = mapper.sides()
+            tested = sorted({*true, *false} - fitted - {*errors})
+            if errors == doubtful and len(errors) <= min(MAX_DOUBTS, len(tested) // 5):
+                return Hypothesis(condition, sorted(fitted), tested, doubtful)
         return None
 
     def _recheck(self, holding: Sequence[Cell]) -> bool:
@@ -180,16 +191,11 @@ def repair(refuted: Result, budget: Budget) -> tuple[FailureMap | None, Repair |
         text = draft.text(draft.assuming(found.condition, names))
         result = budget.verify(text, 1 / 6)
         if result.verdict not in FAILING:
-            holding = [cell for cell in (*found.fitted, *found.tested) if mapper.cells[cell] == "checked"]
+            sampled = sum(mapper.cells[cell] == "checked" for cell in (*found.fitted, *found.tested))
             scopes = mapper.scope(found.fitted), mapper.scope(found.tested) or None
-            return (
-                mapper.map(),
-                Repair(found.condition, *scopes, len(found.tested), len(holding), text, result),
-                None,
-            )
-        reason = (
-            f"{found.condition} fitted the map, but the claim is {result.verdict} even so, {result.extent}"
-        )
+            doubtful = tuple(mapper.scope([cell]) for cell in found.doubtful)
+            repaired = Repair(found.condition, *scopes, len(found.tested), sampled, doubtful, text, result)
+            return mapper.map(), repaired, None
         if not fitter.learn(result):
             break
     return mapper.map() if mapper.cells else None, None, reason

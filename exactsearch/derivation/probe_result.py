@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NoReturn, overload
 
+from exactsearch.shown import Shown
 from exactsearch.verification.result import FORMAT, POSITIVE, Result, scope_text
 
 Cell = tuple[int, ...]
@@ -114,11 +115,9 @@ class FailureMap:
 def _grid(axes: tuple[str, ...], marks: Mapping[Cell, str]) -> list[str]:
     rows = sorted({cell[:-1] for cell in marks})[:_MAX_ROWS]
     columns = sorted({cell[-1] for cell in marks if cell[:-1] in rows})
-    if len(axes) == 1:  # a long strip is shown where it changes
-        changes = [i for i in range(1, len(columns)) if marks[columns[i],] != marks[columns[i - 1],]]
-        distances = [min((abs(i + 0.5 - j) for j in changes), default=0) for i in range(len(columns))]
-        nearest = sorted(range(len(columns)), key=distances.__getitem__)[:_MAX_COLUMNS]
-        columns = [columns[i] for i in sorted(nearest)]
+    if len(axes) == 1:  # a long strip is shown where it first changes
+        change = next((i for i, x in enumerate(columns) if marks[x,] in "x!"), 0)
+        columns = columns[max(0, change - _MAX_COLUMNS + 8) :]
     columns = columns[:_MAX_COLUMNS]
     table = [[" \\ ".join(axes), *map(str, columns)]]
     table += [["".join(map(str, row)), *(marks.get((*row, x), "") for x in columns)] for row in rows]
@@ -131,8 +130,9 @@ class Repair:
     """A condition on the integers that is true at the cells that hold, and false at those that fail.
 
     It was fitted on the cells of `fitted_scope`, and then foretold `tested` more, as far as `tested_scope`.
-    Of the cells that hold, `sampled` were only seen to on a grid. `result` is the verdict of `text`, which
-    is the claim with the condition assumed.
+    Of the cells that hold, `sampled` were only seen to on a grid. The condition excludes the `doubtful`
+    cells, though no failure was found in them. `result` is the verdict of `text`, which is the claim with the
+    condition assumed.
     """
 
     condition: str
@@ -140,6 +140,7 @@ class Repair:
     tested_scope: Scope | None
     tested: int
     sampled: int
+    doubtful: tuple[Scope, ...]
     text: str
     result: Result
 
@@ -150,11 +151,14 @@ class Repair:
         beyond = "no further cell was tested"
         if self.tested_scope:
             reach = ", ".join(f"{name} = {high}" for name, (_, high) in self.tested_scope.items())
-            beyond = f"then right at all {self.tested} further cells, up to {reach}"
+            beyond = f"then right at {self.tested} further cells, up to {reach}"
         lines = [f"holds when {self.condition}", f"  fitted on {scope_text(self.fitted_scope)}; {beyond}"]
         lines += [f"  {self.sampled} of the cells where it holds were only sampled on a grid"] * bool(
             self.sampled
         )
+        lines += [
+            f"  it excludes {scope_text(cell)}, where sampling found no failure" for cell in self.doubtful
+        ]
         return [*lines, f"  with that assumed: {_standing(self.result)}"]
 
 
@@ -280,7 +284,7 @@ def _no_truth() -> NoReturn:
 
 
 @dataclass(frozen=True, repr=False)
-class Probe:
+class Probe(Shown):
     """`result` is the verdict of the claim as written.
 
     A false claim has a `failure_map`, and a `repair` if a condition fits it. A true one has findings on its
@@ -333,7 +337,7 @@ class Probe:
         return "\n".join([head, *(f"    {line}".rstrip() for line in self.details())])
 
 
-class Probes(Sequence[Probe]):
+class Probes(Sequence[Probe], Shown):
     """The probes of a file, by position or by name. With one claim, its fields can be read here too."""
 
     def __init__(self, probes: Iterable[Probe]) -> None:
