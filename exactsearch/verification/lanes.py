@@ -35,7 +35,7 @@ class Search:
     found: Findings = field(default_factory=Findings)
     ceiling: tuple[Any, ...] | None = None
     proved: int = -1
-    _shares: dict[tuple[int, int], int] = field(default_factory=dict)
+    shares: dict[tuple[int, int], int] = field(default_factory=dict)
 
     @property
     def has_reals(self) -> bool:
@@ -63,15 +63,15 @@ class Search:
 
     def sample(self, level: int, grid: int, deadline: float) -> Findings:
         """Enumerate a level: whole if that is quick, and otherwise in shares, each counted exactly once."""
-        if (level, grid) not in self._shares:
+        if (level, grid) not in self.shares:
             if self.ledger.recall(self.unit("measure", level, grid=grid)) is None:
                 whole = self.perform("enumerate", level, min(deadline, time.monotonic() + 0.25), grid=grid)
                 if not whole.stalled:
                     return whole
             if not (measured := self.perform("measure", level, deadline, grid=grid)).settled:
                 return replace(measured, cases=0)
-            self._shares[level, grid] = measured.cases
-        shares = self._shares[level, grid]
+            self.shares[level, grid] = measured.cases
+        shares = self.shares[level, grid]
         outcomes: dict[int, Findings] = {}
 
         def pending() -> Iterator[Unit]:

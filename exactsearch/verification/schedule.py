@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from exactsearch.kernel.proof import Theorem
 
 ENUMERATION = "exhaustive enumeration"
-# Seconds: for cheap refutations before the prover starts, and for each stage of making a witness smaller.
-FIRST_LOOK, SHRINKING = 0.3, 1.5
+# Seconds: for cheap refutations before the prover starts, for each stage of making a witness smaller, and
+# for finding a case past a scope that has none.
+FIRST_LOOK, SHRINKING, MOVING_ON = 0.3, 1.5, 3
 FIRST_STEPS = 16
 
 
@@ -66,21 +67,31 @@ class Schedule:
         if self.method != "prove" or self.proof is not None:
             self._share()
         if not search.found.met and self._witness is None and self._may_move_on():
-            search.ladder, search.proved = (
-                Ladder(search.claim, replace(options, max_size=None), within=False),
-                -1,
-            )
-            self._open_lanes()
-            self._share(until_met=True)
+            self._move_on()
         if self._witness is not None and options.grid is None:
             self._shrink()
 
     def _may_move_on(self) -> bool:
         """Past a scope with no case in it: a default scope gives way, and so does any to a proof."""
         search = self.search
-        default = search.options.max_size is None and not search.ladder.confined and self._is_settled
+        default = search.options.max_size is None and not search.ladder.confined and self.method != "prove"
         bounded = search.ladder.last is not None and not search.ladder.is_everything
-        return bounded and (default or self.proof is not None) and time.monotonic() < self.deadline - 0.5
+        return bounded and (default or self.proof is not None)
+
+    def _move_on(self) -> None:
+        """If no larger size has a case either, the verdict is about the scope that was asked for."""
+        asked, stop = self.search, time.monotonic() + MOVING_ON
+        lanes = self.proving, self.sampling, self.hunting, self.lanes
+        ladder = Ladder(asked.claim, replace(asked.options, max_size=None), within=False)
+        self.search = replace(asked, ladder=ladder, proved=-1, shares={})
+        self._open_lanes()
+        while not asked.found.met and time.monotonic() < stop and self._step(until_met=True, brief=True):
+            pass
+        if asked.found.met or self._witness is not None:
+            self._share(until_met=True)
+        else:
+            self.search = asked
+            self.proving, self.sampling, self.hunting, self.lanes = lanes
 
     def _is_done(self, until_met: bool) -> bool:
         search = self.search
@@ -109,9 +120,7 @@ class Schedule:
                 return
 
     def _share(self, *, until_met: bool = False) -> None:
-        """After an undefined case, a refutation would rank higher: an endless search gets a while to find
-        one.
-        """
+        """A refutation ranks above an undefined case, so an endless search gets a while to find one."""
         search, stop = self.search, math.inf
         endless = search.ladder.last is None or search.ladder.is_everything
         while time.monotonic() < stop and self._step(until_met, brief=stop < math.inf):

@@ -95,6 +95,8 @@ def test_the_search_moves_on_past_sizes_with_no_case():
     assert (result.verdict, result.scope) == ("proved-in-scope", {"n": [1, 20]})
     assert verify("given n in 1..\nassume n >= 20\nshow n < 0").witness == {"n": 20}
     assert verify("given n in 1..\nassume n >= 20\nshow n < 0", max_size=5).verdict == "vacuous"
+    never = verify("given n in 1..\ngiven P in dist(n)\nassume P[0] > 1\nshow n < 0\nwithin n <= 3")
+    assert (never.verdict, never.scope) == ("vacuous", {"n": [1, 3]})
 
 
 def test_a_failure_at_a_size_that_the_claim_names_is_found():
