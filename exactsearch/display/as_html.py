@@ -46,7 +46,7 @@ dl { display: grid; grid-template-columns: 4.5rem minmax(0, 1fr); gap: 0 0.8rem;
   margin: 0.5rem 0; }
 dt { text-align: right; color: var(--soft); }
 dd { margin: 0; padding: 0.25rem 0; overflow: auto hidden; }
-small { color: var(--soft); margin-left: 1em; }
+small { display: block; color: var(--soft); margin-top: 0.2em; }
 .good { color: var(--good); } .fair { color: var(--fair); }
 .open { color: var(--open); } .bad { color: var(--bad); }
 """
@@ -93,7 +93,7 @@ def _phrase(phrase: Phrase) -> str:
 
 def _item(item: Item) -> str:
     indent = f' style="padding-left:{1.5 * item.depth}em"' if item.depth else ""
-    note = f" <small>[{_phrase(item.note)}]</small>" if item.note else ""
+    note = f" <small>{_phrase(item.note)}</small>" if item.note else ""
     return f"<dt>{_text(item.label)}</dt><dd{indent}>{_phrase(item.content)}{note}</dd>"
 
 

@@ -26,6 +26,7 @@ _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2.2cm]{geometry}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6ex}"""
+_MAX_DEPTH = 12
 _LIST = (
     r"\begin{list}{}{\setlength{\leftmargin}{4.5em}\setlength{\labelwidth}{4em}\setlength{\itemsep}{0.6ex}"
     r"\setlength{\parsep}{0pt}\setlength{\topsep}{0.4ex}\setlength{\lineskip}{0.8ex}}\raggedright"
@@ -56,9 +57,12 @@ def _phrase(phrase: Phrase) -> str:
 
 
 def _item(item: Item) -> str:
-    indent = f"\\hspace*{{{1.5 * item.depth}em}}" if item.depth else ""
-    note = f" \\quad{{\\small {_phrase(['[', *item.note, ']'])}}}" if item.note else ""
-    return f"\\item[{{{_text(item.label)}}}] {indent}{_phrase(item.content)}{note}"
+    label, text = _text(item.label), _phrase(item.content)
+    text += rf"\\*[0.4ex]{{\small {_phrase(item.note)}}}" if item.note else ""
+    if not item.depth:
+        return rf"\item[{{{label}}}] {text}"
+    depth = f"{1.5 * min(item.depth, _MAX_DEPTH)}em"  # it moves the label too
+    return rf"{{\setlength{{\leftskip}}{{{depth}}}\item[{{{label}}}] {text}\par}}"
 
 
 def _table(table: Table) -> str:

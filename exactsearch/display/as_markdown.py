@@ -44,7 +44,7 @@ def _phrase(phrase: Phrase) -> str:
 
 def _item(item: Item) -> str:
     label = f"*{_text(item.label)}* " if item.label else ""
-    note = f" &emsp;{_phrase(['[', *item.note, ']'])}" if item.note else ""
+    note = f"<br>{'&emsp;' * (item.depth + 1)}<small>{_phrase(item.note)}</small>" if item.note else ""
     return f"> {label}{'&emsp;' * item.depth}{_phrase(item.content)}{note}"
 
 

@@ -38,7 +38,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Item:
-    """A labelled line. `note` is set beside it, as the reason for a step is."""
+    """A labelled line. `note` is set beneath it, as the reason for a step is."""
 
     label: str
     content: Phrase

@@ -161,7 +161,7 @@ def with_limits(sign: Math, below: list[Math], above: Math | None = None) -> Mat
     under = below[0]
     if len(below) > 1:
         tex = r" \\ ".join(line.latex for line in below)
-        under = Math(f"\\substack{{{tex}}}", _table(([line] for line in below), "padding:0"))
+        under = Math(f"\\substack{{{tex}}}", _table(([line] for line in below), "padding:0.1em 0"))
     tex = f"{sign.latex}_{{{under.latex}}}" + (f"^{{{above.latex}}}" if above else " ")
     limits = (under, above) if above else (under,)
     return replace(

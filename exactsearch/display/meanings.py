@@ -47,8 +47,10 @@ class Meanings:
         """Where the whole has no value, as a real domain has none, its parts still may."""
         with suppress(NotationError):
             return _Recorder(self._kinds).expression(node, self.scope)
-        for child in node.children:
-            self.learn(child)
+        # Of a comprehension, only the first source lies outside the names that it binds.
+        for child in (node.children[1] if node.kind == "comprehension" else node).children:
+            if child.kind != "blank":
+                self.learn(child)
         return None
 
     def kind(self, node: Syntax) -> str | None:

@@ -170,8 +170,8 @@ class Typesetter:
     def _chain(self, node: Syntax) -> Math:
         first, operands = node.value[0], self._each(node.children)
         if first in ("and", "or"):
-            word = f.words(f" {first} ")
-            word = replace(word, latex=word.latex + r"\allowbreak ")
+            word = f.words(f"  {first}  ")
+            word = replace(word, latex=rf"\;\text{{ {first} }}\;\allowbreak ")
             return joined((at_least(Level.RELATION, x) for x in operands), word)
         if first in ("*", "/", "//", "%"):
             return self._quotients(node, operands)
