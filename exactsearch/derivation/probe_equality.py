@@ -41,23 +41,26 @@ def _landmarks(claim: Claim) -> Iterator[str]:
     integers = [given.name for given in claim.givens if given.type == INT]
     for given in claim.givens:
         x = given.name
+        ends = [str(end.value) for end in given.args[-2:] if end.op == "const" and abs(end.value) != math.inf]
         if given.kind == "reals":
-            ends = [str(end.value) for end in given.args if end.op == "const" and abs(end.value) != math.inf]
             yield from (f"{x} == {value}" for value in dict.fromkeys([*ends, "0", "1", "1/2", "-1"]))
             yield from (f"{x} {relation} {value}" for relation in ("<=", ">=") for value in (0, 1))
         elif given.kind == "dist":
             yield from (f"{x} == uniform({_points_of(given)})", f"max({x}) == 1", f"min({x}) == 0")
             yield f"all({x}_i == 0 or {x}_i == max({x}) for {x}_i in {x})"
-        elif given.kind in ("vectors", "dists"):
-            yield (
-                f"max({x}) == min({x})"
-                if given.kind == "vectors"
-                else f"all({x}_i == {x}[0] for {x}_i in {x})"
-            )
+        elif given.kind == "vectors":
+            yield f"max({x}) == min({x})"
+            yield f"all({' or '.join(f'{x}_i == {end}' for end in ends or ['0'])} for {x}_i in {x})"
+        elif given.kind == "dists":
+            yield f"all({x}_i == {x}[0] for {x}_i in {x})"
     for t in sets:
         yield from (f"len({t}) == {size}" for size in ("0", "1", *integers))
     for dist, t in product(dists, sets):
         yield from (f"{dist}({t}) == 0", f"{dist}({t}) == 1", f"bias({dist}, {t}) == 0")
+        for block in (t, f"range(len({dist})) - {t}"):
+            i = f"{t}_i"
+            yield f"all({dist}[{i}] * len({block}) == {dist}({block}) for {i} in {block})"
+            yield f"count({dist}[{i}] > 0 for {i} in {block}) <= 1"
     for a, b in combinations(claim.givens, 2):
         if a.type == b.type != INT:
             yield f"{a.name} == {b.name}"

@@ -59,7 +59,7 @@ class Mapper:
         self._reached = False
 
     def map(self) -> FailureMap:
-        beyond = {cell for cell in self.cells if self.level_of(cell) > self.level} - self.landmarks
+        beyond = {cell for cell in self.cells if self.level_of(cell) > max(0, self.level)} - self.landmarks
         return FailureMap(self.axes, dict(sorted(self.cells.items())), frozenset(beyond))
 
     def scope(self, cells: Iterable[Cell]) -> Scope:

@@ -188,13 +188,22 @@ def repair(refuted: Result, budget: Budget) -> tuple[FailureMap | None, Repair |
             break
         budget.report(f"verify with {found.condition}")
         names = parse_expression(found.condition, dict.fromkeys(mapper.axes, INT)).free
-        text = draft.text(draft.assuming(found.condition, names))
+        text = draft.text({**draft.at_all_sizes(), **draft.assuming(found.condition, names)})
         result = budget.verify(text, 1 / 6)
         if result.verdict not in FAILING:
             sampled = sum(mapper.cells[cell] == "checked" for cell in (*found.fitted, *found.tested))
             scopes = mapper.scope(found.fitted), mapper.scope(found.tested) or None
             doubtful = tuple(mapper.scope([cell]) for cell in found.doubtful)
-            repaired = Repair(found.condition, *scopes, len(found.tested), sampled, doubtful, text, result)
+            repaired = Repair(
+                found.condition,
+                len(found.fitted),
+                *scopes,
+                len(found.tested),
+                sampled,
+                doubtful,
+                text,
+                result,
+            )
             return mapper.map(), repaired, None
         if not fitter.learn(result):
             break

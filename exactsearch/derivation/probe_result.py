@@ -129,13 +129,14 @@ def _grid(axes: tuple[str, ...], marks: Mapping[Cell, str]) -> list[str]:
 class Repair:
     """A condition on the integers that is true at the cells that hold, and false at those that fail.
 
-    It was fitted on the cells of `fitted_scope`, and then foretold `tested` more, as far as `tested_scope`.
-    Of the cells that hold, `sampled` were only seen to on a grid. The condition excludes the `doubtful`
-    cells, though no failure was found in them. `result` is the verdict of `text`, which is the claim with the
-    condition assumed.
+    It was `fitted` on so many cells in `fitted_scope`, and then foretold `tested` more, as far as
+    `tested_scope`. Of the cells that hold, `sampled` were only seen to on a grid. The condition excludes the
+    `doubtful` cells, though no failure was found in them. `result` is the verdict of `text`, which is the
+    claim with the condition assumed.
     """
 
     condition: str
+    fitted: int
     fitted_scope: Scope
     tested_scope: Scope | None
     tested: int
@@ -151,8 +152,11 @@ class Repair:
         beyond = "no further cell was tested"
         if self.tested_scope:
             reach = ", ".join(f"{name} = {high}" for name, (_, high) in self.tested_scope.items())
-            beyond = f"then right at {self.tested} further cells, up to {reach}"
-        lines = [f"holds when {self.condition}", f"  fitted on {scope_text(self.fitted_scope)}; {beyond}"]
+            beyond = f"then right at {self.tested} more, up to {reach}"
+        lines = [
+            f"holds when {self.condition}",
+            f"  fitted on {self.fitted} cells in {scope_text(self.fitted_scope)}; {beyond}",
+        ]
         lines += [f"  {self.sampled} of the cells where it holds were only sampled on a grid"] * bool(
             self.sampled
         )
