@@ -1,8 +1,11 @@
 """The public names. Nothing imported here may load SymPy, Z3, NumPy or Matplotlib until it is called."""
 
+from exactsearch import plot
 from exactsearch.derivation.probe import probe
 from exactsearch.derivation.probe_result import FailureMap, Probe, Probes
 from exactsearch.display.api import latex, report
+from exactsearch.derivation.result import Derived, DerivedResults
+from exactsearch.derivation.session import derive
 from exactsearch.errors import InputError, NotationError, TooLarge, Undecided, Undefined
 from exactsearch.exact.dist import Dist
 from exactsearch.exact.ensemble import Ensemble
@@ -31,6 +34,8 @@ from exactsearch.verification.result import Result, Results
 from exactsearch.verification.session import verify
 
 __all__ = [
+    "Derived",
+    "DerivedResults",
     "Dist",
     "Ensemble",
     "FailureMap",
@@ -56,6 +61,7 @@ __all__ = [
     "closure",
     "decompose",
     "dependence",
+    "derive",
     "entropy",
     "expected_entropy",
     "expressivity",
@@ -68,6 +74,7 @@ __all__ = [
     "mutual_information",
     "nfl",
     "per_query",
+    "plot",
     "probe",
     "read_table",
     "report",

@@ -12,6 +12,7 @@ from exactsearch.errors import InputError
 # The module of each subcommand, which defines it under the same name, with `_` added to a name of Python's.
 COMMANDS = {
     "verify": "verify",
+    "derive": "derive",
     "probe": "probe",
     "list": "catalogue",
     "show": "catalogue",

@@ -1,0 +1,56 @@
+"""`exactsearch derive`."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from exactsearch.cli.options import read_options, scope_options
+from exactsearch.errors import printable
+
+if TYPE_CHECKING:
+    from exactsearch.derivation.result import Derived
+
+
+def _show(result: "Derived", *, latex: bool, claims: bool) -> None:
+    block = result.derivation
+    title = f" ({block.title})" if block.title else ""
+    note = "" if result.standing == "met" or not block.expect else f"  (expected {block.expect})"
+    click.secho(printable(f"{result.name}{title}: {result.verdict}{note}"), bold=True)
+    lines = result.details() + [f"LaTeX: {result.latex}"] * (latex and result.latex is not None)
+    for support in result.support if claims else ():
+        lines += ["", *support.claim.text.split("\n")] if support.claim else []
+    click.echo("\n".join(f"    {printable(line)}".rstrip() for line in lines) + "\n")
+
+
+@click.command()
+@scope_options
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")
+@click.option("--latex", is_flag=True, help="Print each formula in LaTeX too.")
+@click.option("--support", is_flag=True, help="Print the claims that were verified for each formula.")
+def derive(
+    files: tuple[str, ...], names: tuple[str, ...], as_json: bool, latex: bool, support: bool, **scope: Any
+) -> None:
+    """Find closed forms, best bounds and their inverses; with no file, those of the catalogue.
+
+    Exit status: 0 if every block has a formula that meets its `expect`, 1 if a verdict contradicts it,
+    2 for bad input, and 3 if there is no formula, or its verdict is unknown or weaker than expected.
+    """
+    from exactsearch.verification.workers import Worker
+
+    Worker().release()  # it starts while the files are read
+    from exactsearch.derivation.result import DerivedResults
+    from exactsearch.derivation.session import derivations_among, derive_each
+    from exactsearch.notation.selection import statements_in
+
+    options = read_options(**scope)
+    results = []
+    for result in derive_each(derivations_among(statements_in(files, names)[0]), options):
+        results.append(result)
+        if not as_json:
+            _show(result, latex=latex, claims=support)
+    if as_json:
+        click.echo(json.dumps(DerivedResults(results).to_json(), indent=1))
+    elif not results:
+        click.echo("there is no `derive` block here; `exactsearch verify` checks claims")
+    raise SystemExit(DerivedResults(results).exit_status)

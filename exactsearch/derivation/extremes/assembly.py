@@ -1,0 +1,314 @@
+"""Gathers witnesses until none is beaten, and then says which is best where."""
+
+from __future__ import annotations
+
+import math
+import random
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import reduce
+from itertools import combinations, islice
+from typing import Any
+
+import numpy as np
+import sympy
+
+from exactsearch.derivation import samples
+from exactsearch.derivation.claims import declared
+from exactsearch.derivation.decisions import Branch, Leaf, Test, bits, decide
+from exactsearch.derivation.extremes.optimum import Optimizer, Optimum
+from exactsearch.derivation.extremes.problem import Problem, is_target
+from exactsearch.derivation.extremes.runs import Note, Runs
+from exactsearch.derivation.extremes.shapes import interpret, kept_scope, shapes_of, symbol
+from exactsearch.derivation.extremes.tape import Array
+from exactsearch.derivation.extremes.witnesses import Trial, Witness, are_close, clearly_above
+from exactsearch.derivation.formulas import Term, finished, text_of, tidy
+from exactsearch.derivation.identities import with_one_binomial
+from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
+from exactsearch.derivation.result import Outcome, Value
+from exactsearch.kernel.cases import Point
+from exactsearch.kernel.values import FiniteSet, Listed
+from exactsearch.kernel.witness import write_point
+from exactsearch.notation.tree import Derivation
+
+PLAIN, OTHERS, GAPS = 5, 10, 12  # how many points are searched: plain ones, any, and those with no witness
+MAX_WITNESSES, MAX_PIECES, ROWS = 40, 8, 8
+_OPPOSITE = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "==": "!=", "!=": "=="}
+
+
+class _Assembly:
+    def __init__(self, derivation: Derivation, lessons: Lessons, deadline: float) -> None:
+        self.problem = problem = Problem(derivation)
+        self.started, self.deadline, self.seed = time.monotonic(), deadline, len(lessons)
+        taught = [self._kept_part(point) for point in samples.learnt(derivation, lessons)]
+        self.points = problem.points()
+        self.taught = [p for p in taught if samples.admitted(problem.kept_block, p)]
+        self.points += self.taught
+        self.trial = Trial(Optimizer(problem), self.points)
+        self.witnesses: list[Witness] = []
+        self.best = np.full(len(self.points), np.nan)
+        self.notes: dict[Note, None] = {}
+
+    def _kept_part(self, point: Point) -> Point:
+        kept = {name: x for name, x in point.items() if name in self.problem.derivation.keeping}
+        return {name: Listed(range(x.size)) if isinstance(x, FiniteSet) else x for name, x in kept.items()}
+
+    def _to_search(self) -> Iterator[int]:
+        count, chance = len(self.points) - len(self.taught), random.Random(self.seed)
+        seen: set[int] = set()
+
+        def fresh(indices: Any) -> Iterator[int]:
+            for index in (i for i in indices if i not in seen):
+                seen.add(index)
+                yield index
+
+        def gaps() -> Iterator[int]:
+            """The plainest in turn with any at all, since a whole region may be infeasible."""
+            for turn in range(GAPS):
+                empty = [int(i) for i in np.flatnonzero(np.isnan(self.best)) if i not in seen]
+                yield from fresh([chance.choice(empty) if turn % 2 else empty[0]] if empty else [])
+
+        yield from fresh(range(min(PLAIN, count)))
+        yield from gaps()
+        yield from fresh(range(count, len(self.points)))
+        for index in fresh(sorted(chance.sample(range(count), min(OTHERS, count)))):
+            if time.monotonic() - self.started < (self.deadline - self.started) / 3:
+                yield index
+
+    def gather(self) -> None:
+        unexplained: list[tuple[int, Optimum, NoFormula]] = []
+        for index in self._to_search():
+            floor = clearly_above(self.best[index])
+            if floor == math.inf or not (
+                found := self.trial.optimizer.optimum(self.points[index], floor, self.seed)
+            ):
+                continue
+            try:
+                self._explain(index, found)
+            except NoFormula as problem:
+                unexplained.append((index, found, problem))
+                if len(unexplained) > 2:
+                    break
+        for index, found, failure in unexplained:
+            if not clearly_above(self.best[index]) >= found.height:
+                raise failure
+
+    def _explain(self, index: int, found: Optimum) -> None:
+        """Keep each shape that is optimal here, and no worse than the others somewhere."""
+        explained, known = False, [witness.shape for witness in self.witnesses]
+        for rank, shape in enumerate(shapes_of(self.problem, found)):
+            if explained and rank >= (4 if np.isnan(self.best).any() else 3) + 3 * bool(known):
+                break
+            with suppress(NoFormula):
+                witness = self.trial.witness(shape, index) if shape not in known else None
+                if witness and clearly_above(witness.heights[index]) >= found.height:
+                    explained = True
+                    self.witnesses.append(witness)
+                    self.best = np.fmax(self.best, witness.heights)
+            if explained and len(self.points) == 1 and rank == 0:
+                break
+        if not explained or len(self.witnesses) > MAX_WITNESSES:
+            raise NoFormula("the extremal points follow no pattern that was found")
+
+    def formulas(self, cover: list[Witness]) -> list[tuple[Term, Array]]:
+        """Enough of them that one is right at each point."""
+        found: list[tuple[Term, Array]] = []
+        left, sign = ~np.isnan(self.best), self.problem.sign
+        entropy = "h" not in declared(self.problem.derivation)
+        for _ in range(2 * MAX_PIECES):
+            if not left.any():
+                return found
+            index = int(np.flatnonzero(left)[0])
+            guide = self.trial.guides[index]
+            for witness in (w for w in cover if are_close(w.heights[index], self.best[index])):
+                with suppress(NoFormula):
+                    value, notes = (
+                        (witness.value, witness.notes)
+                        if witness.parameter
+                        else interpret(self.problem, witness.shape, guide)
+                    )
+                    self.notes |= dict.fromkeys(notes)
+                    neat = tidy(value, guide, entropy=entropy)
+                    for form in dict.fromkeys([with_one_binomial(neat), neat, value]):
+                        heights = sign * self.trial.values(form)
+                        if (left & are_close(heights, self.best)).any():
+                            found.append((form, heights))
+                            left = left & ~are_close(heights, self.best)
+            if left[index]:
+                break
+        raise NoFormula("the extreme follows no pattern that was found")
+
+    def _comparisons(self, formulas: Sequence[Term]) -> Iterator[Note]:
+        """Whatever may mark the border between two cases."""
+        yield from self.notes
+        runs = Runs(self.trial.guides[0])
+        scope = kept_scope(self.problem, runs)
+        for given in self.problem.kept:
+            with suppress(NoFormula):
+                ends = [runs(end, scope) for end in given.args]
+                if is_target(given):
+                    ends = [sympy.S.Zero, ends[0].points.high]
+                for end in (
+                    end for end in ends if isinstance(end, sympy.Expr) and end.is_finite is not False
+                ):
+                    yield from (
+                        Note(symbol(given) - end - shift, "==")
+                        for shift in (0, 1, -1)[: 1 if given.is_real else 3]
+                    )
+        for a, b in combinations(map(symbol, self.problem.kept), 2):
+            yield from (
+                Note(term, ">=") for term in (a - b, b - a, 2 * a - b, a - 2 * b, b - 2 * a, 2 * b - a)
+            )
+        yield from (
+            Note(a - b, ">=") for a, b in combinations(formulas, 2) if not (a - b).has(sympy.oo, -sympy.oo)
+        )
+        for x in (symbol(given) for given in self.problem.kept if given.is_size):
+            yield Note(sympy.Mod(x, 2), "==")
+
+    def tests(self, formulas: Sequence[Term]) -> list[Test]:
+        found: dict[Any, Test] = {}
+        for note in dict.fromkeys(self._comparisons(formulas)):
+            if note.term.free_symbols - self.trial.guides[0].keys():
+                continue
+            values = self.trial.values(note.term)
+            if (np.abs(values) < 1e-10).all() or (values > 1e-10).all():
+                continue
+            numerator, denominator = sympy.fraction(sympy.factor(note.term))
+            signs = self.trial.values(denominator)
+            term = numerator if (signs > 0).all() else -numerator if (signs < 0).all() else note.term
+            factors = [
+                f for f in sympy.Mul.make_args(sympy.factor(term)) if not (self.trial.values(f) > 0).all()
+            ]
+            for form in dict.fromkeys(
+                [sympy.Mul(*factors), *([note.term] if term.atoms(sympy.Function) else [])]
+            ):
+                values = self.trial.values(form)
+                truths = {">=": values > -1e-10, ">": values > 1e-10, "==": np.abs(values) < 1e-10}
+                for relation in dict.fromkeys([note.relation, ">=", ">"]):
+                    true = bits(truths[relation])
+                    test = Test(self._condition(form, relation), true, bits(~np.isnan(values)) & ~true)
+                    found.setdefault((test.true, test.false, test.label), test)
+        return sorted(found.values(), key=lambda test: len(str(test.label)) + 3 * (test.label.rel_op in "<>"))
+
+    def _condition(self, term: Term, relation: str) -> Term:
+        """With a real name alone on the left, if it can be, and otherwise with no minus signs."""
+        for x in (symbol(given) for given in self.problem.kept[::-1] if given.is_real):
+            slope = term.diff(x)
+            signs = self.trial.values(slope)
+            if not slope.has(x) and ((signs > 0).all() or (signs < 0).all()):
+                root = tidy(sympy.cancel(x - term / slope), self.trial.guides[0], entropy=False)
+                return sympy.Rel(
+                    x, root, relation if signs[0] > 0 else relation.replace(">", "<"), evaluate=False
+                )
+        terms = sympy.Add.make_args(sympy.expand(term, log=False))
+        right = -sympy.Add(*(t for t in terms if t.could_extract_minus_sign()))
+        condition = sympy.Rel(sympy.Add(*terms) + right, right, relation, evaluate=False)
+        return condition.reversed if condition.lhs.is_number else condition
+
+    def _formula(self, formulas: list[tuple[Term, Array]], tests: list[Test]) -> Term:
+        feasible, sign = ~np.isnan(self.best), self.problem.sign
+        options = list(formulas)
+        for group in (g for count in (2, 3) for g in combinations(formulas, count)):
+            for side, function in ((sign, np.maximum), (-sign, np.minimum)):
+                label = (sympy.Max if side > 0 else sympy.Min)(*(form for form, _ in group), evaluate=False)
+                options.append((label, reduce(function, (heights for _, heights in group))))
+        leaves = [Leaf(form, bits(are_close(heights, self.best))) for form, heights in options]
+        return _piecewise(_required(decide(bits(feasible), leaves, tests)))
+
+    def _cover(self) -> list[Witness]:
+        """Greedily, few witnesses of which one is best at each point; if it can be, one that attains."""
+        left, cover = ~np.isnan(self.best), []
+        while left.any():
+            cover.append(
+                max(
+                    self.witnesses,
+                    key=lambda w: ((left & are_close(w.heights, self.best)).sum(), not w.parameter),
+                )
+            )
+            left = left & ~are_close(cover[-1].heights, self.best)
+        if len(cover) > MAX_PIECES:
+            raise NoFormula("the extremal points follow no pattern that was found")
+        return sorted(cover, key=lambda witness: witness.parameter is not None)
+
+    def proposal(self) -> Proposal:
+        self.gather()
+        if not self.witnesses:
+            return Proposal("infeasible")
+        feasible, cover = ~np.isnan(self.best), self._cover()
+        formulas = self.formulas(cover)
+        for witness in (w for w in cover if not w.parameter):
+            with suppress(NoFormula):
+                self.notes |= dict.fromkeys(interpret(self.problem, witness.shape, witness.guide)[1])
+        simple = len(formulas) == len(cover) == 1 and feasible.all()
+        tests = [] if simple else self.tests([form for form, _ in formulas])
+        formula = finished(self._formula(formulas, tests))
+        everything = (1 << len(self.points)) - 1
+        region = decide(everything, [Leaf(True, bits(feasible)), Leaf(False, bits(~feasible))], tests)
+        leaves = [Leaf(witness, bits(are_close(witness.heights, self.best))) for witness in cover]
+        cases = [
+            self.trial.case(witness, np.array([bool(part >> i & 1) for i in range(len(self.points))]), when)
+            for witness, part, when in _cases(
+                _required(decide(bits(feasible), leaves, tests)), bits(feasible)
+            )
+        ]
+        outcome: Outcome = "approached" if any(case.bound for case in cases) else "attained"
+        outcome = "unbounded" if (self.best[feasible] == math.inf).all() else outcome
+        return Proposal(outcome, formula, _where(_required(region)), tuple(cases))
+
+
+def _required(tree: Leaf | Branch | None) -> Leaf | Branch:
+    if tree is None:
+        raise NoFormula("the extreme has several cases, and no simple conditions tell them apart")
+    return tree
+
+
+def _piecewise(tree: Leaf | Branch) -> Term:
+    if isinstance(tree, Leaf):
+        return tree.label
+    rest = _piecewise(tree.otherwise)
+    others = rest.args if isinstance(rest, sympy.Piecewise) else [(rest, True)]
+    return sympy.Piecewise((_piecewise(tree.then), tree.test.label), *others, evaluate=False)
+
+
+def _cases(
+    tree: Leaf | Branch, part: int, when: tuple[str, ...] = ()
+) -> Iterator[tuple[Any, int, str | None]]:
+    """Each leaf with its points. Its condition leaves out what the earlier ones have excluded."""
+    if isinstance(tree, Leaf):
+        yield tree.label, part, " and ".join(when) or None
+    else:
+        yield from _cases(tree.then, part & tree.test.true, (*when, text_of(tree.test.label)))
+        yield from _cases(tree.otherwise, part & tree.test.false, when)
+
+
+def _where(tree: Leaf | Branch) -> str | None:
+    """A tree whose leaves are truth values, as a condition; None if it is always true."""
+    if isinstance(tree, Leaf):
+        return None if tree.label else "False"
+    test = tree.test.label
+    holds, fails = text_of(test), f"{text_of(test.lhs)} {_OPPOSITE[test.rel_op]} {text_of(test.rhs)}"
+    yes, no = _where(tree.then), _where(tree.otherwise)
+    for guard, rest, other in ((holds, yes, no), (fails, no, yes)):
+        if other == "False":
+            return (
+                guard
+                if rest is None
+                else f"{guard} and " + (f"({rest})" if " or " in rest or " if " in rest else rest)
+            )
+    for contrary, rest, other in ((fails, yes, no), (holds, no, yes)):
+        if other is None and rest is not None:
+            return f"{contrary} or " + (f"({rest})" if " if " in rest else rest)
+    return f"({yes}) if {holds} else ({no})"
+
+
+def extreme(derivation: Derivation, lessons: Lessons, deadline: float) -> Proposal:
+    return _Assembly(derivation, lessons, deadline).proposal()
+
+
+def small_values(derivation: Derivation) -> Iterator[Value]:
+    problem = Problem(derivation)
+    optimizer = Optimizer(problem)
+    for point in islice(samples.smallest(problem.kept_block, 7, 2), ROWS):
+        if found := optimizer.optimum(point):
+            yield Value(write_point(derivation, point), f"{problem.sign * found.height + 0:.6g}", None)

@@ -1,0 +1,213 @@
+"""A goal to maximize, its constraints, and the small points at which it is studied."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations, islice, pairwise, product
+from typing import Any
+
+from exactsearch.derivation import samples
+from exactsearch.derivation.identities import without_target_sums
+from exactsearch.derivation.proposal import NoFormula
+from exactsearch.errors import Undecided, Undefined
+from exactsearch.exact import real
+from exactsearch.kernel.cases import Point
+from exactsearch.kernel.evaluator import Evaluator, evaluate
+from exactsearch.kernel.values import FiniteSet, Integers, Listed
+from exactsearch.notation import build
+from exactsearch.notation.tree import REAL, Condition, Derivation, Expr, Given, variable
+
+KEPT_SIZES, FREE_SIZES = (8, 5, 4), (6, 4, 3)  # how far sizes run if there are one, two or more of them
+MAX_CHOICES, MAX_FINITE_POINTS = 60, 70
+# Places in an interval. The first ones tie with no simple fraction, and the last ones do.
+SHARES = [Fraction(x, 101) for x in (37, 83, 11, 62, 23, 96, 4, 53, 72)] + [Fraction(1, x) for x in (2, 3, 4)]
+
+
+def is_target(given: Given) -> bool:
+    source = given.args[0]
+    return given.kind == "members" and source.op == "subsets" and source.args[0].op == "range"
+
+
+def _bounds(x: Expr, low: Expr, high: Expr | None, closed: tuple[bool, bool]) -> Iterator[Expr]:
+    for (a, b), inclusive in zip(((low, x), (x, high)), closed, strict=True):
+        if a is not None and b is not None and not any(isinstance(end.value, float) for end in (a, b)):
+            yield build.logic("le" if inclusive else "lt", a, b)
+
+
+def _domain_conditions(given: Given) -> Iterator[Expr]:
+    """What a domain says, apart from the length of a vector and that it is a distribution."""
+    x, args = variable(given.name, given.type), given.args
+    if given.kind in ("integers", "reals"):
+        yield from _bounds(x, args[0], None if given.is_size else args[1], given.closed)
+    elif given.kind == "vectors":
+        entry = build.fresh("x", REAL)
+        yield from (
+            build.logic("all", build.each(entry, x, c)) for c in _bounds(entry, *args[1:], (True, True))
+        )  # type: ignore[call-arg]
+    elif is_target(given):
+        yield from (build.logic("eq", build.arithmetic("len", x), k) for k in args[0].args[1:])
+    elif given.kind == "members":
+        yield build.logic("in", x, args[0])
+
+
+def _replaced(x: Expr, old: Expr, new: Expr) -> Expr:
+    return new if x == old else x.with_args(tuple(_replaced(a, old, new) for a in x.args))
+
+
+def _place(low: Any, high: Any, share: Fraction) -> Any:
+    odds = 2 * share / (1 - share) if share < 1 else None
+    if isinstance(low, float) and isinstance(high, float):
+        return 12 * share - 6
+    if isinstance(low, float) or isinstance(high, float):
+        return high - min(odds or 0, 9) if isinstance(low, float) else low + min(odds or 0, 9)
+    return real.total([low, real.multiply(share, real.subtract(high, low))])
+
+
+class Problem:
+    """`mixtures` has the weights for each channel that is used only through its mixture with them.
+
+    Any distribution is such a mixture, so the channel is taken to be one distribution.
+    """
+
+    def __init__(self, derivation: Derivation) -> None:
+        self.derivation = derivation
+        self.sign = 1 if derivation.goal == "maximize" else -1
+        self.kept = [given for given in derivation.givens if given.name in derivation.keeping]
+        self.free = [given for given in derivation.givens if given.name not in derivation.keeping]
+        parts = [
+            without_target_sums(x, derivation)
+            for x in (derivation.expr, *(a.expr for a in derivation.assumptions))
+        ]
+        self.mixtures: dict[str, Given] = {}
+        for mix in {x: None for part in parts for x in part.walk() if x.op == "mix"}:
+            parts = self._merge(mix, parts)
+        self.objective = parts[0]
+        self.conditions = [*(c for given in self.free for c in _domain_conditions(given)), *parts[1:]]
+        self.reals = [given for given in self.free if given.is_real]
+        for given in (g for g in self.kept if not (g.type.is_number or is_target(g))):
+            raise NoFormula(f"an extreme can keep numbers and a target, but not {given.name}")
+
+    def _merge(self, mix: Expr, parts: list[Expr]) -> list[Expr]:
+        free = {given.name: given for given in self.free}
+        weights, rows = (free.get(a.value) if a.op == "var" else None for a in mix.args)
+        if weights is None or rows is None or (weights.kind, rows.kind) != ("dist", "dists"):
+            return parts
+        merged = [_replaced(part, mix, variable("#", mix.type)) for part in parts]
+        if any(part.free & {weights.name, rows.name} for part in merged):
+            return parts
+        self.mixtures[rows.name] = weights
+        mean = Given(rows.name, mix.type, "dist", rows.args[1:])
+        self.free = [mean if given is rows else given for given in self.free if given is not weights]
+        return [part.substitute({"#": variable(rows.name, mix.type)}) for part in merged]
+
+    @cached_property
+    def _landmarks(self) -> list[Expr]:
+        """The expressions that single out some points, as the 0 of P[0] does."""
+        nodes = [x for part in (self.objective, *self.conditions) for x in part.walk()]
+        indices = [x.args[1] for x in nodes if x.op == "index" and x.args[0].op == "var"]
+        sets = [a for x in nodes if x.op in ("mass", "bias", "in") for a in x.args[1:] if a.op != "var"]
+        return [*indices, *sets]
+
+    def cuts(self, point: Point, size: int) -> list[int]:
+        """The ends of the runs of points that nothing chosen so far tells apart."""
+        marks = [value for value in point.values() if isinstance(value, FiniteSet)]
+        for landmark in (x for x in self._landmarks if x.free <= point.keys()):
+            with suppress(Undefined, Undecided):
+                value = evaluate(landmark, point)
+                marks.append(value if isinstance(value, FiniteSet) else Listed([value]))
+        marks = [mark for mark in marks if all(isinstance(x, int) for x in mark)]
+        inner = [i for i in range(1, size) if any((i in mark) != (i - 1 in mark) for mark in marks)]
+        return [0, *inner, size]
+
+    def _values(self, given: Given, point: Point, reach: int) -> list[Any]:
+        """Of the targets, one for each way of meeting the runs."""
+        ends = list(map(Evaluator(point), given.args))
+        if given.kind == "integers":
+            values = range(ends[0], (max(reach, ends[0] + 2) if given.is_size else ends[1]) + 1)
+            return [*values[:12], *values[12:][-2:]]
+        if not is_target(given) or not isinstance(ends[0].base, Integers) or ends[0].base.low != 0:
+            return list(islice(ends[0].members(), MAX_CHOICES))
+        runs = list(pairwise(self.cuts(point, ends[0].base.size)))
+        targets = (
+            Listed(i for (start, _), stop in zip(runs, stops, strict=True) for i in range(start, stop))
+            for stops in product(*(range(end, start - 1, -1) for start, end in runs))
+        )
+        return sorted((t for t in targets if t in ends[0]), key=lambda t: t.size)
+
+    def _extend(self, point: Point, givens: list[Given], reach: int) -> Iterator[Point]:
+        with suppress(Undefined, Undecided):
+            known = (c.expr for c in self.derivation.assumptions if c.expr.free <= point.keys())
+            if not all(evaluate(condition, point) for condition in known):
+                return
+            if not givens:
+                yield point
+            elif any(not end.free <= point.keys() for end in givens[0].args):
+                raise NoFormula(f"the domain of {givens[0].name} depends on a real number")
+            for value in self._values(givens[0], point, reach) if givens else ():
+                yield from self._extend({**point, givens[0].name: value}, givens[1:], reach)
+
+    def _finite(self, point: Point, givens: list[Given], reaches: tuple[int, ...]) -> list[Point]:
+        finite = [given for given in givens if not given.is_real]
+        idle = {g.name for g in finite} - {x for g in self.free for end in g.args for x in end.free}
+        idle -= {
+            x for part in (self.objective, *(a.expr for a in self.derivation.assumptions)) for x in part.free
+        }
+        reach = reaches[min(len(reaches), sum(g.is_size for g in finite)) - 1]
+        found = list(islice(self._extend(point, finite, reach), 5000))
+        if givens is self.free:  # what changes nothing takes its first value only
+            return list({tuple(p[x] for x in p if x not in idle): p for p in reversed(found)}.values())[::-1]
+        return found
+
+    def choices(self, point: Point) -> list[Point]:
+        """The point with each small choice of the finite givens that are not kept, the smallest first."""
+        largest = max((x for x in point.values() if isinstance(x, int)), default=0)
+        return self._finite(point, self.free, tuple(max(x, min(largest + 1, 8)) for x in FREE_SIZES))
+
+    def points(self) -> list[Point]:
+        """Small values of the kept names, from the least special to the most."""
+        chance = random.Random(0)
+        reals = [given for given in self.kept if given.is_real]
+        shares = [*SHARES, Fraction(0), Fraction(1)]
+        places: list[tuple[Fraction, ...]] = [(share,) * len(reals) for share in shares[: 99 if reals else 1]]
+        if len(reals) > 1:
+            places = [
+                tuple(chance.sample(shares[: 9 if i < 16 else None] * 3, len(reals))) for i in range(30)
+            ]
+            places = [place for place in places[:16] if len(set(place)) == len(place)] + places[16:]
+        finite = sorted(self._finite({}, self.kept, KEPT_SIZES), key=_speciality)
+        if len(finite) > MAX_FINITE_POINTS:
+            finite = finite[:10] + chance.sample(finite[10:-20], MAX_FINITE_POINTS - 30) + finite[-20:]
+        found = []
+        for (_, base), (_, place) in sorted(product(enumerate(finite), enumerate(places)), key=_diagonal):
+            point = dict(base)
+            with suppress(Undefined, Undecided):
+                for given, share in zip(reals, place, strict=True):
+                    point[given.name] = _place(*map(Evaluator(point), given.args), share)  # type: ignore[call-arg]
+                found += [point] * samples.admitted(self.kept_block, point)
+        return found
+
+    @cached_property
+    def kept_block(self) -> Derivation:
+        """The lines that speak only of kept names."""
+        names = set(self.derivation.keeping)
+        lines = self.derivation.premises
+        kept = (x for x in lines if (x.expr.free <= names if isinstance(x, Condition) else x.name in names))
+        return replace(self.derivation, premises=tuple(kept))
+
+
+def _speciality(point: Point) -> tuple[int, float]:
+    """At a point with few coincidences, a size that is met can be told to be k, or n - k, or 1."""
+    sizes = [x.size if isinstance(x, FiniteSet) else x for x in point.values()]
+    numbers = [0, 1, *sizes, *(abs(a - b) for a, b in combinations(sizes, 2))]
+    return len(numbers) - len(set(numbers)), math.fabs(max(sizes, default=0) - 6.9)
+
+
+def _diagonal(pair: tuple[tuple[int, Any], tuple[int, Any]]) -> tuple[int, int]:
+    (i, _), (j, _) = pair
+    return i + j, i

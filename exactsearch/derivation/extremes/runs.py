@@ -1,0 +1,207 @@
+"""The goal at symbolic sizes, for vectors and sets that are constant on a few runs of points.
+
+Each comparison is settled by a numerical guide and noted. The result is therefore one smooth formula, which
+is right wherever the noted conditions hold.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cmp_to_key, reduce
+from itertools import accumulate, product
+from typing import Any, Literal
+
+import sympy
+
+from exactsearch.derivation.algebra import ONE, SCALARS, ZERO, Algebra, Family, Function, Points, Vector
+from exactsearch.derivation.formulas import Guide, Term, estimate
+from exactsearch.derivation.proposal import NoFormula
+
+TIE = 2e-7
+MAX_RUNS = 12
+
+Steps = Any
+"""A SymPy tuple of pairs: the index before which a run ends, and its value. A set has the values 1 and 0."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """At the guide, `term` stands in this relation to 0."""
+
+    term: Term
+    relation: Literal["==", ">=", ">"]
+
+
+class Runs(Algebra):
+    def __init__(self, guide: Guide) -> None:
+        self.guide = dict(guide)
+        self.notes: dict[Note, None] = {}
+        self.vectors: list[Vector] = []
+        self._sweeps: dict[Term, list[Term]] = {}  # for each running index, where its run may have to end
+
+    def number(self, x: Term) -> float:
+        if math.isnan(value := estimate(x, self.guide)):
+            raise NoFormula("a step of the derivation has no value")
+        return value
+
+    def note(self, term: Term, relation: Literal["==", ">=", ">"]) -> None:
+        if term.free_symbols and not term.has(sympy.oo, -sympy.oo):
+            self.notes[Note(term, relation)] = None
+
+    def steps(self, steps: Steps) -> Vector:
+        def entry(i: Term) -> Any:
+            value = next((x for end, x in steps[:-1] if self.less(i, end)), steps[-1][1])
+            return self.steps(value) if isinstance(value, sympy.Tuple) else value
+
+        return Vector(self.interval(ZERO, steps[-1][0]), entry)
+
+    def target(self, steps: Steps) -> Points:
+        marks = self.steps(steps)
+        return Points(
+            ZERO, steps[-1][0], lambda i: self.scaled(self.less(i, steps[-1][0]), lambda: marks.entry(i))
+        )
+
+    def _running(self, gap: Term) -> Term | None:
+        return next((i for i in reversed(self._sweeps) if gap.has(i)), None)
+
+    def less(self, a: Term, b: Term, *, strictly: bool = True) -> Term:
+        gap = ZERO if a == b else b - a
+        holds = self.number(gap) > TIE
+        if (i := self._running(gap)) is None:
+            self.note(gap if holds else -gap, ">" if holds and strictly else ">=")
+        elif (slope := gap.diff(i)).has(i):
+            raise NoFormula("a condition on the index is not linear")
+        elif (self.number(slope) < 0) == holds:  # it changes further on
+            root = sympy.expand(i - gap / slope)
+            self._sweeps[i].append(sympy.ceiling(root) if holds else sympy.floor(root) + 1)
+        return ONE if holds else ZERO
+
+    def before(self, a: Term, b: Term) -> bool:
+        """For a choice between values, where it does not matter how a tie falls."""
+        return bool(self.less(a, b, strictly=False))
+
+    def equal(self, a: Term, b: Term) -> Term:
+        if self._running(a - b) is None and abs(self.number(a - b)) <= TIE:
+            self.note(a - b, "==")
+            return ONE
+        return (
+            ZERO
+            if (self.less(a, b) if self.number(b - a) > 0 else self.less(b, a) or self.less(a, b))
+            else ONE
+        )
+
+    def runs(self, low: Term, high: Term, f: Function) -> Iterator[tuple[Term, Term, Term, Any]]:
+        """The longest runs on which f is one formula: the index, its first value, its end, and that formula."""
+        for _ in range(MAX_RUNS):
+            if not self.before(low, high):
+                return
+            i = sympy.Dummy("i", integer=True)
+            self.guide[i], self._sweeps[i] = self.number(low), []
+            value = f(i)
+            end = reduce(lambda a, b: b if self.before(b, a) else a, self._sweeps.pop(i), high)
+            yield i, low, end, value
+            low = end
+        raise NoFormula("the extremal vector has too many distinct entries")
+
+    def over_points(self, low: Term, high: Term, f: Function) -> Term:
+        return sympy.Add(
+            *(
+                sympy.summation(value, (i, start, end - 1)) if value.has(i) else (end - start) * value
+                for i, start, end, value in self.runs(low, high, f)
+            )
+        )
+
+    def counted(self, x: Any) -> list[tuple[Term, Term]]:
+        """The entries, each with how often it occurs. Of entries for targets, only the extreme ones."""
+        vector = self.vector(x)
+        over = vector.over
+
+        def entries(i: Any) -> list[tuple[Term, Term]]:
+            if (isinstance(over, Points) and over.has(i) == 0) or vector.only(i) == 0:
+                return []
+            entry = vector.entry(i)
+            return self.counted(entry) if isinstance(entry, Vector | tuple) else [(ONE, entry)]
+
+        if not isinstance(over, Points):
+            return [
+                pair
+                for i in (over if isinstance(over, tuple) else self._targets(over))
+                for pair in entries(i)
+            ]
+        return [
+            (count * (end - start), value.xreplace({i: at}))
+            for i, start, end, pairs in self.runs(over.low, over.high, entries)
+            for count, value in pairs
+            for at in ((start, end - 1) if value.has(i) else (start,))
+        ]
+
+    def _targets(self, family: Family) -> Iterator[Points]:
+        """Those that take whole runs; if the size is fixed, the heaviest and the lightest."""
+        base = family.points
+        runs = self.runs(base.low, base.high, lambda i: (base.has(i), [v.entry(i) for v in self.vectors]))
+        inside = [(start, end, masses[0] if masses else ZERO) for _, start, end, (has, masses) in runs if has]
+
+        def union(parts: list[tuple[Term, Term]]) -> Points:
+            return Points(
+                base.low, base.high, lambda i: sympy.Add(*(self.between(i, *part) for part in parts))
+            )
+
+        if family.k is None:
+            for taken in product((False, True), repeat=len(inside)):
+                yield union([run[:2] for run, take in zip(inside, taken, strict=True) if take])
+            return
+        ascending = self._ascending(inside)
+        for order in (ascending[::-1], ascending):
+            left, parts = family.k, []
+            for start, end, _ in order:
+                if not self.before(end - start, left):
+                    parts.append((start, start + left))
+                    break
+                parts.append((start, end))
+                left -= end - start
+            yield union(parts)
+
+    def _ascending(self, rows: list[Any]) -> list[Any]:
+        return sorted(rows, key=cmp_to_key(lambda a, b: -1 if self.before(a[-1], b[-1]) else 1))
+
+    def _values(self, x: Any) -> list[Term]:
+        if not (found := [value for _, value in self.counted(x)]):
+            raise NoFormula("a step of the derivation has no value")
+        return found
+
+    def on_max(self, x: Any) -> Term:
+        return reduce(lambda a, b: b if self.before(a, b) else a, self._values(x))
+
+    def on_min(self, x: Any) -> Term:
+        return reduce(lambda a, b: b if self.before(b, a) else a, self._values(x))
+
+    def on_all(self, x: Any) -> Term:
+        return sympy.Mul(*(value for _, value in self.counted(x)))
+
+    def on_any(self, x: Any) -> Term:
+        return 1 - sympy.Mul(*(1 - value for _, value in self.counted(x)))
+
+    def on_prod(self, x: Any) -> Term:
+        return sympy.Mul(*(value**count for count, value in self.counted(x)))
+
+    def on_sorted(self, x: Any) -> Vector:
+        counts, entries = zip(*self._ascending(self.counted(x)), strict=True)
+        return self.steps(sympy.Tuple(*zip(accumulate(counts), entries, strict=True)))
+
+    def on_abs(self, x: Term) -> Term:
+        return -x if self.before(x, ZERO) else x
+
+    def on_div(self, a: Term, b: Term) -> Term:
+        if self._running(b) is None:
+            self.note(b if self.number(b) > 0 else -b, ">")
+        return a / b
+
+    def on_ln(self, x: Term) -> Term:
+        self.note(x, ">")
+        return sympy.log(x)
+
+    def on_log2(self, x: Term) -> Term:
+        self.note(x, ">")
+        return SCALARS["log2"](x)

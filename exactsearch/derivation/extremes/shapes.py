@@ -1,0 +1,328 @@
+"""From a numerical optimum to formulas for it.
+
+Equal neighbouring masses become one run, with a symbol for its mass and one for its end. The constraints
+that are tight, and then a zero derivative, fix the masses. Each end is tried as every simple formula in the
+kept names that has its value here.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice, permutations
+from typing import Any
+
+import numpy as np
+import sympy
+
+from exactsearch.derivation.algebra import ONE, ZERO
+from exactsearch.derivation.extremes.optimum import Optimum
+from exactsearch.derivation.extremes.problem import Problem, is_target
+from exactsearch.derivation.extremes.runs import Note, Runs, Steps
+from exactsearch.derivation.formulas import Guide, Term, estimate
+from exactsearch.derivation.proposal import NoFormula
+from exactsearch.kernel.cases import Point
+from exactsearch.kernel.values import FiniteSet
+from exactsearch.notation.tree import INT, Given
+
+Shape = dict[str, Any]
+"""For each given that is not kept, a formula or `Steps`."""
+
+# A family has one of these in it, which tends to 0 and to infinity.
+SMALL, LARGE = sympy.Dummy("delta", positive=True), sympy.Dummy("N", integer=True, positive=True)
+EQUAL, TIGHT, NEAR = 2e-6, 2e-6, 1.5e-3
+MAX_READINGS = 30
+
+
+def symbol(given: Given) -> Term:
+    """Of a target, only the size matters."""
+    if is_target(given):
+        return sympy.Symbol(f"len({given.name})", integer=True)
+    return sympy.Symbol(given.name, **{"integer" if given.type == INT else "real": True})
+
+
+def guide_at(problem: Problem, point: Point) -> dict[Term, float]:
+    values = {symbol(given): point[given.name] for given in problem.kept}
+    return {x: float(value.size if isinstance(value, FiniteSet) else value) for x, value in values.items()}
+
+
+def kept_scope(problem: Problem, runs: Runs) -> dict[str, Any]:
+    """A kept target is taken to be the first points."""
+    scope: dict[str, Any] = {}
+    for given in problem.kept:
+        if is_target(given):
+            family = runs(given.args[0], scope)
+            scope[given.name] = runs.interval(ZERO, symbol(given) if family.k is None else family.k)
+        else:
+            scope[given.name] = symbol(given)
+    return scope
+
+
+def interpret(problem: Problem, shape: Shape, guide: Guide) -> tuple[Term, list[Note]]:
+    """The goal's value for this shape, and the conditions that were met on the way."""
+    runs = Runs(guide)
+    scope = kept_scope(problem, runs)
+    for given in problem.free:
+        value = scope[given.name] = shape[given.name]
+        if isinstance(value, sympy.Tuple):
+            scope[given.name] = runs.target(value) if is_target(given) else runs.steps(value)
+        runs.vectors += [scope[given.name]] * (given.kind in ("dist", "vectors"))
+        for row in {"dist": [value], "dists": [x for _, x in value] if given.kind == "dists" else []}.get(
+            given.kind, []
+        ):
+            runs.note(runs.total(runs.steps(row)) - 1, "==")
+            for _, mass in row:
+                runs.note(mass, ">=")
+    for condition in problem.conditions:
+        runs(condition, scope)
+    return runs(problem.objective, scope), list(runs.notes)
+
+
+def limit_of(value: Term) -> Term:
+    """As the family's parameter goes to its end. SymPy is told that all else is positive."""
+    if not value.has(SMALL, LARGE):
+        return value
+    value = value.xreplace({LARGE: 1 / SMALL})
+    if not (plain := value.xreplace({SMALL: ZERO})).has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
+        return plain
+    positive = {x: sympy.Dummy(positive=True) for x in value.free_symbols - {SMALL}}
+    found = sympy.limit(value.xreplace(positive), SMALL, 0, "+")
+    if found.has(sympy.Limit, sympy.nan, sympy.AccumBounds):
+        raise NoFormula("a limit could not be found")
+    return found.xreplace({dummy: x for x, dummy in positive.items()})
+
+
+def _roots(equation: Term, x: Term) -> list[Term]:
+    equation = sympy.numer(sympy.together(equation))
+    if equation.is_polynomial(x):
+        polynomial = sympy.Poly(equation, x)
+        if polynomial.degree() == 1:
+            return [sympy.factor(-polynomial.nth(0) / polynomial.nth(1))]
+        return list(sympy.roots(polynomial, cubics=False, quartics=False))
+    logs = {log: sympy.Dummy() for log in equation.atoms(sympy.log) if log.has(x)}
+    plain = sympy.expand(equation.xreplace(logs))
+    if logs:  # a sum of logs is the log of a product
+        scale = plain.diff(next(iter(logs.values())))
+        powers = [sympy.cancel(plain.diff(dummy) / scale) for dummy in logs.values()]
+        rest = sympy.cancel(plain.xreplace(dict.fromkeys(logs.values(), ZERO)) / scale)
+        if rest.has(x) or not all(power.is_Rational for power in powers):
+            return []
+        return _roots(
+            sympy.Mul(*(log.args[0] ** p for log, p in zip(logs, powers, strict=True))) - sympy.exp(-rest), x
+        )
+    with suppress(NotImplementedError):
+        return [
+            root
+            for root in sympy.solve(equation, x, check=False, simplify=False)
+            if not root.has(sympy.LambertW)
+        ]
+    return []
+
+
+class _Reading:
+    def __init__(self, problem: Problem, optimum: Optimum) -> None:
+        self.problem, self.optimum = problem, optimum
+        self.guide = guide_at(problem, optimum.point)
+        self.kept = list(self.guide)
+        self.masses: list[Term] = []
+        self.integers: list[Term] = []
+        self.scalars: list[Term] = []
+        self.sizes: dict[Term, Term] = {}  # those that have no upper end, with their least values
+        self.solved: dict[Term, Term] = {}
+        self._ends: dict[tuple[Term, int], Term] = {}
+        self.shape: Shape = {}
+        runs = Runs(self.guide)
+        scope = kept_scope(problem, runs)
+        for given in (g for g in problem.kept if is_target(g)):
+            end = scope[given.name].high
+            self._ends[runs(given.args[0], scope).points.high, round(self.number(end))] = end
+        for given in problem.free:
+            runs.guide = dict(self.guide)
+            scope[given.name] = self.shape[given.name] = self._value(given, runs, scope)
+
+    def number(self, x: Term) -> float:
+        return estimate(x, self.guide)
+
+    def _unknown(self, value: float, group: list[Term]) -> Term:
+        group.append(sympy.Dummy(**{"integer" if group is self.integers else "real": True}))
+        self.guide[group[-1]] = float(value)
+        return group[-1]
+
+    def _value(self, given: Given, runs: Runs, scope: Mapping[str, Any]) -> Any:
+        point, reals = self.optimum.point, self.optimum.reals
+        if given.type == INT:
+            x = self._unknown(point[given.name], self.integers)
+            self.sizes |= {x: runs(given.args[0], scope)} if given.is_size else {}
+            return x
+        if given.kind == "reals":
+            return self._unknown(reals[given.name], self.scalars)
+        spaces = given.args[0].args[:1] if is_target(given) else given.args[: 1 + (given.kind == "dists")]
+        if (given.kind == "members" and not is_target(given)) or any(
+            s.op != "range" or s.args[0].value != 0 for s in spaces
+        ):
+            raise NoFormula(f"there is no symbolic method for a value such as {given.name}")
+        sizes = [runs(space.args[1], scope) for space in spaces]
+        if is_target(given):
+            marks = np.array(
+                [i in point[given.name] for i in range(round(self.number(sizes[0])))], dtype=float
+            )
+            return self._steps(marks, sizes, exact=True)
+        return self._steps(reals[given.name], sizes, exact=False)
+
+    def _steps(self, entries: Any, sizes: list[Term], *, exact: bool) -> Steps:
+        if not sizes:
+            if exact or abs(entries) < 1e-7:
+                return sympy.Integer(round(float(entries)))
+            known = next((x for x in self.masses if abs(self.guide[x] - entries) < EQUAL), None)
+            return self._unknown(entries, self.masses) if known is None else known
+        ends = [i for i in range(1, len(entries)) if np.abs(entries[i] - entries[i - 1]).max() > EQUAL]
+        for end in (end for end in ends if (sizes[0], end) not in self._ends):
+            self._ends[sizes[0], end] = self._unknown(end, self.integers)
+        pairs = [(self._ends[sizes[0], end], entries[end - 1]) for end in ends] + [(sizes[0], entries[-1])]
+        return sympy.Tuple(*((end, self._steps(x, sizes[1:], exact=exact)) for end, x in pairs))
+
+    def _open(self, unknowns: Iterable[Term]) -> list[Term]:
+        return [x for x in unknowns if x not in self.solved]
+
+    def _set(self, x: Term, value: Term) -> None:
+        self.solved = {y: known.xreplace({x: value}) for y, known in self.solved.items()} | {x: value}
+
+    def _impose(self, equation: Term, unknowns: Iterable[Term], slack: float = 1e-4) -> bool:
+        """Use the equation to take out one unknown, by the root that the guide is at."""
+        equation = equation.xreplace(self.solved)
+        present = [x for x in self._open(unknowns) if equation.has(x)]
+        for x in sorted(present, key=lambda x: equation.diff(x).has(x)):
+            gaps = {root: abs(self.number(root) - self.guide[x]) for root in _roots(equation, x)}
+            near = [root for root, gap in gaps.items() if gap <= slack * (1 + abs(self.guide[x]))]
+            if near:
+                self._set(x, min(near, key=gaps.__getitem__))
+                return True
+        return False
+
+    def _tends_to_zero(self, term: Term, reals: list[Term]) -> bool:
+        """Take the factor that is small as the parameter of a family."""
+        factors = [f.as_base_exp()[0] for f in sympy.Mul.make_args(sympy.factor(term.xreplace(self.solved)))]
+        for factor in sorted(factors, key=lambda f: abs(self.number(f))):
+            size = abs(self.number(factor))
+            if size < 0.05 and not factor.has(SMALL) and factor.is_rational_function(*reals):
+                self.guide.setdefault(SMALL, size)
+                ratio = Fraction(self.number(factor) / self.guide[SMALL]).limit_denominator(1)
+                if self._impose(factor - (ratio or 1) * SMALL, reals, 0.1):
+                    return True
+        return False
+
+    def solve(self) -> tuple[Term, list[Note]]:
+        """Fix every real unknown. It returns the value in terms of the integers, and the conditions."""
+        value, notes = interpret(self.problem, self.shape, self.guide)
+        reals = [*self.scalars, *self.masses]
+        for note in (n for n in notes if n.relation == "=="):
+            self._impose(note.term, reals if note.term.has(*reals) else self.integers[::-1])
+        for note in (n for n in notes if n.relation == ">=" and self.number(n.term) < TIGHT):
+            self._impose(note.term, reals)
+        edges = [
+            n.term for n in notes if n.relation == ">" and self.number(n.term) < NEAR and n.term.has(*reals)
+        ]
+        for edge in sorted(edges, key=self.number):
+            self._tends_to_zero(edge, reals)
+        if edges and not self._is_family:  # a divergence is small, so two masses are close
+            pairs = sorted(permutations(self.masses, 2), key=lambda pair: abs(self.number(pair[0] - pair[1])))
+            any(self._tends_to_zero(a - b, reals) for a, b in pairs)
+        for x in (x for x in self._open(self.scalars) if abs(self.guide[x]) > 1e4):
+            self._to_infinity(x)
+        while left := self._open(reals):
+            self._settle(left[0], limit_of(value.xreplace(self.solved)), notes)
+        return value.xreplace(self.solved), [Note(n.term.xreplace(self.solved), n.relation) for n in notes]
+
+    @property
+    def _is_family(self) -> bool:
+        return any(value.has(SMALL) for value in self.solved.values())
+
+    def _to_infinity(self, x: Term) -> None:
+        self.guide.setdefault(SMALL, 1 / abs(self.guide[x]))
+        self._set(x, (ONE if self.guide[x] > 0 else -ONE) / SMALL)
+
+    def _settle(self, x: Term, value: Term, notes: list[Note]) -> None:
+        """At a zero of the derivative; or, where the value is flat, at the nearest edge."""
+        slope = ZERO if value.has(sympy.oo, -sympy.oo) else value.diff(x)
+        nudged = {**self.guide, x: self.guide[x] * 0.99 - 1e-4}
+        if not abs(estimate(slope, nudged)) < 1e-10:
+            if self._impose(slope, [x], 0.02):
+                return
+        elif x in self.masses or self._is_family:
+            edges = sorted((n.term for n in notes if n.relation == ">="), key=self.number)
+            if not self._is_family and any(self._impose(edge, [x], 1) for edge in edges):
+                return
+        if x in self.scalars and abs(self.guide[x]) > 15 and slope != 0:
+            self._to_infinity(x)
+            return
+        flat, fractions = abs(estimate(slope, nudged)) < 1e-10, Fraction(self.guide[x]).limit_denominator
+        close = (
+            f
+            for f in map(fractions, (1, 2, 4, 12, 100))
+            if abs(f - self.guide[x]) < (0.1 * abs(f) if flat else 1e-4)
+        )
+        if (guess := next(close, None)) is None:
+            raise NoFormula("the extremal point solves an equation that has no closed form here")
+        self._set(x, sympy.Rational(guess))
+
+    def _formulas(self, x: Term, chosen: Mapping[Term, Term], edges: list[Term]) -> Iterator[Term]:
+        """The integer x in terms of the kept names, the likeliest first."""
+        here = round(self.guide[x])
+        known = [y for y in self.kept if y.is_integer] + [y for y in chosen.values() if y.free_symbols]
+        if x in self.sizes and here >= self.number(self.sizes[x]) + 2:
+            yield self.sizes[x].xreplace(chosen) + LARGE - 1
+        yield from known
+        yield from [sympy.Integer(here)] * (here <= 2)
+        yield from (a - b for a, b in permutations(known, 2))
+        yield from (a + shift for a in known for shift in (-1, 1))
+        neighbours = {
+            y: x + round(self.guide[y]) - here for y in self._open(self.integers) if y not in chosen
+        }
+        for edge in dict.fromkeys(
+            e.xreplace(chosen).xreplace(neighbours) for e in edges if e.has(*neighbours)
+        ):
+            numerator = sympy.numer(sympy.together(edge))
+            if numerator.has(x) and not numerator.has(SMALL, LARGE) and numerator.is_polynomial(x):
+                for root in (r for r in _roots(numerator, x) if not r.is_integer):
+                    root = sympy.factor(root)
+                    yield from (f(root) + shift for shift in (0, 1, -1) for f in (sympy.floor, sympy.ceiling))
+        yield from (f(a / 2) for a in known for f in (sympy.floor, sympy.ceiling))
+        yield from (
+            a + s * b + shift for a, b in permutations(known, 2) for s in (-1, 1) for shift in (0, 1, -1)
+        )
+        yield from (form for a in known for form in (2 * a, a - 2, a + 2))
+        yield sympy.Integer(here)
+
+    def readings(self, chosen: dict[Term, Term], edges: list[Term], odd: int) -> Iterator[dict[Term, Term]]:
+        """Formulas for all the integers, of which the ranks add up to `odd`."""
+        x = next((x for x in self._open(self.integers) if x not in chosen), None)
+        if x is None:
+            yield from [chosen] * (odd == 0)
+            return
+        guide = dict(self.guide)
+        for size, low in self.sizes.items():
+            if size is x or chosen.get(size, ZERO).has(LARGE):
+                guide[LARGE] = guide[size] - self.number(low) + 1
+        fitting = (f for f in self._formulas(x, chosen, edges) if math.isclose(estimate(f, guide), guide[x]))
+        for rank, formula in enumerate(islice(_distinct(fitting), odd + 1)):
+            yield from self.readings({**chosen, x: formula}, edges, odd - rank)
+
+
+def _distinct(terms: Iterable[Term]) -> Iterator[Term]:
+    seen = set()
+    for term in terms:
+        if term not in seen:
+            seen.add(term)
+            yield term
+
+
+def shapes_of(problem: Problem, optimum: Optimum) -> Iterator[Shape]:
+    """Formulas that agree with the optimum at its own point, the likeliest first."""
+    reading = _Reading(problem, optimum)
+    value, notes = reading.solve()
+    edges = [note.term for note in notes] + [value.diff(x) for x in reading.integers if value.has(x)]
+    every = (chosen for odd in range(6) for chosen in reading.readings({}, edges, odd))
+    for chosen in islice(every, MAX_READINGS):
+        yield {name: x.xreplace(reading.solved).xreplace(chosen) for name, x in reading.shape.items()}

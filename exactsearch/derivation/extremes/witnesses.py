@@ -1,0 +1,281 @@
+"""What a shape gives at every small point, and how it is written in the notation."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import sympy
+
+from exactsearch.derivation.algebra import ONE, ZERO
+from exactsearch.derivation.claims import unused_name
+from exactsearch.derivation.extremes.optimum import Optimizer
+from exactsearch.derivation.extremes.problem import is_target
+from exactsearch.derivation.extremes.runs import Note, Runs, Steps
+from exactsearch.derivation.extremes.shapes import (
+    LARGE,
+    SMALL,
+    Shape,
+    guide_at,
+    interpret,
+    kept_scope,
+    limit_of,
+    symbol,
+)
+from exactsearch.derivation.extremes.tape import Array
+from exactsearch.derivation.formulas import Guide, Term, estimate, text_of, tidy
+from exactsearch.derivation.proposal import Case, NoFormula
+from exactsearch.derivation.result import Extremal
+from exactsearch.kernel.cases import Point
+from exactsearch.kernel.values import Listed
+from exactsearch.notation.tree import INT, Given
+
+STAGES = {SMALL: (0.999, 0.3, 0.03, 0.003), LARGE: (1, 2, 4, 8)}
+MAX_SIZE = 20
+
+
+@dataclass
+class Witness:
+    """`heights` has the goal times its sign at each point, and nan where the shape does not fit.
+
+    For a family they are the limits, `value` is their formula, and `stages` has the heights on the way.
+    """
+
+    shape: Shape
+    heights: Array
+    guide: Guide
+    parameter: Term | None = None
+    value: Term | None = None
+    stages: Array = None
+    notes: list[Note] = field(default_factory=list)
+
+
+def _entries(x: Any, guide: Guide, *, is_dist: bool) -> list[float]:
+    """Raises `ValueError` if the runs are out of order, or do not make the distribution that is wanted."""
+    if not isinstance(x, sympy.Tuple):
+        return [estimate(x, guide)]
+    entries: list[float] = []
+    size, start = _whole(estimate(x[-1][0], guide)), 0
+    for end, value in x:
+        if (stop := min(size, _whole(estimate(end, guide)))) > start:
+            entries += _entries(value, guide, is_dist=is_dist) * (stop - start)
+            start = stop
+    is_row = is_dist and not isinstance(x[0][1], sympy.Tuple)
+    if size > MAX_SIZE or (is_row and not (abs(sum(entries) - 1) < 1e-10 and min(entries) > -1e-12)):
+        raise ValueError
+    return entries
+
+
+def _whole(x: float) -> int:
+    if not abs(x) < 1e6 or abs(x - round(x)) > 1e-9:
+        raise ValueError
+    return round(x)
+
+
+class Trial:
+    """The small points, and the trial of shapes at all of them."""
+
+    def __init__(self, optimizer: Optimizer, points: Sequence[Point]) -> None:
+        self.optimizer, self.problem, self.points = optimizer, optimizer.problem, points
+        self.guides = [guide_at(self.problem, point) for point in points]
+        integers = [symbol(given) for given in self.problem.kept if given.is_size]
+        self.bulk = sympy.Add(*integers) if integers else ONE  # grows with the sizes
+
+    def values(self, term: Term) -> Array:
+        return np.array([estimate(term, guide) for guide in self.guides])
+
+    def heights(self, shape: Shape, parameter: Guide | None = None) -> Array:
+        batches: dict[Any, list[tuple[int, list[float]]]] = defaultdict(list)
+        for index, (point, guide) in enumerate(zip(self.points, self.guides, strict=True)):
+            guide, point = {**guide, **(parameter or {})}, dict(point)
+            inputs = [guide[symbol(given)] for given in self.problem.kept if given.is_real]
+            try:
+                for given in self.problem.free:
+                    entries = _entries(shape[given.name], guide, is_dist=given.kind in ("dist", "dists"))
+                    if given.is_real:
+                        inputs += entries
+                    elif given.type == INT:
+                        point[given.name] = _whole(entries[0])
+                    else:
+                        point[given.name] = Listed(i for i, mark in enumerate(entries) if mark)
+            except ValueError:
+                continue
+            batches[self.optimizer.landscape(point)].append((index, inputs))
+        heights = np.full(len(self.points), np.nan)
+        for landscape, batch in batches.items():
+            indices, columns = zip(*batch, strict=True)
+            heights[list(indices)] = landscape.heights(np.array(columns).reshape(len(batch), -1).T)
+        return heights
+
+    def witness(self, shape: Shape, index: int) -> Witness:
+        """`index` is the point at which the shape was found."""
+        guide = self.guides[index]
+        parameter = next((x for x in (SMALL, LARGE) if any(part.has(x) for part in shape.values())), None)
+        if parameter is None:
+            return Witness(shape, self.heights(shape), guide)
+        near = {**guide, SMALL: 1e-3, LARGE: 12}
+        value, notes = interpret(self.problem, shape, near)
+        value = limit_of(value)
+        value = self.problem.sign * sympy.oo if value.has(sympy.oo, -sympy.oo, sympy.zoo) else value
+        limits = self.problem.sign * self.values(value)
+        best: Witness | None = None
+        for scale in self._scales(notes) if parameter is SMALL else [ONE]:
+            scaled = {name: x.xreplace({SMALL: scale * SMALL}) for name, x in shape.items()}
+            stages = np.array([self.heights(scaled, {parameter: stage}) for stage in STAGES[parameter]])
+            with np.errstate(all="ignore"):
+                nears = np.abs(limits - stages[3]) <= 0.8 * np.abs(limits - stages[1]) + 1e-6
+                fits = np.where(np.isinf(limits), stages[3] > stages[2], nears) & ~np.isnan(stages).any(
+                    axis=0
+                )
+            if best is None or fits.sum() > (~np.isnan(best.heights)).sum():
+                best = Witness(scaled, np.where(fits, limits, np.nan), near, parameter, value, stages)
+            if fits.all():
+                break
+        assert best is not None
+        best.notes = [
+            Note(x, n.relation)
+            for n in notes
+            if (x := n.term.xreplace({SMALL: ZERO})).is_finite is not False
+            and not x.has(LARGE, sympy.nan, sympy.zoo)
+        ]
+        return best
+
+    def _scales(self, notes: list[Note]) -> Iterator[Term]:
+        """How far the parameter may go: a simple guess, or halfway to where a condition first fails."""
+        yield from dict.fromkeys([ONE / 2, 1 / (2 * self.bulk)])
+        room = []
+        for term in (sympy.numer(sympy.together(note.term)) for note in notes):
+            if term.has(SMALL) and not (slope := term.diff(SMALL)).has(SMALL):
+                root = sympy.factor(-term.xreplace({SMALL: ZERO}) / slope)
+                room += [root] * bool((self.values(root) > 1e-9).mean() > 0.3)
+        yield from [sympy.Min(*room, 1) / 2] if room else []
+        yield 1 / (10 * self.bulk**2)
+
+    def _bound(self, witness: Witness, mask: Array, name: Term) -> str:
+        """What the goal passes at each stage, with @ for the formula. It tends to the extreme."""
+        small, sign = witness.parameter is SMALL, self.problem.sign
+        steps = np.array([x if small else 1 / x for x in STAGES[witness.parameter]])[:, None]
+        step, stages, bulk = (
+            name if small else 1 / name,
+            witness.stages[:, mask],
+            self.values(self.bulk)[mask],
+        )
+        factors = [c * self.bulk**power for c in (1, 2, 4, 10, 100) for power in (0, 1, 2)]
+        factors.sort(key=lambda factor: float(self.values(factor).mean()))
+        if witness.value in (sympy.oo, -sympy.oo):
+            for factor in factors:
+                c = self.values(factor)[mask]
+                if (stages + c >= np.log(1 / steps) / c + 0.01).all() and (
+                    stages[3] - stages[2] >= np.log(steps[2] / steps[3]) / c - 1e-9
+                ).all():
+                    return text_of(sign * (sympy.log(1 / step) / factor - factor))
+            raise NoFormula("the goal seems to be unbounded, but grows too slowly for that to be shown")
+        gaps = np.maximum(witness.heights[mask] - stages, 0)
+        linear = (gaps[3] / steps[3] <= 1.2 * gaps[2] / steps[2] + 1e-3 * bulk).all()
+        rates = gaps / (steps if linear else np.sqrt(steps))
+        for factor in factors:
+            if (rates * (1.3 if linear and not small else 1.01) <= self.values(factor)[mask]).all():
+                return (
+                    f"@ {'-' if sign > 0 else '+'} {text_of(factor * (step if linear else sympy.sqrt(step)))}"
+                )
+        raise NoFormula("the extreme seems to be a limit, but no rate of approach was found")
+
+    def case(self, witness: Witness, mask: Array, when: str | None) -> Case:
+        """`mask` has the points for which this witness was chosen."""
+        derivation, small = self.problem.derivation, witness.parameter is SMALL
+        if witness.parameter is None:
+            return Case(Extremal(_Writer(self, witness, {}).values(), when))
+        name = unused_name(derivation, *(("eps", "delta") if small else ("N", "M")))
+        parameter = sympy.Symbol(name, positive=True)
+        values = _Writer(self, witness, {witness.parameter: parameter}).values()
+        return Case(
+            Extremal(values, when, name, "0" if small else "inf"), self._bound(witness, mask, parameter)
+        )
+
+
+class _Writer:
+    def __init__(self, trial: Trial, witness: Witness, names: dict[Term, Term]) -> None:
+        self.problem = problem = trial.problem
+        self.shape = {name: x.xreplace(names) for name, x in witness.shape.items()}
+        self.guide = {names.get(x, x): value for x, value in witness.guide.items()}
+        self.i, self.j = (unused_name(problem.derivation, *wishes) for wishes in (("i", "a"), ("j", "f")))
+        scope = kept_scope(problem, Runs(self.guide))
+        self.target = next(((g.name, scope[g.name].high) for g in problem.kept if is_target(g)), None)
+
+    def text(self, x: Term) -> str:
+        return text_of(tidy(x, self.guide, entropy=False))
+
+    def _before(self, end: Term, index: str, size: Term) -> str:
+        """With a kept target, the points are ranked with its members first."""
+        if self.target is None:
+            return f"{index} < {self.text(end)}"
+        (t, length), other = self.target, unused_name(self.problem.derivation, "u", "v")
+        if end == length:
+            return f"{index} in {t}"
+        earlier = f"count({other} < {index} for {other} in {{}})"
+        rest = f"len({t}) + {earlier.format(f'range({self.text(size)}) - {t}')}"
+        return f"({earlier.format(t)} if {index} in {t} else {rest}) < {self.text(end)}"
+
+    def _choice(self, steps: Steps, index: str, entry: Any) -> str:
+        branches = [f"{entry(x)} if {self._before(end, index, steps[-1][0])} else " for end, x in steps[:-1]]
+        return f"{''.join(branches)}{entry(steps[-1][1])}"
+
+    def _vector(self, steps: Any, is_dist: bool) -> str:
+        if not isinstance(steps, sympy.Tuple):
+            return self.text(steps)
+        size, has_rows = self.text(steps[-1][0]), isinstance(steps[0][1], sympy.Tuple)
+        if is_dist and not has_rows and len(steps) == 1:
+            return f"uniform({size})"
+        if not has_rows and all(end.is_Integer for end, _ in steps) and steps[-1][0] <= 4:
+            entries = (next(x for end, x in steps if i < end) for i in range(steps[-1][0]))
+            return f"[{', '.join(map(self.text, entries))}]"
+        index = self.j if has_rows else self.i
+        return (
+            f"[{self._choice(steps, index, lambda x: self._vector(x, is_dist))} for {index} in range({size})]"
+        )
+
+    def _set(self, steps: Steps) -> str:
+        if self.target is not None:
+            choice = self._choice(steps, self.i, lambda mark: str(mark == 1))
+            return f"{{{self.i} for {self.i} in range({self.text(steps[-1][0])}) if ({choice})}}"
+        starts = [ZERO, *(end for end, _ in steps)]
+        parts = [
+            f"range({self.text(start) + ', ' if start != 0 else ''}{self.text(end)})"
+            for start, (end, mark) in zip(starts, steps, strict=False)
+            if mark == 1
+        ]
+        return " | ".join(parts) or "range(0)"
+
+    def _value(self, given: Given) -> str:
+        x = self.shape[given.name]
+        return self._set(x) if is_target(given) else self._vector(x, given.kind in ("dist", "dists"))
+
+    def values(self) -> dict[str, str]:
+        values = {given.name: self._value(given) for given in self.problem.free}
+        for rows, weights in self.problem.mixtures.items():
+            runs = Runs(self.guide)
+            count = self.text(runs(weights.args[0], kept_scope(self.problem, runs) | self.shape).high)
+            values |= {
+                weights.name: f"uniform({count})",
+                rows: f"[{values[rows]} for {self.j} in range({count})]",
+            }
+        return {g.name: values[g.name] for g in self.problem.derivation.givens if g.name in values}
+
+
+def are_close(a: Array, b: Array) -> Array:
+    return np.isclose(a, b, rtol=1e-8, atol=1e-9)
+
+
+def clearly_above(height: float) -> float:
+    """A numerical optimum may pass a true one by a little, since it meets constraints only to a tolerance."""
+    return (
+        -math.inf
+        if math.isnan(height)
+        else height + 2e-5 * (1 + abs(height))
+        if math.isfinite(height)
+        else height
+    )

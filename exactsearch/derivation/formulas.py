@@ -1,0 +1,256 @@
+"""SymPy expressions as text in the notation, as LaTeX, and as floats."""
+
+from __future__ import annotations
+
+import math
+import pickle
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import sympy
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.str import StrPrinter
+
+from exactsearch.derivation.proposal import Formula, NoFormula
+
+Term = Any
+Guide = Mapping[Term, float]
+
+# These two stand in a finished formula only, so that it reads as the papers do.
+log2, binary_entropy = sympy.Function("log2"), sympy.Function("h")
+LN2 = sympy.log(2)
+
+_NAMES = {"log": "ln", "Abs": "abs", "ceiling": "ceil", "Max": "max", "Min": "min"} | {
+    name: name for name in ["log2", "h", "exp", "floor", "binomial", "factorial"]
+}
+
+
+def _positive_first(terms: list[Term]) -> list[Term]:
+    return sorted(terms, key=lambda term: term.could_extract_minus_sign())
+
+
+class _Notation(StrPrinter):  # type: ignore[misc]
+    """`sets` are the names whose entries are 1 for a member and 0 otherwise."""
+
+    printmethod = "_in_notation"
+
+    def __init__(self, sets: frozenset[str]) -> None:
+        super().__init__()
+        self.sets = sets
+
+    def _as_ordered_terms(self, expr: Term, order: Any = None) -> list[Term]:
+        return _positive_first(expr.as_ordered_terms())
+
+    def _print_Function(self, expr: Term) -> str:
+        if (name := type(expr).__name__) not in _NAMES:
+            raise NoFormula(f"the answer needs a function, {name}, that the notation lacks")
+        return f"{_NAMES[name]}({', '.join(map(self._print, expr.args))})"
+
+    _print_LatticeOp = _print_MinMaxBase = _print_Function
+
+    def _print_Mod(self, expr: Term) -> str:
+        return f"({' % '.join(self.parenthesize(a, PRECEDENCE['Mul']) for a in expr.args)})"
+
+    def _print_Exp1(self, expr: Term) -> str:
+        return "exp(1)"
+
+    def _print_Infinity(self, expr: Term) -> str:
+        return "inf"
+
+    def _print_NegativeInfinity(self, expr: Term) -> str:
+        return "-inf"
+
+    def _print_Relational(self, expr: Term) -> str:
+        return f"{self._print(expr.lhs)} {expr.rel_op} {self._print(expr.rhs)}"
+
+    def _joined(self, word: str, expr: Term) -> str:
+        return word.join(self.parenthesize(a, PRECEDENCE["And"]) for a in expr.args)
+
+    def _print_And(self, expr: Term) -> str:
+        return self._joined(" and ", expr)
+
+    def _print_Or(self, expr: Term) -> str:
+        return self._joined(" or ", expr)
+
+    def _print_Not(self, expr: Term) -> str:
+        return f"(not ({self._print(expr.args[0])}))"
+
+    def _print_Piecewise(self, expr: Term) -> str:
+        *cases, last = expr.args
+        branches = [f"{self._print(case.expr)} if {self._print(case.cond)} else " for case in cases]
+        return f"({''.join(branches)}{self._print(last.expr)})"
+
+    def _print_KroneckerDelta(self, expr: Term) -> str:
+        return f"(1 if {self._print(expr.args[0])} == {self._print(expr.args[1])} else 0)"
+
+    def _print_Indexed(self, expr: Term) -> str:
+        name, index = expr.base.name, self._print(expr.indices[0])
+        return f"(1 if {index} in {name} else 0)" if name in self.sets else f"{name}[{index}]"
+
+    def _print_Sum(self, expr: Term) -> str:
+        *inner, (i, low, high) = expr.limits
+        body = sympy.Sum(expr.function, *inner) if inner else expr.function
+        marks = [f for f in sympy.Mul.make_args(body) if f.is_Indexed and f.base.name in self.sets]
+        if marks := [mark for mark in marks if mark.indices == (i,)]:
+            members, body = " & ".join(mark.base.name for mark in marks), body / sympy.Mul(*marks)
+            if body == 1 or (body.is_Indexed and body.indices == (i,)):
+                return f"{'len' if body == 1 else body.base.name}({members})"
+        else:
+            members = f"range({self._print(low) + ', ' if low != 0 else ''}{self._print(high + 1)})"
+        return f"sum({self._print(body)} for {i} in {members})"
+
+
+class _Latex(LatexPrinter):  # type: ignore[misc]
+    def _as_ordered_terms(self, expr: Term, order: Any = None) -> list[Term]:
+        return _positive_first(expr.as_ordered_terms())
+
+    def _print_Symbol(self, expr: Term, style: str = "plain") -> str:
+        """A user's name is never markup: only a Greek letter's name, and a subscript, mean anything."""
+        if re.fullmatch(r"[^\W_]+(_[^\W_]+)?", expr.name):
+            return str(super()._print_Symbol(expr, style))
+        text = re.sub(r"[_{}&%]", r"\\\g<0>", expr.name).replace("^", r"\hat{\ }")
+        return rf"\mathit{{{text}}}".replace(" ", r"\ ") if " " in text or "(" not in text else text
+
+    def _print_Function(self, expr: Term, exp: str | None = None) -> str:
+        if expr.func is not log2:
+            return str(super()._print_Function(expr, exp))
+        return rf"\log_2{f'^{{{exp}}}' if exp else ''}\left({self._print(expr.args[0])}\right)"
+
+
+def text_of(expr: Term, sets: frozenset[str] = frozenset()) -> str:
+    if expr.has(sympy.nan, sympy.zoo, sympy.I, sympy.pi, sympy.Float):
+        raise NoFormula("the answer cannot be written in the notation")
+    text = str(_Notation(sets).doprint(expr)).replace("**", "^")
+    return text[1:-1] if isinstance(expr, sympy.Piecewise) else text
+
+
+def in_nats(expr: Term) -> Term:
+    """With `log2` and `h` written out, as SymPy needs them."""
+    expr = expr.replace(binary_entropy, lambda x: -x * log2(x) - (1 - x) * log2(1 - x))
+    return expr.replace(log2, lambda x: sympy.log(x) / LN2)
+
+
+def finished(expr: Term, text: str | None = None, sets: frozenset[str] = frozenset()) -> Formula:
+    """Users get symbols with no assumptions, so that their own `Symbol("n")` is the same one."""
+    names = {x: sympy.Symbol(x.name) for x in expr.atoms(sympy.Symbol)}
+    latex = _Latex({"ln_notation": True}).doprint(expr)
+    return Formula(text or text_of(expr, sets), latex, pickle.dumps(in_nats(expr).xreplace(names)))
+
+
+_ROUNDING = 1e-11
+_FLOATS: dict[str, Callable[..., Any]] = {
+    "Add": lambda *terms: math.fsum(terms),
+    "Mul": lambda *factors: math.prod(factors),
+    "Pow": math.pow,
+    "log": math.log,
+    "log2": math.log2,
+    "h": lambda x: -sum(p * math.log2(p) for p in (x, 1 - x) if abs(p) > 1e-14),
+    "exp": math.exp,
+    "Abs": abs,
+    "floor": lambda x: math.floor(x + _ROUNDING),
+    "ceiling": lambda x: math.ceil(x - _ROUNDING),
+    "Max": max,
+    "Min": min,
+    "Mod": lambda a, b: a % b,
+    "binomial": lambda n, k: math.comb(round(n), round(k)) if k >= 0 else 0,
+    "factorial": lambda n: math.factorial(round(n)),
+}
+
+
+def _is_log(x: Term) -> bool:
+    return x.func in (sympy.log, log2)
+
+
+def estimate(expr: Term, guide: Guide) -> float:
+    """A float that steers a search; nan where there is no real value."""
+
+    def value(x: Term) -> Any:
+        if x.is_Symbol:
+            return guide[x]
+        if x.is_Atom:
+            return x.p / x.q if x.is_Rational else float(x)
+        if x.is_Mul and any(map(_is_log, x.args)):  # 0 log = 0
+            factor = math.prod(value(a) for a in x.args if not _is_log(a))
+            return 0.0 if abs(factor) < 1e-14 else factor * math.prod(map(value, filter(_is_log, x.args)))
+        arguments = [value(a) for a in x.args]
+        rounded = [0.0 if abs(a) < 1e-14 else a for a in arguments]
+        return _FLOATS[type(x).__name__](*rounded)
+
+    try:
+        return float(value(expr))
+    except (ArithmeticError, ValueError, TypeError, KeyError):
+        return math.nan
+
+
+def _signed(expr: Term, guide: Guide) -> Term:
+    """A product in which each factor is positive at the guide: 1 - x, and not x - 1."""
+    sign, factors = 1, []
+    for factor in sympy.Mul.make_args(expr):
+        base, power = factor.as_base_exp()
+        if base.is_Add and power.is_Integer and estimate(base, guide) < 0:
+            sign, factor = sign * (-1) ** abs(power), (-base) ** power
+        factors.append(factor)
+    return sympy.Mul(sign, *factors)
+
+
+def shortest(*forms: Term) -> Term:
+    return min(forms, key=lambda form: len(str(form)))
+
+
+def _factored(expr: Term, guide: Guide) -> Term:
+    """The parts that are not rational functions are tidied on their own, and then left alone."""
+    parts = expr.atoms(sympy.Function) | {p for p in expr.atoms(sympy.Pow) if not p.exp.is_Integer}
+    hidden = {part: sympy.Dummy() for part in sorted(parts, key=sympy.default_sort_key)}
+    shown = {
+        x: part.func(*(_factored(a, guide) if isinstance(a, sympy.Expr) else a for a in part.args))
+        for part, x in hidden.items()
+    }
+    plain = expr.xreplace(hidden)
+    guide = {**guide, **{x: estimate(part, guide) for part, x in hidden.items()}}
+    whole = _signed(sympy.factor(plain), guide)
+    by_term = sympy.Add(*(_signed(sympy.factor(term), guide) for term in sympy.Add.make_args(plain)))
+    return shortest(*(form.xreplace(shown) for form in (whole, by_term, sympy.expand(whole))))
+
+
+def _by_logs(expr: Term, guide: Guide, entropy: bool) -> Term | None:
+    """A sum of multiples of logs, each with its own factor, so that the rule 0 log = 0 applies to it."""
+    logs = {x: sympy.Dummy() for x in sorted(expr.atoms(sympy.log) - {LN2}, key=sympy.default_sort_key)}
+    plain = expr.xreplace(logs)
+    weights: dict[Term, Term] = {}
+    for log, x in logs.items():
+        argument, weight = sympy.factor(log.args[0]), plain.diff(x)
+        if weight.has(*logs.values()):
+            return None
+        weights[argument] = weights.get(argument, 0) + weight
+    terms = [_factored(plain.xreplace(dict.fromkeys(logs.values(), sympy.S.Zero)), guide)]
+    while weights:
+        argument, weight = weights.popitem()
+        function = (
+            log2 if sympy.factor(weight).has(LN2) and not sympy.factor(weight * LN2).has(LN2) else sympy.log
+        )
+        other = sympy.factor(1 - argument)
+        if entropy and other in weights and sympy.cancel(weight / argument - weights[other] / other) == 0:
+            x = shortest(_factored(argument, guide), _factored(other, guide))
+            terms.append(_factored(-weight * LN2 / argument, guide) * binary_entropy(x))
+            del weights[other]
+            continue
+        top, bottom = sympy.fraction(argument)
+        if bottom != 1 and (top == 1 or estimate(weight, guide) < 0):
+            argument, weight = 1 / argument, -weight
+        weight = _signed(sympy.factor(weight * LN2 if function is log2 else weight), guide)
+        terms.append(weight * function(_factored(argument, guide)))
+    return sympy.Add(*terms)
+
+
+def tidy(expr: Term, guide: Guide, *, entropy: bool = True) -> Term:
+    """A readable form. The guide is a typical point, and `entropy` says whether `h` may be used."""
+    expr = expr.replace(
+        lambda x: isinstance(x, sympy.log) and x.args[0].is_Rational,
+        lambda x: sympy.expand_log(x, factor=True),
+    )
+    if expr.has(sympy.oo, -sympy.oo):
+        return expr
+    by_logs = _by_logs(expr, guide, entropy) if expr.atoms(sympy.log) - {LN2} else None
+    return _factored(expr, guide) if by_logs is None else by_logs

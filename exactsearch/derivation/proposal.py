@@ -1,0 +1,41 @@
+"""What a search hands back. Nothing in it is trusted until its claims are verified."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from exactsearch.derivation.result import Extremal, Outcome
+
+
+class NoFormula(Exception):
+    """The goal is beyond the methods here. The message says why."""
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`pickled` is the SymPy expression, which stays packed so that only a search need load SymPy."""
+
+    text: str
+    latex: str
+    pickled: bytes
+
+
+@dataclass(frozen=True)
+class Case:
+    """An extremal choice. For a family, `bound` is what the goal passes, and tends to the extreme."""
+
+    extremal: Extremal
+    bound: str | None = None
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The first case whose condition holds applies; the last has none."""
+
+    outcome: Outcome
+    formula: Formula | None = None
+    where: str | None = None
+    cases: tuple[Case, ...] = ()
+
+
+Lessons = tuple[dict[str, Any], ...]
+"""The points, written as witnesses are, at which earlier proposals failed."""

@@ -1,0 +1,233 @@
+"""What was derived from a `derive` block, and how far it was established."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NoReturn, overload
+
+from exactsearch.errors import InputError
+from exactsearch.exact import real
+from exactsearch.exact.dist import Dist
+from exactsearch.kernel.cases import Point, judge
+from exactsearch.kernel.evaluator import evaluate
+from exactsearch.kernel.values import FiniteSet
+from exactsearch.kernel.witness import read_point
+from exactsearch.notation.elaborate import parse_expression
+from exactsearch.notation.tree import INT, REAL, Derivation, Type
+from exactsearch.shown import Shown
+from exactsearch.verification.result import FORMAT, POSITIVE, Result, Standing, exit_status, standing
+
+Outcome = Literal["identity", "equivalent", "attained", "approached", "unbounded", "infeasible", "none"]
+
+
+@dataclass(frozen=True)
+class Extremal:
+    """A value, in the notation, for each `given` that is not kept. It is extremal `when` a condition holds.
+
+    With a `parameter` it is a family, which nears the extreme in the `limit`.
+    """
+
+    values: dict[str, str]
+    when: str | None = None
+    parameter: str | None = None
+    limit: Literal["0", "inf"] | None = None
+
+    def __str__(self) -> str:
+        values = ", ".join(f"{name} = {text}" for name, text in self.values.items())
+        head = f"approached as {self.parameter} -> {self.limit} by" if self.parameter else "attained at"
+        return f"{head} {values}" + (f", when {self.when}" if self.when else "")
+
+
+@dataclass(frozen=True)
+class Value:
+    """The answer at one point. Without a verdict it is only a decimal from a numerical search."""
+
+    at: dict[str, Any]
+    value: str
+    verdict: str | None
+
+    def __str__(self) -> str:
+        place = ", ".join(f"{name} = {x}".replace("'", "") for name, x in self.at.items())
+        return f"{place + ': ' if place else ''}{self.value}  ({self.verdict or 'numerical, not verified'})"
+
+
+@dataclass(frozen=True, repr=False)
+class Derived(Shown):
+    """A formula with its standing. `verdict` is the weakest of those of the claims in `support`.
+
+    `where` is the condition on the kept names under which the assumptions can be met, if they cannot always.
+    `values` holds the answer at small sizes if there is no formula.
+    """
+
+    name: str
+    verdict: str
+    outcome: Outcome
+    derivation: Derivation = field(compare=False)
+    formula: str | None = None
+    latex: str | None = None
+    where: str | None = None
+    extremal: tuple[Extremal, ...] = ()
+    support: tuple[Result, ...] = ()
+    values: tuple[Value, ...] = ()
+    reason: str | None = None
+    _pickled: bytes | None = field(default=None, compare=False)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a result is neither true nor false: test its `.verdict` or its `.formula`")
+
+    @property
+    def expression(self) -> Any:
+        """The formula in SymPy, with plain symbols; None if there is no formula."""
+        return pickle.loads(self._pickled) if self._pickled else None
+
+    @property
+    def standing(self) -> Standing:
+        """Whether the verdict has `met` the block's `expect`, `contradicted` it, or fallen `short`."""
+        found = standing(self.verdict, self.derivation.expect)
+        return "short" if self.formula is None and found != "met" else found
+
+    def at(self, **point: Any) -> Any:
+        """The formula's exact value, as in `.at(n=8, k=2, x="1/2")`."""
+        if self.formula is None:
+            raise InputError(f"{self.name} has no formula: {self.reason}")
+        return _plain(self._value(self.formula, self._point(point)))
+
+    def extremal_at(self, **point: Any) -> dict[str, Any]:
+        """The extremal values at the kept values. For a family, give its parameter as well."""
+        parameters = {e.parameter: point.pop(e.parameter, None) for e in self.extremal if e.parameter}
+        known = self._point(point)
+        case = next((e for e in self.extremal if not e.when or self._value(e.when, known)), None)
+        if case is None:
+            raise InputError(f"{self.name} has no extremal values: its outcome is `{self.outcome}`")
+        types: dict[str, Type] = {}
+        if case.parameter:
+            if parameters[case.parameter] is None:
+                raise InputError(f"this extreme is only approached\nfix: give {case.parameter} a value too")
+            known[case.parameter] = real.total([real.number(parameters[case.parameter])])
+            types[case.parameter] = REAL if case.limit == "0" else INT
+        for name, text in case.values.items():
+            known[name] = self._value(text, known, types)
+        kinds = {given.name: given.kind for given in self.derivation.givens}
+        return {x: Dist(known[x]) if kinds[x] == "dist" else _plain(known[x]) for x in case.values}
+
+    def _point(self, data: dict[str, Any]) -> Point:
+        point = read_point(self.derivation, data)
+        found = judge(self.derivation, point)
+        if found.status == "excluded" or (found.status == "outside" and _name_of(found.line) in point):
+            raise InputError(f"these values are outside the domains or the assumptions of {self.name}")
+        if self.where and not self._value(self.where, point):
+            raise InputError(f"the assumptions of {self.name} can be met only where {self.where}")
+        return point
+
+    def _value(self, text: str, point: Point, more: dict[str, Type] | None = None) -> Any:
+        expr = parse_expression(text, {g.name: g.type for g in self.derivation.givens} | (more or {}))
+        if missing := sorted(expr.free - point.keys()):
+            raise InputError(f"{self.name} needs a value for {', '.join(missing)}")
+        return evaluate(expr, point)
+
+    @property
+    def headline(self) -> str:
+        """The goal with its answer."""
+        goal = self.derivation.goal
+        asked = next(
+            line.body.text for line in self.derivation.block.lines if line.word == goal and line.body
+        )
+        if self.formula is None:
+            return "infeasible" if self.outcome == "infeasible" else "no formula"
+        if goal == "solve":
+            return f"{asked}  iff  {self.formula}"
+        words = {"maximize": ("max ", "sup "), "minimize": ("min ", "inf "), "simplify": ("", "")}[goal]
+        return f"{words[self.outcome != 'attained']}{asked} = {self.formula}"
+
+    @property
+    def _weakest(self) -> Result | None:
+        def reach(result: Result) -> int:
+            return sum(high for _, high in (result.scope or {}).values())
+
+        return min((r for r in self.support if r.verdict == self.verdict), key=reach, default=None)
+
+    @property
+    def extent(self) -> str:
+        """How far the verdict reaches, in words."""
+        if self.verdict == "proved":
+            return "all sizes" if self.derivation.sizes else "all values"
+        return "" if self._weakest is None else self._weakest.extent
+
+    def details(self) -> list[str]:
+        lines = [self.headline, *([f"where {self.where}"] if self.where else [])]
+        lines += [str(e) for e in self.extremal if e.values]
+        lines += [self.reason] if self.reason else []
+        lines += [f"  {value}" for value in self.values]
+        for result in self.support:
+            role = result.name.rpartition("__")[2].replace("_", " ")
+            lines.append(f"{role}: {result.verdict}" + (f" ({result.extent})" if result.extent else ""))
+            lines += [f"  {line}" for line in result.details() if result.verdict not in POSITIVE]
+        return lines
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("name", "formula", "latex", "verdict", "outcome", "where", "reason")
+        return {name: getattr(self, name) for name in names} | {
+            "scope": None if self._weakest is None else self._weakest.scope,
+            "rests_on": sorted({basis for result in self.support for basis in result.rests_on}),
+            "extremal": [vars(e) for e in self.extremal],
+            "values": [vars(value) for value in self.values],
+            "support": [r.to_json() | {"claim": r.claim.text if r.claim else None} for r in self.support],
+        }
+
+    def __repr__(self) -> str:
+        head = f"{self.name}: {self.verdict}" + (f" ({self.extent})" if self.extent else "")
+        return "\n".join([head, *(f"    {line}" for line in self.details())])
+
+
+def _name_of(line: object) -> str | None:
+    return getattr(line, "name", None)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, FiniteSet):
+        return frozenset(map(_plain, value))
+    return tuple(map(_plain, value)) if isinstance(value, tuple) else value
+
+
+class DerivedResults(Sequence[Derived], Shown):
+    """The derivations of a file, by position or by name. With one block, its fields can be read here too."""
+
+    def __init__(self, results: Iterable[Derived]) -> None:
+        self._by_name = {result.name: result for result in results}
+
+    @overload
+    def __getitem__(self, key: int | str) -> Derived: ...
+    @overload
+    def __getitem__(self, key: slice) -> DerivedResults: ...
+    def __getitem__(self, key: int | str | slice) -> Derived | DerivedResults:
+        if isinstance(key, str):
+            return self._by_name[key]
+        return DerivedResults(list(self)[key]) if isinstance(key, slice) else list(self)[key]
+
+    def __iter__(self) -> Iterator[Derived]:
+        return iter(self._by_name.values())
+
+    def __len__(self) -> int:
+        return len(self._by_name)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("results are neither true nor false: test the `.verdict` of each")
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not (name in Derived.__dataclass_fields__ or hasattr(Derived, name)):
+            raise AttributeError(name)
+        if len(self) != 1:
+            raise AttributeError(f"there are {len(self)} derivations: choose one, as in results[0].{name}")
+        return getattr(self[0], name)
+
+    def __repr__(self) -> str:
+        return "\n".join(repr(result) for result in self)
+
+    @property
+    def exit_status(self) -> int:
+        return exit_status(result.standing for result in self)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, "results": [result.to_json() for result in self]}

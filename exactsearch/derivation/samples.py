@@ -1,0 +1,91 @@
+"""Exact points of a block, on which proposals are tried before they are verified."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from exactsearch.derivation.proposal import Lessons
+from exactsearch.errors import Undecided, Undefined
+from exactsearch.kernel.cases import Point, domain, grid_range, judge, points
+from exactsearch.kernel.evaluator import Evaluator
+from exactsearch.kernel.values import indexed
+from exactsearch.kernel.witness import read_point
+from exactsearch.notation.tree import Derivation, Given
+
+GRIDS = (1, 2, 4, 12, 60)  # the coarse ones meet edges and ties
+SPREAD = 5  # a size runs this far above its least value
+
+
+def draw(given: Given, ends: list[Any], chance: random.Random) -> Any:
+    """A member of the domain. Raises `IndexError` if none is on the grid that was drawn."""
+    grid = chance.choice(GRIDS)
+
+    def number() -> Fraction:
+        numerators = grid_range(given, ends[-2], ends[-1], grid)
+        return Fraction(min((chance.choice(numerators) for _ in range(chance.choice((1, 3)))), key=abs), grid)
+
+    def dist(space: Any) -> Any:
+        if space.size == 0:
+            raise IndexError
+        cuts = [0, *sorted(chance.randint(0, grid) for _ in range(space.size - 1)), grid]
+        return indexed((Fraction(cuts[i + 1] - cuts[i], grid) for i in range(space.size)), space)
+
+    if given.kind == "integers":
+        return chance.choice(range(ends[0], (ends[0] + SPREAD if given.is_size else ends[1]) + 1))
+    if given.kind == "members":
+        return chance.choice(list(islice(domain(given, ends, {}, grid), 200)))
+    if given.kind in ("reals", "dist"):
+        return number() if given.kind == "reals" else dist(ends[0])
+    return indexed((number() if given.kind == "vectors" else dist(ends[1]) for _ in ends[0]), ends[0])
+
+
+def admitted(derivation: Derivation, point: Point) -> bool:
+    try:
+        return judge(derivation, point).status == "holds"
+    except Undecided:
+        return False
+
+
+def learnt(derivation: Derivation, lessons: Lessons) -> list[Point]:
+    names = {given.name for given in derivation.givens}
+    return [read_point(derivation, {x: point[x] for x in point if x in names}) for point in lessons]
+
+
+def _drawn(derivation: Derivation, tries: int) -> Iterator[Point]:
+    chance = random.Random(0)
+    for _ in range(tries):
+        point: Point = {}
+        try:
+            for given in derivation.givens:
+                point[given.name] = draw(given, list(map(Evaluator(point), given.args)), chance)
+        except (IndexError, Undefined, Undecided):
+            continue
+        yield point
+
+
+def smallest(derivation: Derivation, spread: int, grid: int, fixed: Point | None = None) -> Iterator[Point]:
+    """In order, with each size at most `spread` above its least value."""
+    lows = {g.name: g.args[0].value if g.args[0].op == "const" else 2 for g in derivation.givens if g.is_size}
+    ranges = {name: (min(low, 0), low + spread) for name, low in lows.items()}
+    return (point for point in points(derivation, ranges, grid, fixed=fixed) if admitted(derivation, point))
+
+
+def samples(derivation: Derivation, lessons: Lessons, wanted: int) -> list[Point]:
+    """Points that meet the assumptions. Those on a grid are there for equations, which a draw seldom meets."""
+    drawn = list(islice((p for p in _drawn(derivation, 10 * wanted) if admitted(derivation, p)), wanted))
+    first = islice(smallest(derivation, 2, 2), max(6, wanted - len(drawn)))
+    return [*(p for p in learnt(derivation, lessons) if admitted(derivation, p)), *first, *drawn]
+
+
+def one_for_each_kept(derivation: Derivation, spread: int) -> Iterator[Point]:
+    """A point for each choice of the kept names on a coarse grid, with sizes at most `spread` above the
+    least.
+    """
+    kept = replace(derivation, premises=tuple(g for g in derivation.givens if g.name in derivation.keeping))
+    for fixed in smallest(kept, spread, 2):
+        yield from islice(smallest(derivation, spread, 2, fixed), 1)

@@ -1,0 +1,63 @@
+"""The calls that run in a worker, which is the only place where SymPy is loaded and can hang."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
+from exactsearch.derivation.result import Value
+from exactsearch.notation.reader import read_derivations
+from exactsearch.notation.source import Source
+from exactsearch.verification.workers import offer_partial
+
+
+@contextmanager
+def _fallible() -> Iterator[None]:
+    """Computer algebra fails in many ways, and each only means that nothing was found."""
+    try:
+        yield
+    except NoFormula:
+        raise
+    except Exception as error:
+        if os.environ.get("EXACTSEARCH_DEBUG"):
+            import traceback
+
+            traceback.print_exc()
+        raise NoFormula(f"the search for a formula failed ({type(error).__name__})") from None
+
+
+def propose(text: str, lessons: Lessons, seconds: float) -> Proposal:
+    deadline = time.monotonic() + seconds
+    (derivation,) = read_derivations(Source(text))
+    with _fallible():
+        if derivation.goal == "simplify":
+            from exactsearch.derivation.identities import closed_form
+
+            return closed_form(derivation, lessons)
+        if derivation.goal == "solve":
+            from exactsearch.derivation.inversion import turned_round
+
+            return turned_round(derivation, lessons)
+        from exactsearch.derivation.extremes.assembly import extreme
+
+        return extreme(derivation, lessons, deadline)
+
+
+def tabulate(text: str, seconds: float) -> list[Value]:
+    """The goal's values at the smallest points, as many as there is time for."""
+    stop = time.monotonic() + seconds / 2
+    (derivation,) = read_derivations(Source(text))
+    rows: list[Value] = []
+    offer_partial(lambda: rows)
+    with _fallible():
+        if derivation.goal == "simplify":
+            from exactsearch.derivation.identities import small_values
+        else:
+            from exactsearch.derivation.extremes.assembly import small_values
+
+        for row in small_values(derivation):
+            rows.append(row)
+            if time.monotonic() > stop:
+                break
+    return rows

@@ -1,0 +1,87 @@
+"""Closed forms for sums over one integer: from SymPy if they are polynomials, and otherwise by a fit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+
+import sympy
+from flint import fmpq, fmpq_mat
+
+from exactsearch.derivation.formulas import Term
+
+SPARE = 4  # a fit must also match this many values more than it has coefficients
+MAX_DEGREE = 4
+
+
+def _monomials(names: Sequence[Term], degree: int) -> list[Term]:
+    powers = (p for p in product(range(degree + 1), repeat=len(names)) if sum(p) <= degree)
+    return [sympy.Mul(*(x**e for x, e in zip(names, p, strict=True))) for p in sorted(powers, key=sum)]
+
+
+def _growths(names: Sequence[Term]) -> Iterator[tuple[Term, ...]]:
+    """The factors that a count of sets is likely to have, one or two at a time."""
+    kinds = [sympy.S.One, *(base**x for x in names for base in (2, 3, 4))]
+    kinds += [sympy.binomial(a, b) for a in names for b in names if a != b]
+    kinds += [form for x in names for form in (sympy.binomial(2 * x, x), sympy.factorial(x))]
+    yield from combinations(kinds, 1)
+    yield from ((kinds[0], kind) for kind in kinds[1:])
+    yield from combinations(kinds[1:4], 2)
+
+
+def fit(names: Sequence[Term], table: Sequence[tuple[Sequence[int], Term]]) -> Term | None:
+    """A formula through these rational values: a sum of polynomials times growths, over a polynomial."""
+    points = [dict(zip(names, map(sympy.Integer, at), strict=True)) for at, _ in table]
+    columns: dict[Term, list[fmpq]] = {}
+
+    def column(term: Term) -> list[fmpq]:
+        if term not in columns:
+            values = [term.xreplace(point) for point in points]
+            columns[term] = [fmpq(x.p, x.q) if x.is_Rational else fmpq(0) for x in map(sympy.S, values)]
+        return columns[term]
+
+    values = [fmpq(value.p, value.q) for _, value in table]
+    degrees = sorted(product(range(MAX_DEGREE + 1), range(3)), key=sum)
+    for (above, below), growths in product(degrees, _growths(names)):
+        top = [(growth, m) for growth in growths for m in _monomials(names, above)]
+        bottom = _monomials(names, below)
+        if len(top) + len(bottom) + SPARE > len(table):
+            continue
+        pairs = [(column(g), column(m)) for g, m in top] + [(values, column(m)) for m in bottom]
+        reduced, rank = fmpq_mat([[a[i] * b[i] for a, b in pairs] for i in range(len(table))]).rref()
+        if rank == len(pairs) - 1 and reduced[rank - 1, rank - 1] == 1:
+            weights = [sympy.Rational(int(reduced[i, rank].p), int(reduced[i, rank].q)) for i in range(rank)]
+            numerator = sympy.Add(*(w * g * m for w, (g, m) in zip(weights, top, strict=False)))
+            rest = sympy.Add(*(w * m for w, m in zip(weights[len(top) :], bottom, strict=False)))
+            return sympy.factor(numerator / (bottom[-1] - rest))
+    return None
+
+
+def closed_sum(term: Term, j: Term, low: Term, high: Term) -> Term:
+    """Both ends are included. With no closed form, the sum is left as it is."""
+    unevaluated = sympy.Sum(term, (j, low, high))
+    if term.is_polynomial(j):
+        return unevaluated.doit()
+    names = sorted(unevaluated.free_symbols, key=str)
+    # With a formal z, the sum of binomial(m, j) * z^j is (1 + z)^m.
+    for factor in (f for f in sympy.Mul.make_args(term) if isinstance(f, sympy.binomial)):
+        rest = term / factor
+        z = sympy.powsimp(rest.xreplace({j: j + 1}) / rest)
+        if not z.has(j) and factor.args == (high - low, j - low):
+            return sympy.powsimp(rest.xreplace({j: low}) * sympy.factor(1 + z) ** (high - low))
+    if not 1 <= len(names) <= 2 or not all(x.is_integer for x in names):
+        return unevaluated
+    table = []
+    for at in product(range(3, 22 if len(names) == 1 else 11), repeat=len(names)):
+        point = dict(zip(names, map(sympy.Integer, at), strict=True))
+        summand = term.xreplace(point)
+        members = range(low.xreplace(point), high.xreplace(point) + 1)
+        table.append((at, sympy.Add(*(summand.xreplace({j: sympy.Integer(x)}) for x in members))))
+    if not all(value.is_Rational for _, value in table):
+        return unevaluated
+    orders = [
+        [row for row in table if row[0][0] >= row[0][-1]],
+        [row for row in table if row[0][0] <= row[0][-1]],
+    ]
+    fits = (fit(names, rows) for rows in orders[: len(names)])
+    return next((found for found in fits if found is not None and found != 0), unevaluated)
