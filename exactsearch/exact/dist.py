@@ -8,7 +8,7 @@ from typing import Any
 from exactsearch.errors import InputError
 from exactsearch.exact import real, values
 from exactsearch.exact.space import Point, Points, Space, brief
-from exactsearch.exact.symbolic import is_symbolic
+from exactsearch.exact.symbolic import is_symbolic, library
 from exactsearch.exact.values import Value
 from exactsearch.shown import Shown
 
@@ -34,7 +34,7 @@ def read_masses(
         if values.is_negative(mass):
             raise InputError(
                 f"the mass of {brief(point)} is negative, {values.text(mass)} (the masses sum to "
-                f"{values.text(whole)}): make each at least 0; then, {fix}"
+                f"{values.text(whole)}): make each at least 0; {fix}"
             )
     if values.is_zero(whole - 1):
         return tuple(masses)
@@ -81,13 +81,6 @@ class Dist(Shown):
         object.__setattr__(self, "masses", read_masses(space, entries, normalize=normalize))
 
     @staticmethod
-    def of(masses: Any, space: Points | None = None) -> "Dist":
-        """`masses` itself if it is already a distribution on that space."""
-        if isinstance(masses, Dist) and (space is None or masses.space is space):
-            return masses
-        return Dist(masses, space)
-
-    @staticmethod
     def uniform(space: Points) -> "Dist":
         space = Space.of(space)
         return unchecked(space, [Fraction(1, len(space))] * len(space))
@@ -103,6 +96,9 @@ class Dist(Shown):
 
     def __iter__(self) -> Iterator[Value]:
         return iter(self.masses)
+
+    def __contains__(self, _: object) -> bool:
+        raise InputError("`in` could mean a point or a mass: write x in P.space, P.support or P.masses")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Dist):
@@ -135,9 +131,24 @@ class Dist(Shown):
         return values.total(self[x] * values.read(function(x)) for x in self.support)
 
     def subs(self, parameters: Mapping[Any, object]) -> "Dist":
-        """The distribution at these values of its SymPy parameters."""
-        exact = {symbol: values.read(value) for symbol, value in parameters.items()}
-        return Dist([mass.subs(exact) if is_symbolic(mass) else mass for mass in self], self.space)
+        """The distribution at these values of its parameters, which are SymPy symbols or their names."""
+        if not isinstance(parameters, Mapping):
+            raise InputError(f'the values are {brief(parameters)}: give a dict, as in subs({{r: "1/3"}})')
+        exact = {str(symbol): values.read(value) for symbol, value in parameters.items()}
+
+        def at(mass: Value) -> Value:
+            # All at once: one at a time, r/(r + s) would be 0 at r = s = 0.
+            named = {x: exact[str(x)] for x in mass.free_symbols if str(x) in exact}
+            return mass.xreplace({x: library().sympify(value, strict=True) for x, value in named.items()})
+
+        return Dist([at(mass) if is_symbolic(mass) else mass for mass in self], self.space)
+
+
+def as_dist(masses: Any, space: Points | None = None) -> Dist:
+    """`masses` itself if it is already a distribution on that space."""
+    if isinstance(masses, Dist) and (space is None or masses.space is space):
+        return masses
+    return Dist(masses, space)
 
 
 def unchecked(space: Space, masses: Sequence[Value]) -> Dist:

@@ -7,7 +7,7 @@ from typing import Any
 
 from exactsearch.errors import InputError
 from exactsearch.exact import values
-from exactsearch.exact.dist import Dist, unchecked
+from exactsearch.exact.dist import Dist, as_dist, unchecked
 from exactsearch.exact.space import Point, Points, Space, brief
 from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.exact.values import Value
@@ -51,7 +51,7 @@ class Ensemble(Shown):
         rows = []
         for name, row in named.items():
             try:
-                rows.append(Dist(row, points, normalize=True) if normalize else Dist.of(row, points))
+                rows.append(Dist(row, points, normalize=True) if normalize else as_dist(row, points))
             except InputError as problem:
                 raise InputError(f"the strategy for resource {brief(name)}: {problem}") from None
             points = rows[0].space
@@ -64,24 +64,12 @@ class Ensemble(Shown):
 
     @staticmethod
     def of(source: Any) -> "Ensemble":
-        """An ensemble, what makes one, or a single strategy as an ensemble of one."""
-        if isinstance(source, Ensemble):
-            return source
-        if hasattr(source, "strategy"):
-            raise InputError("a run is not yet a distribution: choose its metric with run.strategy()")
-        if isinstance(source, Dist) or not _is_row(source):
-            return Ensemble([Dist.of(source)])
-        if hasattr(source, "iterrows"):
-            return Ensemble(source)
-        entries = dict(source.items()) if hasattr(source, "items") else source
-        entries = list(entries) if iter(entries) is entries else entries
-        first = next(iter(entries.values() if isinstance(entries, dict) else entries), None)
-        return Ensemble(entries if _is_row(first) else [Dist(entries)])
+        return as_ensemble(source)
 
     @staticmethod
     def over(resources: Any, strategy: Callable[[Any], Any], *, space: Points | None = None) -> "Ensemble":
         """`strategy(f)` for each resource f of a distribution, or of a set whose members count alike."""
-        law = Dist.of(resources) if hasattr(resources, "items") else Dist.uniform(resources)
+        law = as_dist(resources) if hasattr(resources, "items") else Dist.uniform(resources)
         return Ensemble({f: strategy(f) for f in law.space}, law, space=space)
 
     @property
@@ -118,3 +106,19 @@ class Ensemble(Shown):
 
     def __repr__(self) -> str:
         return f"<Ensemble of {len(self)} strategies on {len(self.space)} points>"
+
+
+def as_ensemble(source: Any) -> Ensemble:
+    """An ensemble, what makes one, or a single strategy as an ensemble of one."""
+    if isinstance(source, Ensemble):
+        return source
+    if hasattr(source, "strategy"):
+        raise InputError("a run is not yet a distribution: choose its metric with run.strategy()")
+    if isinstance(source, Dist) or not _is_row(source):
+        return Ensemble([as_dist(source)])
+    if hasattr(source, "iterrows"):
+        return Ensemble(source)
+    entries = dict(source.items()) if hasattr(source, "items") else source
+    entries = list(entries) if iter(entries) is entries else entries
+    first = next(iter(entries.values() if isinstance(entries, dict) else entries), None)
+    return Ensemble(entries if _is_row(first) else [Dist(entries)])

@@ -8,28 +8,25 @@ from typing import Any
 
 from exactsearch.errors import InputError, Undefined
 from exactsearch.exact import information, real, symbolic, values
-from exactsearch.exact.dist import Dist
-from exactsearch.exact.ensemble import Ensemble
+from exactsearch.exact.dist import Dist, as_dist
+from exactsearch.exact.ensemble import Ensemble, as_ensemble
+from exactsearch.exact.logs import sum_of_logs
 from exactsearch.exact.space import Point, Target
 from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.exact.values import Value
 
 
-def _weighted(terms: Iterable[tuple[Value, Value]]) -> Value:
-    """A sum of products with logs in them, which is best left unexpanded."""
+def _log_sum(terms: Iterable[tuple[Value, Value]]) -> Value:
+    """The sum of c * log2(x) over pairs (c, x). With parameters it is best left unexpanded."""
     pairs = list(terms)
     if any(is_symbolic(x) for pair in pairs for x in pair):
-        return values.read(symbolic.library().Add(*(a * b for a, b in pairs)))
-    return real.simplified(real.total(real.multiply(a, b) for a, b in pairs), effort=2000)
-
-
-def _lazy_log2(x: Value) -> Value:
-    return values.log2(x) if is_symbolic(x) else real.log2(x)
+        return values.read(symbolic.library().Add(*(c * values.log2(x) for c, x in pairs)))
+    return real.simplified(sum_of_logs(pairs), effort=2000)
 
 
 def _entropy_terms(P: Dist, weight: Value = 1) -> list[tuple[Value, Value]]:
     repeats = Counter(mass for mass in P if not values.is_zero(mass))
-    return [(-weight * count * mass, _lazy_log2(mass)) for mass, count in repeats.items()]
+    return [(-count * mass * weight, mass) for mass, count in repeats.items()]
 
 
 def _row_entropy_terms(ensemble: Ensemble, sign: int) -> list[tuple[Value, Value]]:
@@ -39,14 +36,14 @@ def _row_entropy_terms(ensemble: Ensemble, sign: int) -> list[tuple[Value, Value
 
 def bias(strategies: Any, target: Iterable[Point]) -> Value:
     """The expected success on the target, less that of uniform sampling."""
-    P = Ensemble.of(strategies).mean
+    P = as_ensemble(strategies).mean
     target = Target(target, P.space)
     return values.tidy(P(target) - target.baseline)
 
 
 def active_information(strategies: Any, target: Iterable[Point]) -> Value:
     """log2(q/p): the advantage over uniform sampling, in bits. It is -inf where the success q is 0."""
-    P = Ensemble.of(strategies).mean
+    P = as_ensemble(strategies).mean
     target = Target(target, P.space)
     if not target:
         raise Undefined("the active information of an empty target is log(0/0)")
@@ -57,17 +54,17 @@ def entropy(P: Any) -> Value:
     """The entropy of one distribution."""
     if isinstance(P, Ensemble):
         raise InputError("an ensemble has two entropies: ask for its expressivity or its expected_entropy")
-    return _weighted(_entropy_terms(Dist.of(P)))
+    return _log_sum(_entropy_terms(as_dist(P)))
 
 
 def expressivity(strategies: Any) -> Value:
     """The entropy of the mean strategy."""
-    return entropy(Ensemble.of(strategies).mean)
+    return entropy(as_ensemble(strategies).mean)
 
 
 def expected_entropy(strategies: Any) -> Value:
     """The mean of the strategies' entropies."""
-    return _weighted(_row_entropy_terms(Ensemble.of(strategies), 1))
+    return _log_sum(_row_entropy_terms(as_ensemble(strategies), 1))
 
 
 def mutual_information(strategies: Any) -> Value:
@@ -76,19 +73,19 @@ def mutual_information(strategies: Any) -> Value:
         if not all(isinstance(x, tuple) and len(x) == 2 for x in strategies.space):
             raise InputError("mutual information needs two variables: give an Ensemble, or a Dist over pairs")
         first, second = strategies.map(lambda x: x[0]), strategies.map(lambda x: x[1])
-        return _weighted(_entropy_terms(first) + _entropy_terms(second) + _entropy_terms(strategies, -1))
-    ensemble = Ensemble.of(strategies)
-    return _weighted(_entropy_terms(ensemble.mean) + _row_entropy_terms(ensemble, -1))
+        return _log_sum(_entropy_terms(first) + _entropy_terms(second) + _entropy_terms(strategies, -1))
+    ensemble = as_ensemble(strategies)
+    return _log_sum(_entropy_terms(ensemble.mean) + _row_entropy_terms(ensemble, -1))
 
 
 def capacity(strategies: Any) -> Value:
     """The capacity under the ensemble's own weights: its expressivity less its expected entropy."""
-    return mutual_information(Ensemble.of(strategies))
+    return mutual_information(as_ensemble(strategies))
 
 
 def kl(P: Any, Q: Any) -> Value:
     """The divergence of P from Q. It is `math.inf` where Q misses a point of P."""
-    P, Q = Dist.of(P), Dist.of(Q)
+    P, Q = as_dist(P), as_dist(Q)
     if set(P.space) != set(Q.space):
         raise InputError(
             f"the spaces {P.space} and {Q.space} differ: give both the same, as in Dist(P, space)"
@@ -96,7 +93,7 @@ def kl(P: Any, Q: Any) -> Value:
     support = P.support
     if any(values.is_zero(Q[x]) for x in support):
         return math.inf
-    return _weighted((P[x], _lazy_log2(P[x] / Q[x])) for x in support)
+    return _log_sum((P[x], P[x] / Q[x]) for x in support)
 
 
 def capacity_bounds(strategies: Any, *, rounds: int = 500) -> tuple[Value, Value]:
@@ -105,7 +102,7 @@ def capacity_bounds(strategies: Any, *, rounds: int = 500) -> tuple[Value, Value
     For any weights D, that lies between I(D) and the greatest divergence of a strategy from their
     mixture. Blahut and Arimoto's iteration proposes D in floats; both bounds are then exact at that D.
     """
-    rows = Ensemble.of(strategies).strategies
+    rows = as_ensemble(strategies).strategies
     if any(is_symbolic(mass) for row in rows for mass in row):
         raise InputError("the greatest capacity needs numbers: give the parameters values first, with subs")
     rough = [[float(mass) for mass in row] for row in rows]

@@ -3,6 +3,7 @@
 import math
 import numbers
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 
@@ -32,6 +33,21 @@ def bit_size(x: Rational) -> int:
 def tidy(x: Rational) -> Rational:
     """`x` as an int if it is whole: integer arithmetic is much faster."""
     return x.numerator if x.denominator == 1 else x
+
+
+def rational_total(terms: Sequence[Rational]) -> Rational:
+    """A sum in which each denominator costs one gcd, however many terms share it."""
+    if len(terms) <= 2:
+        return tidy(terms[0] + terms[1] if len(terms) == 2 else terms[0] if terms else 0)
+    numerators: dict[int, int] = {}
+    for term in terms:
+        above, below = term.as_integer_ratio()
+        numerators[below] = numerators.get(below, 0) + above
+    top, bottom = 0, 1
+    for below, above in numerators.items():
+        shared = math.gcd(bottom, below)
+        top, bottom = top * (below // shared) + above * (bottom // shared), bottom // shared * below
+    return top if bottom == 1 else tidy(Fraction(top, bottom))
 
 
 def _decimal(text: str) -> Fraction:

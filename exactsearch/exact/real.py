@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 import numbers
+import re
 from collections.abc import Callable, Iterable
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -21,6 +22,7 @@ from exactsearch.exact.rational import (
     bit_size,
     rational,
     rational_text,
+    rational_total,
     require_bits,
     simplest_between,
     tidy,
@@ -33,11 +35,11 @@ MAX_PRECISION = 1 << 16
 
 def _arithmetic(function: Callable[[Number, Number], Number]) -> Callable[[Real, object], Fraction | Real]:
     def method(self: Real, other: object) -> Any:
-        if hasattr(other, "free_symbols"):  # SymPy's reflected method takes over
-            return NotImplemented
-        if isinstance(other, Iterable) and not isinstance(other, str):  # and so does an array's
-            return NotImplemented
-        return simplified(function(self, number(other)))
+        if isinstance(other, Iterable) and not isinstance(other, str):
+            return NotImplemented  # an array's reflected method takes over
+        value = _constant(other)
+        # And so does SymPy's, but never for a constant: its `==` would miss ties.
+        return NotImplemented if value is None else simplified(function(self, value))
 
     return method
 
@@ -81,7 +83,10 @@ class Real(Shown):
         return float(decimal_text(self, 20))
 
     def __format__(self, spec: str) -> str:
-        return format(Decimal(decimal_text(self, 60)), spec) if spec else str(self)
+        if not (numeric := re.search(r"(?:\.([0-9]+))?[eEfFgG%]$|\.([0-9]+)$", spec)):
+            return format(str(self), spec)
+        digits = int(numeric[1] or numeric[2] or 6) + max(0, Decimal(decimal_text(self)).adjusted())
+        return format(Decimal(decimal_text(self, digits + 60)), spec)
 
     def __bool__(self) -> bool:
         return sign(self) != 0
@@ -100,6 +105,14 @@ class Real(Shown):
 
     def __neg__(self) -> Number:
         return negate(self)
+
+    def __pos__(self) -> Number:
+        return self
+
+    def __int__(self) -> int:
+        return sign(self) * floor(absolute(self))
+
+    __trunc__ = __int__
 
     def __abs__(self) -> Number:
         return absolute(self)
@@ -141,17 +154,19 @@ class Real(Shown):
 Number: TypeAlias = int | Fraction | Real
 
 
-def number(x: object) -> Fraction | Real:
+def _constant(x: object) -> Number | None:
+    """None for a SymPy expression that no `Real` can hold."""
     if not hasattr(x, "free_symbols"):
         return x if isinstance(x, Real) else rational(x)
     from exactsearch.exact import symbolic  # which is built on this module
 
-    value = symbolic.as_number(symbolic.without_floats(x))
-    if value is None:
-        raise Undecided(
-            f"{x} is not made of rationals, roots, logs and exp, so it cannot be compared exactly"
-        )
-    return simplified(value)
+    return symbolic.as_number(symbolic.without_floats(x))
+
+
+def number(x: object) -> Fraction | Real:
+    if (value := _constant(x)) is None:
+        raise Undecided(f"{x} has more than rationals, roots, logs and exp, so it cannot be compared exactly")
+    return x if isinstance(x, Real) else simplified(value)
 
 
 def _nodes(x: Real, precision: int | None = None) -> list[Real]:
@@ -287,7 +302,7 @@ def sign(x: Number) -> int:
                 f"two numbers cannot be told apart with {MAX_PRECISION} bits, nor shown to be equal"
             )
         precision *= 4
-    return (x > 0) - (x < 0)
+    return (x.numerator > 0) - (x.numerator < 0)
 
 
 def compare(a: Number, b: Number) -> int:
@@ -297,15 +312,15 @@ def compare(a: Number, b: Number) -> int:
 
 
 def total(terms: Iterable[Number]) -> Number:
-    constant: Rational = 0
-    others = []
+    rationals, others = [], []
     for term in terms:
         if isinstance(term, Real):
             others.append(term)
         else:
-            constant += term
+            rationals.append(term)
+    constant = rational_total(rationals)
     if not others:
-        return tidy(constant)
+        return constant
     if constant:
         return Real("sum", constant, *others)
     return others[0] if len(others) == 1 else Real("sum", *others)
@@ -396,13 +411,13 @@ def ln(x: Number) -> Number:
     return Real("ln", x) if isinstance(x, Real) else _ln_rational(x)
 
 
-_PER_BIT = Real("power", Real("ln", 2), -1)
+PER_BIT = Real("power", Real("ln", 2), -1)
 
 
 def log2(x: Number) -> Number:
     if not isinstance(x, Real) and x > 0 and (x.numerator * x.denominator).bit_count() == 1:
         return x.numerator.bit_length() - x.denominator.bit_length()
-    return multiply(ln(x), _PER_BIT)
+    return multiply(ln(x), PER_BIT)
 
 
 def exp(x: Number) -> Number:

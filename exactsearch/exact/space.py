@@ -3,7 +3,7 @@
 import math
 import reprlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -97,6 +97,8 @@ class Space(Sequence[Point]):
     def subset(self, target: Iterable[Point]) -> list[int]:
         """The positions of a target's points, in order."""
         lone = isinstance(target, str | bytes) or (isinstance(target, tuple) and target in self)
+        if isinstance(target, Mapping) or (callable(target) and target not in self):
+            raise InputError(f"the target is {brief(target)}: give the set of its points")
         if lone or not isinstance(target, Iterable):
             raise InputError(f"a target is a set of points: write {{{brief(target)}}}")
         members = list(target)

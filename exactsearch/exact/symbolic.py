@@ -27,6 +27,8 @@ def without_floats(x: Any) -> Any:
     sympy = library()
     if not isinstance(x, sympy.Expr) or x.is_Matrix or x.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
         raise InputError(f"{x} is not a finite number or a formula for one")
+    if x.has(sympy.I):
+        raise InputError(f"{x} is not a real number")
     return x.xreplace({f: sympy.Rational(rational(float(f))) for f in x.atoms(sympy.Float)})
 
 

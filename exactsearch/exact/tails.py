@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from fractions import Fraction
 from typing import Any
 
@@ -10,7 +10,7 @@ from flint import fmpz_poly
 
 from exactsearch.errors import InputError, TooLarge
 from exactsearch.exact import real, values
-from exactsearch.exact.dist import Dist, collect
+from exactsearch.exact.dist import Dist, as_dist, collect
 from exactsearch.exact.simplex import simplex_share
 from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.exact.values import Value
@@ -20,7 +20,9 @@ MAX_POLYNOMIAL_BITS = 1 << 31
 
 
 def _numbers(entries: Iterable[object], what: str) -> list[Value]:
-    numbers = [values.read(x) for x in entries]
+    if isinstance(entries, str | Set) or not isinstance(entries, Iterable):
+        raise InputError(f"{what} needs a success for each resource: give a list or a dict of them")
+    numbers = [values.read(x) for x in (entries.values() if isinstance(entries, Mapping) else entries)]
     if not numbers:
         raise InputError(f"{what} needs the success of at least one resource")
     if any(map(is_symbolic, numbers)):
@@ -74,7 +76,10 @@ def sampling_tail(
     """
     gap, *qs = _numbers([epsilon, *_numbers(successes, "the sampling tail")], "the sampling tail")
     samples = values.whole(samples, "samples", 1)
-    chances = Dist.uniform(len(qs)) if weights is None else Dist.of(weights)
+    names = list(successes) if isinstance(successes, Mapping) else None
+    if names is None and isinstance(weights, Mapping) and set(weights) <= set(range(len(qs))):
+        names = list(range(len(qs)))
+    chances = Dist.uniform(len(qs)) if weights is None else as_dist(weights, names)
     if len(chances) != len(qs):
         raise InputError(f"there are {len(chances)} weights for {len(qs)} resources: give one for each")
     law = collect(zip(qs, chances, strict=True))

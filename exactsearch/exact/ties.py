@@ -43,11 +43,10 @@ def small_factors(n: int) -> dict[int, int]:
     """The powers of small primes in n >= 1, and what is left as one more factor."""
     powers: dict[int, int] = {}
     for p in _SMALL_PRIMES:
-        if n == 1:
+        if n < p * p:
             break
-        n, exponent = _divide_out(n, p)
-        if exponent:
-            powers[p] = exponent
+        if n % p == 0:
+            n, powers[p] = _divide_out(n, p)
     return powers | ({n: 1} if n > 1 else {})
 
 
@@ -62,19 +61,22 @@ def coprime_basis(integers: Iterable[int]) -> list[int]:
     """Pairwise coprime non-squares whose powers give all the integers; by gcds, with no factoring."""
     basis: list[int] = []
     pending = sorted({b for n in integers for b in small_factors(n)})
+    product = 1  # of the basis: one gcd with it clears most newcomers
     while pending:
         n = pending.pop()
         if n == 1:
             continue
-        for b in basis:
+        for b in basis if math.gcd(n, product) > 1 else ():
             if (g := math.gcd(n, b)) > 1:
                 basis.remove(b)
+                product //= b
                 pending += [g, _divide_out(n, g)[0], _divide_out(b, g)[0]]
                 break
         else:
             while fmpz(n).is_square():
                 n = math.isqrt(n)
             basis.append(n)
+            product *= n
     return sorted(basis)
 
 

@@ -40,7 +40,7 @@ def total(terms: Iterable[Value]) -> Value:
         return read(whole.expand())
     # Quotients are added one at a time, in a field that cancels as it goes.
     _, quotients = sympy.sfield(list(sympy.Add.make_args(whole)))
-    return read(sum(quotients).as_expr())
+    return read(sum(quotients[1:], quotients[0]).as_expr())
 
 
 def dot(first: Iterable[Value], second: Iterable[Value]) -> Value:

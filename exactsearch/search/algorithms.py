@@ -7,16 +7,16 @@ A space of bit strings holds all those of one length: as tuples, as text, or as 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from itertools import product
 from typing import Any, Literal, TypeAlias
 
 from exactsearch.errors import InputError
 from exactsearch.exact import values
-from exactsearch.exact.space import Point, Points, Space, brief, require_count
+from exactsearch.exact.space import Point, Points, Space, require_count
 from exactsearch.exact.values import Value
-from exactsearch.search.protocol import State, Stateful, choose
+from exactsearch.search.protocol import Maximiser, State, Stateful, choose, oracle
 
 __all__ = [
     "bit_strings",
@@ -29,7 +29,7 @@ __all__ = [
 ]
 
 Ties: TypeAlias = Literal["move", "stay"]
-Neighbours: TypeAlias = Callable[[Point], Iterable[Point]]
+Neighbours: TypeAlias = Callable[[Point], Iterable[Point]] | Mapping[Point, Iterable[Point]]
 Proposal: TypeAlias = dict[Point, Value]
 
 
@@ -93,7 +93,7 @@ class _Sampler:
         return seen if self.replace else seen | {point}
 
 
-class _LocalSearch:
+class _LocalSearch(Maximiser):
     """The state is the current point and its value. A point worse by d is accepted with chance ratio^d."""
 
     def __init__(self, space: Space, vary: Callable[[Point], Proposal], ties: Ties, ratio: Value = 0) -> None:
@@ -119,7 +119,7 @@ class _LocalSearch:
         return state[0]
 
 
-class _Genetic:
+class _Genetic(Maximiser):
     """The state is the population, as (point, value) pairs with the best first."""
 
     def __init__(self, space: Space, size: int, rate: object, ties: Ties) -> None:
@@ -173,9 +173,7 @@ def hill_climber(space: Points, *, ties: Ties, neighbours: Neighbours | None = N
 def metropolis(space: Points, ratio: object, *, ties: Ties, neighbours: Neighbours | None = None) -> Stateful:
     """A hill climber that also moves to a point worse by d, with chance ratio^d: ratio is exp(-1/T)."""
     space = Space.of(space)
-    if neighbours is not None and not callable(neighbours):
-        raise InputError(f"neighbours is {brief(neighbours)}: give a function from a point to its neighbours")
-    around = neighbours or _Bits(space).neighbours
+    around = _Bits(space).neighbours if neighbours is None else oracle(neighbours, space, "neighbourhood")
     return _LocalSearch(space, lambda point: _evenly(around(point)), ties, values.probability(ratio, "ratio"))
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from exactsearch.errors import InputError, TooLarge, Undecided, Undefined
 from exactsearch.exact import measures, real, values
-from exactsearch.exact.dist import Dist
-from exactsearch.exact.ensemble import Ensemble
+from exactsearch.exact.dist import Dist, as_dist
+from exactsearch.exact.ensemble import Ensemble, as_ensemble
 from exactsearch.exact.rational import tidy
 from exactsearch.exact.real import Real
 from exactsearch.exact.space import Point, Target, brief
@@ -229,7 +229,7 @@ def bounds(
     `q_min` is the success that counts as favorable, and `b` the bits of active information that do.
     `samples` and `epsilon` are those of the sampling bound.
     """
-    ensemble = Ensemble.of(strategies)
+    ensemble = as_ensemble(strategies)
     target = Target(target, ensemble.space)
     positions = tuple(ensemble.space.subset(target))
     parameters = {"q_min": values.probability(q_min, "q_min"), "b": values.read(b)}
@@ -254,7 +254,7 @@ def dependence(strategies: Any, joint: Any) -> Bounds:
 
     `joint` is a distribution over pairs (target, resource). It replaces the ensemble's own weights.
     """
-    ensemble, pairs = Ensemble.of(strategies), Dist.of(joint)
+    ensemble, pairs = as_ensemble(strategies), as_dist(joint)
     if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs.space):
         raise InputError(f"the joint law is over {pairs.space}: give one over pairs (frozenset, resource)")
     space, resources = ensemble.space, ensemble.resources

@@ -8,6 +8,7 @@ from typing import Any
 
 from exactsearch.errors import TooLarge
 from exactsearch.exact import extended, information, real
+from exactsearch.exact.logs import gathered, sum_of_logs
 from exactsearch.kernel.evaluator import OPERATIONS, Evaluator, is_dist
 from exactsearch.kernel.values import Indexed, Integers, Listed, Subsets, size_of
 from exactsearch.notation.tree import TRUE, Expr
@@ -57,7 +58,10 @@ class Budgeted(Evaluator):
         is_fold = x.op in ("sum", "count", "max", "min") and x.args[0].op == "for"
         if is_fold and (value := self._fold_over_targets(x.op, x.args[0])) is not None:
             return value
-        return super()._compute(x)
+        if x.op == "H" and self._is_dist(vector := self(x.args[0])):
+            return sum_of_logs((real.negate(mass), mass) for mass in vector if real.sign(mass))
+        value = super()._compute(x)
+        return gathered(value) if x.op in ("sum", "KL", "MI") and isinstance(value, real.Real) else value
 
     def _mix(self, weights: Any, rows: Any) -> Any:
         """Rows of weight 0 are left out, which makes the vertices of a volume cheap."""

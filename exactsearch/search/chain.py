@@ -1,23 +1,27 @@
 """Call an algorithm once in each state that it can reach, and record the Markov chain that it is."""
 
 import math
+import pickle
 import random
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import compress, repeat
+from itertools import compress, cycle, islice, repeat, zip_longest
 from typing import Any, NamedTuple
 
 from exactsearch.errors import InputError, TooLarge
 from exactsearch.exact import values
 from exactsearch.exact.dist import read_masses
 from exactsearch.exact.space import Point, Space, brief
+from exactsearch.search import growth
 from exactsearch.search.protocol import State, Stateful
 
 TRANSITIONS_PER_STATE = 10
-_PROBES = 15
+PAIRS_PER_STATE = 100
+_KEPT = 32  # states that may be asked about again
 _NORMALISE = "to divide them by their sum, return Dist(weights, normalize=True)"
 
 
@@ -82,6 +86,7 @@ class Explorer:
         self.irrational: dict[frozenset[tuple[Any, int]], dict[Any, Any]] = {}
 
     def explore(self, info: Any) -> Chain:
+        generators = _random_state()
         first = self.algorithm.start(info)
         try:
             states, weights, denominator = self._outcome(first)
@@ -90,23 +95,33 @@ class Explorer:
             raise InputError(f"in start(info): {problem}") from None
         rows: list[Row | None] = []
         reached: list[int] = []
-        transitions, probed = 0, self.merges
+        transitions = pairs = 0
+        foresee_at = self.limit // 25 if self.merges else 1000
         for step in range(1, self.steps + 1):
             layer, before = range(len(rows), len(self.states)), transitions
             if not layer:
                 break
             reached.append(layer.stop)
+            if not self.merges and (pairs := pairs + len(layer) * (step - 1)) > PAIRS_PER_STATE * self.limit:
+                raise self._refusal(f"{PAIRS_PER_STATE * self.limit:,} pairs in all its histories")
             for done, state in enumerate(layer, 1):
-                with self._blame(state, step):
+                try:
                     rows.append(row := self._row(state, last=step == self.steps))
+                except Exception:
+                    with self._blame(state):
+                        raise
+                if not self.merges and state >= _KEPT:
+                    self.states[state] = None  # no history comes twice, and together they are large
                 transitions += len(row.weights) if row else 0
                 # Once a layer's first states are done, half of what they foretell counts as spent.
                 foretold = (transitions - before) * (len(layer) - done) // (2 * done) if done >= 32 else 0
                 if transitions + foretold > TRANSITIONS_PER_STATE * self.limit:
                     raise self._refusal(f"{TRANSITIONS_PER_STATE * self.limit:,} transitions")
-                if not probed and len(self.states) > 1000:
-                    probed = True
-                    self._probe()
+                if len(self.states) > foresee_at:
+                    foresee_at = self.limit
+                    self._foresee(layer, self.steps - step)
+        if _random_state() != generators:
+            self._require_repeatable(rows, layer.start if len(reached) == self.steps else len(rows))
         return Chain(start, rows, reached, not self.irrational)
 
     def _row(self, number: int, *, last: bool) -> Row | None:
@@ -146,6 +161,11 @@ class Explorer:
         try:
             positions = list(map(self.space.positions.__getitem__, points))
         except KeyError:
+            if None in points and None not in self.space:
+                raise InputError(
+                    "None is not a point. To stop at random, use the stateful form: let update return a "
+                    "dict of states and probabilities, and propose return None in one of them"
+                ) from None
             positions = list(map(self.space.position, points))  # which says what is wrong
         weights, denominator = self._weights(points, entries)
         return _possible(positions, weights, denominator)
@@ -157,7 +177,9 @@ class Explorer:
             return _possible(list(outcome), *self._weights(list(outcome), list(outcome.values())))
         except InputError as problem:
             what = "a dict from start or update gives the probability of each state (a state is no dict)"
-            raise InputError(f"{what}, and {str(problem).partition(' or, ')[0]}") from None
+            raise InputError(
+                f"{what}, and {str(problem).partition(' or, ')[0].partition('; to')[0]}"
+            ) from None
 
     def _weights(self, points: Sequence[Point], entries: list[Any]) -> tuple[list[Any], int]:
         """Probabilities as integers over one denominator. An object that recurs is read only once."""
@@ -197,7 +219,7 @@ class Explorer:
 
     def _number(self, state: State, origin: tuple[int, int] | None) -> int:
         try:
-            number = self.numbers.setdefault(state, len(self.states))
+            number = self.numbers.setdefault(state, len(self.states)) if self.merges else len(self.states)
         except TypeError:
             raise InputError(
                 f"the state {brief(state)} is not hashable: build it from tuples and frozensets"
@@ -209,34 +231,47 @@ class Explorer:
             self.origins.append(origin)
         return number
 
-    def _probe(self) -> None:
-        """Knuth's estimate of the number of histories, from random paths. It decides nothing but a refusal.
+    def _foresee(self, frontier: range, steps: int) -> None:
+        """Refuse now if the states that `steps` more steps reach will be too many."""
 
-        Each estimate is unbiased, so by Markov's inequality a run of half the limit is refused less than
-        1 time in 10,000.
-        """
-        chance = random.Random(0)
-        estimates = []
-        for _ in range(_PROBES):
-            state, width, count = self.states[0], 1, 1
-            try:
-                for _ in range(self.steps - 1):
-                    if count > 10 * self.limit or (proposal := self.algorithm.propose(state)) is None:
-                        break
-                    queries, _, _ = self._queries(proposal)
-                    width *= len(queries)
-                    count += width
-                    query = chance.choice(queries)
-                    state = self.algorithm.update(state, self.space[query], self.evaluations[query])
-            except Exception:  # the search itself will come to it, and report it with its history
-                return
-            estimates.append(count)
-        if min(estimates) > self.limit or sorted(estimates)[_PROBES // 2] > 10 * self.limit:
-            raise self._refusal(f"{self.limit:,} histories")
+        def ways(state: State) -> list[int]:
+            proposal = self.algorithm.propose(state)
+            return [] if proposal is None else self._queries(proposal)[0]
+
+        def follow(state: State, query: int, chance: random.Random) -> State:
+            after = self.algorithm.update(state, self.space[query], self.evaluations[query])
+            return chance.choice(self._outcome(after)[0]) if isinstance(after, dict) else after
+
+        try:
+            if self.merges:
+                states = [self.states[number] for number in frontier]
+                doomed = growth.too_many_states(states, ways, follow, steps, self.limit)
+            else:
+                doomed = growth.too_many_histories(self.states[0], ways, follow, self.steps, self.limit)
+        except Exception:  # the search itself will come to it, and report it with its history
+            return
+        if doomed:
+            raise self._refusal(f"{self.limit:,} {'states' if self.merges else 'histories'}")
+
+    def _require_repeatable(self, rows: list[Row | None], last_layer: int) -> None:
+        """An algorithm that draws its own random numbers would pass one sample off as its distribution."""
+        kept = min(len(rows), _KEPT)
+        for number in islice(cycle(range(kept)), _KEPT):
+            # A history that is made again would get a new number, so only its queries are compared.
+            row, last = rows[number], number >= last_layer or not self.merges
+            with self._blame(number):
+                again = self._row(number, last=last)
+                if _outcomes(again) != _outcomes(
+                    row if self.merges or not row else row._replace(successors=[])
+                ):
+                    raise InputError(
+                        "the algorithm draws random numbers, and answered differently when asked again: "
+                        "return the probability of every choice, as in {a: Fraction(1, 2), b: Fraction(1, 2)}"
+                    )
 
     def _refusal(self, what: str) -> TooLarge:
         advice = (
-            "Keep less in the state, since only equal states are merged"
+            "Keep less in the state, and make it a tuple or give it __eq__: only equal states are merged"
             if self.merges
             else "Write the algorithm in the stateful form, as an object with start(info), propose(state) "
             "and update(state, point, value): equal states are merged, so long runs stay cheap"
@@ -247,7 +282,7 @@ class Explorer:
         )
 
     @contextmanager
-    def _blame(self, state: int, step: int) -> Iterator[None]:
+    def _blame(self, state: int) -> Iterator[None]:
         """Say where in the run something went wrong."""
         try:
             yield
@@ -257,8 +292,8 @@ class Explorer:
             history: list[tuple[Point, Any]] = []
             while (origin := self.origins[state]) is not None:
                 state, query = origin
-                history.insert(0, (self.space[query], self.evaluations[query]))
-            where = f"at step {step}, after the history {tuple(history)}"
+                history.append((self.space[query], self.evaluations[query]))
+            where = f"at step {len(history) + 1}, after the history {tuple(reversed(history))}"
             if isinstance(problem, InputError):
                 raise InputError(f"{where}: {problem}") from None
             problem.add_note(f"The algorithm was {where}.")
@@ -270,3 +305,14 @@ def _possible(items: list[Any], weights: list[Any], denominator: int) -> tuple[l
     if all(weights):
         return items, weights, denominator
     return list(compress(items, weights)), list(filter(None, weights)), denominator
+
+
+def _outcomes(row: Row | None) -> Counter[tuple[Any, ...]] | None:
+    """A row in no particular order."""
+    return row and Counter(zip_longest(row.points, row.successors, row.weights))
+
+
+def _random_state() -> tuple[Any, ...]:
+    """That of the shared generators: Python's, and NumPy's if it is in use."""
+    numpy = sys.modules.get("numpy.random")
+    return random.getstate(), numpy and pickle.dumps(numpy.get_state(legacy=False))

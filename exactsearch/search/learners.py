@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeAlias
 
 from exactsearch.errors import InputError
 from exactsearch.exact import values
-from exactsearch.exact.dist import Dist, collect
+from exactsearch.exact.dist import Dist, as_dist, collect
 from exactsearch.exact.space import Point, Points, Space, brief, require_count
 from exactsearch.exact.values import Value
 from exactsearch.search.protocol import choose, oracle
@@ -33,7 +33,7 @@ def functions(domain: Points, labels: Points = 2) -> tuple[tuple[Any, ...], ...]
 
 
 def table(function: Any, domain: Space) -> tuple[Any, ...]:
-    return tuple(map(oracle(function, domain), domain))
+    return tuple(map(oracle(function, domain, "function"), domain))
 
 
 def _break_ties(candidates: list[Any], ties: Ties) -> Dist:
@@ -71,7 +71,7 @@ def gibbs(hypotheses: Iterable[Any], domain: Points, *, ratio: object, prior: An
     At ratio 0 that is the prior on the hypotheses with fewest errors: the version space, if there is one.
     """
     space, factor = Space.of(hypotheses), values.probability(ratio, "ratio")
-    before = Dist.uniform(space) if prior is None else Dist.of(prior, space)
+    before = Dist.uniform(space) if prior is None else as_dist(prior, space)
     count_errors, possible = _error_counter(space, Space.of(domain)), before.support
 
     def learn(examples: Examples) -> Dist:
@@ -130,7 +130,7 @@ def training_sets(
     replaced by a uniform one of the other `labels`.
     """
     domain, size = Space.of(domain), values.whole(size, "size", 0)
-    law = Dist.uniform(domain) if inputs is None else Dist.of(inputs, domain)
+    law = Dist.uniform(domain) if inputs is None else as_dist(inputs, domain)
     possible, flip = law.support, values.probability(noise, "noise")
     if not replace and size > len(possible):
         raise InputError(f"{size} different inputs cannot be drawn from {len(possible)}: use replace=True")
@@ -168,7 +168,7 @@ def off_training_accuracy(
     """
     domain = Space.of(domain)
     truths = functions(domain, labels) if truths is None else truths
-    law = Dist.of(truths) if hasattr(truths, "items") else Dist.uniform(truths)
+    law = as_dist(truths) if hasattr(truths, "items") else Dist.uniform(truths)
     predictions: dict[Examples, list[Dist]] = {}
     scores, counted = [], []
     for truth in law.support:
@@ -189,6 +189,6 @@ def off_training_accuracy(
 
 def _predictions(answer: Any, domain: Space) -> list[Dist]:
     """The distribution of the label at each input, from a hypothesis or a distribution over them."""
-    chosen = Dist.of(answer) if hasattr(answer, "items") else Dist({table(answer, domain): 1})
+    chosen = as_dist(answer) if hasattr(answer, "items") else Dist({table(answer, domain): 1})
     tables = [(table(h, domain), chosen[h]) for h in chosen.support]
     return [collect((labels[i], chance) for labels, chance in tables) for i in range(len(domain))]

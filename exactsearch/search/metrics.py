@@ -1,6 +1,6 @@
 """Metrics of success. A metric maps a run's length to a weight for each of its queries."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -33,7 +33,8 @@ def query(step: int) -> Metric:
 
 def discounted(ratio: object) -> Metric:
     """Each query counts `ratio` times as much as the one before."""
-    factor = values.read(ratio)
+    if values.is_negative(factor := values.read(ratio)):
+        raise InputError(f"ratio is {values.text(factor)}: give a number that is at least 0")
     return lambda length: Dist([factor**i for i in range(length)], normalize=True)
 
 
@@ -54,12 +55,14 @@ def weights(metric: Metric, length: int) -> tuple[Value, ...]:
     """A metric's weights for a run of this length, checked."""
     given = metric(length) if callable(metric) and not isinstance(metric, Dist) else metric
     where = f"the metric's weights for a run of length {length}"
-    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
+    if isinstance(given, str | Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(f"{where} are {brief(given)}: give a list of them, or a function such as per_query")
     entries = list(given)
     if len(entries) != length:
         raise InputError(f"{where} number {len(entries)}: give a function from a length to that many weights")
     try:
-        return read_masses(range(1, length + 1), entries)
+        return read_masses(
+            range(1, length + 1), entries, fix="for a ratio of weights, divide each by their sum"
+        )
     except InputError as problem:
         raise InputError(f"{where}: {problem}") from None

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from exactsearch.errors import InputError
 from exactsearch.exact import values
-from exactsearch.exact.dist import Dist, collect
+from exactsearch.exact.dist import Dist, as_dist, collect
 from exactsearch.exact.space import Point, Points, Space, Target, require_count
 from exactsearch.exact.values import Value
 from exactsearch.search.learners import functions, table
@@ -101,7 +101,7 @@ def separate(family: Iterable[Iterable[Point]], space: Points) -> tuple[InOrder,
     return None if cover[most] == cover[least] else (InOrder((most,)), InOrder((least,)))
 
 
-def algorithms(space: Points, outputs: Points) -> list[DecisionTree]:
+def algorithms(space: Points, outputs: Points) -> tuple[DecisionTree, ...]:
     """Every deterministic algorithm that queries each point once, on functions with these values."""
     space, outputs = Space.of(space), Space.of(outputs)
     count = 1
@@ -116,12 +116,12 @@ def algorithms(space: Points, outputs: Points) -> list[DecisionTree]:
             for branches in product(onward, repeat=len(outputs)):
                 yield DecisionTree(point, tuple(zip(outputs, branches, strict=True)))
 
-    return list(trees(space.points))
+    return tuple(trees(space.points))
 
 
 def _law(given: Any, space: Points | None) -> tuple[dict[tuple[Any, ...], Value], Space]:
     """The chance of each possible function, by its tuple of values."""
-    weighted = Dist.of(given).items() if hasattr(given, "items") else [(f, None) for f in given]
+    weighted = as_dist(given).items() if hasattr(given, "items") else [(f, None) for f in given]
     if not weighted:
         raise InputError("there are no functions: give at least one")
     first = weighted[0][0]

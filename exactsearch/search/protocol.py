@@ -1,10 +1,13 @@
 """The two ways to write an algorithm, brought to one form."""
 
-from collections.abc import Callable, Mapping
+import numbers
+from collections.abc import Callable, Mapping, Sized
 from typing import Any, Literal, Protocol, TypeAlias
 
 from exactsearch.errors import InputError
+from exactsearch.exact import values
 from exactsearch.exact.space import Point, Space, brief
+from exactsearch.exact.symbolic import is_symbolic
 
 State: TypeAlias = Any
 Score: TypeAlias = Literal["query", "current", "best"]
@@ -31,6 +34,23 @@ def for_each_state(outcome: State, function: Callable[[State], State]) -> State:
     if isinstance(outcome, dict):
         return {function(state): chance for state, chance in outcome.items()}
     return function(outcome)
+
+
+def comparable(value: Any) -> Any:
+    """A resource's value, for an algorithm that seeks the greatest. SymPy's own order would miss ties."""
+    if value is None or (isinstance(value, numbers.Real) and value != value):
+        raise InputError(
+            f"the value {value} cannot be ranked: give a `resource` with a number for each point"
+        )
+    if not is_symbolic(value):
+        return value
+    if is_symbolic(exact := values.read(value)):
+        raise InputError(f"the value {value} cannot be ranked exactly: use rationals, roots, logs and exp")
+    return exact
+
+
+class Maximiser:
+    """An algorithm that ranks the values that it sees. `run` makes each `comparable`, once."""
 
 
 class _History:
@@ -71,9 +91,9 @@ class BestSoFar:
         return self.algorithm.propose(state[0])
 
     def update(self, state: State, point: Point, value: Any) -> State:
-        inner, best = state
-        if best is None or value > best[1] or (self.keep == "last" and value == best[1]):
-            best = point, value
+        (inner, best), rank = state, comparable(value)
+        if best is None or rank > best[1] or (self.keep == "last" and rank == best[1]):
+            best = point, rank
         return for_each_state(self.algorithm.update(inner, point, value), lambda after: (after, best))
 
     def current(self, state: State) -> Point:
@@ -95,25 +115,31 @@ def stateful(algorithm: Any) -> Stateful:
     )
 
 
-def oracle(resource: Any, space: Space) -> Callable[[Point], Any]:
+def oracle(resource: Any, space: Space, what: str = "resource") -> Callable[[Point], Any]:
     """A resource as a function of the point. A sequence lists the values in the order of the space."""
+    if hasattr(resource, "items") and not isinstance(resource, Mapping):  # a Dist or a Series has labels
+        resource = dict(resource.items())
     if callable(resource):
         return resource  # type: ignore[no-any-return]
     if resource is None:
         return lambda point: None
     if not isinstance(resource, Mapping):
-        if not hasattr(resource, "__getitem__") or len(resource) != len(space):
+        if (
+            not isinstance(resource, Sized)
+            or not hasattr(resource, "__getitem__")
+            or len(resource) != len(space)
+        ):
             raise InputError(
-                f"the resource {brief(resource)} does not evaluate the {len(space)} points: give a "
+                f"the {what} {brief(resource)} does not evaluate the {len(space)} points: give a "
                 "function, a mapping from points to values, or a sequence with one value for each point"
             )
-        entries = resource.tolist() if hasattr(resource, "tolist") else resource
+        entries: Any = resource.tolist() if hasattr(resource, "tolist") else resource
         resource = dict(zip(space, entries, strict=True))
 
     def look_up(point: Point) -> Any:
         try:
             return resource[point]
         except KeyError:
-            raise InputError(f"the resource has no value for the point {brief(point)}: add one") from None
+            raise InputError(f"the {what} has no value for the point {brief(point)}: add one") from None
 
     return look_up

@@ -152,12 +152,17 @@ def run(
         raise TooLarge(f"a run has at most {MAX_STEPS:,} steps, in the stateful form too: take fewer")
     algorithm = protocol.stateful(algorithm)
     merges = not isinstance(algorithm, protocol.FromHistory)
+    evaluate = given = protocol.oracle(resource, space)
+    if isinstance(algorithm, protocol.Maximiser) and steps > 1:
+
+        def evaluate(point: Point) -> Any:
+            return protocol.comparable(given(point))
+
     if score == "best":
         algorithm = protocol.BestSoFar(algorithm, keep)
     if score != "query" and not hasattr(algorithm, "current"):
         raise InputError('the algorithm has no current(state): add that method, or use score="best"')
     current = None if score == "query" else algorithm.current
-    evaluate = protocol.oracle(resource, space)
     explorer = Explorer(algorithm, space, evaluate, current=current, merges=merges, steps=steps, limit=limit)
     chain = explorer.explore(info)
     if any(chain.rows[state] is None for state in chain.start.successors):

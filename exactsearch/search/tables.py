@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from fractions import Fraction
 from pathlib import Path
@@ -28,6 +29,7 @@ _NAME_TITLES = re.compile(
     r"|#|unnamed: 0|(?:(?:resource|data ?set|problem|instance|task|run|seed|trial|row)s?|name|id|index)"
     r"(?:[ _-]?(?:name|id))?"
 )
+_EVERYDAY_TITLES = ("run", "runs", "row", "rows", "seed", "seeds", "task", "tasks", "trial", "trials")
 _NOTE_TITLES = re.compile("(?:note|remark|comment|description)s?")
 _WORD = re.compile(r"(?!(?:n/?a|nan|null|none|inf)$)[^\W\d]", re.IGNORECASE)
 _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
@@ -102,8 +104,26 @@ def _numbers_points(cells: list[str]) -> bool:
     return counts_up or (len(set(cells)) == len(cells) and all(re.fullmatch("[01]{2,}", x) for x in cells))
 
 
+def _has_titles(row: _Row) -> bool:
+    first = _key(row.cells[0])
+    named = _NAME_TITLES.fullmatch(first) and first not in _EVERYDAY_TITLES
+    return bool(named) or _key(row.cells[-1]) in _WEIGHT_TITLES
+
+
+def _below_wide_titles(rows: list[_Row], start: int) -> int:
+    """Commas may make a title as wide as the table. The header is the last row of words above the numbers."""
+    for i in range(start + 1, len(rows) - 1):
+        words, below = rows[i].cells[1:], rows[i + 1].cells[1:]
+        if any(map(is_number, rows[i].cells)) or rows[i].cells == rows[start].cells:
+            break
+        if below and all(map(is_number, below)):
+            heads = len(set(words)) == len(below) and all(map(_WORD.match, words))
+            return i if heads and _has_titles(rows[i]) >= _has_titles(rows[start]) else start
+    return start
+
+
 def _header_and_body(rows: list[_Row]) -> tuple[_Row, list[_Row]]:
-    """Above the header there may be titles: rows that do not fill the table's width."""
+    """Above the header there may be titles: most often, rows that do not fill the table's width."""
     width = _width(rows)
 
     def is_title(row: _Row, following: _Row) -> bool:
@@ -123,6 +143,7 @@ def _header_and_body(rows: list[_Row]) -> tuple[_Row, list[_Row]]:
     start = next((i for i in range(len(rows) - 1) if not is_title(rows[i], rows[i + 1])), None)
     if start is None:
         raise InputError("there is no table here: give a header of points, and a row of numbers below it")
+    start = _below_wide_titles(rows, start)
     body = [
         row for row in rows[start + 1 :] if len(row.cells) > 1 or not row.cells[0].startswith(("#", "```"))
     ]
@@ -189,6 +210,24 @@ def _ensemble(text: str, normalize: bool, names: bool | None) -> Ensemble:
     delimiter = declared[1] if declared else _delimiter(text)
     header, body = _header_and_body(_split(text, delimiter))
     named = _name_column(header, body) if names is None else 0 if names else None
+    first = [row.cells[0] for row in body]
+    if names is not None or _key(header.cells[0]) not in _EVERYDAY_TITLES or not all(map(is_number, first)):
+        return _strategies(header, body, named, delimiter, normalize)
+    # In `run,walk,rest` the first column is a point. The sums tell, unless they are left free.
+    if not normalize:
+        with suppress(InputError):
+            return _strategies(header, body, None, delimiter, normalize)
+    elif len(set(first)) < len(first) or not all(map(str.isdigit, first)):
+        raise InputError(
+            f"row {header.line}, the header: the column {header.cells[0]!r} could be a point or name the "
+            "rows: say --no-names or --names (in Python, names=False or names=True)"
+        )
+    return _strategies(header, body, named, delimiter, normalize)
+
+
+def _strategies(
+    header: _Row, body: list[_Row], named: int | None, delimiter: str, normalize: bool
+) -> Ensemble:
     points, weight = _columns(header, body, named)
     numeric = sorted([*points, weight]) if weight is not None else points
     padded = [_Row(line, cells + [""] * (len(header.cells) - len(cells))) for line, cells in body]

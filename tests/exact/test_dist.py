@@ -54,7 +54,7 @@ def test_a_rounded_float_is_an_error_with_the_fix(entry):
         ([r, r], r"sum to 2\*r"),
         ([sympy.sqrt(2), 1 - sympy.sqrt(2)], "negative"),
         ([sympy.pi / 3, 1 - sympy.pi / 3], "negative"),
-        ([sympy.I, 1 - sympy.I], "sign of I"),
+        ([sympy.I, 1 - sympy.I], "not a real number"),
         ([0, 0], "sum to 0"),
         ([], "empty"),
         ([float("nan"), 1], "finite"),
@@ -172,3 +172,26 @@ def test_rational_work_loads_no_heavy_library():
         "assert not {'sympy', 'numpy', 'z3'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_parameters_are_set_all_at_once_and_by_name():
+    s = sympy.Symbol("s", positive=True)
+    P = es.Dist([r, s], normalize=True)
+    assert P.subs({"r": 1, "s": 3}) == P.subs({r: "1/3", s: 1}) == es.Dist([0.25, 0.75])
+    assert P.subs({r: s, s: r}) == es.Dist([s, r], normalize=True)
+    with pytest.raises(es.InputError, match="finite"):
+        P.subs({r: 0, s: 0})
+
+
+@pytest.mark.parametrize(
+    ("use", "message"),
+    [
+        (lambda P: 0 in P, "P.space"),
+        (lambda P: P({0: False, 1: True}), "set of its points"),
+        (lambda P: P(lambda x: x > 0), "set of its points"),
+        (lambda P: P.subs(1), "give a dict"),
+    ],
+)
+def test_what_could_be_misread_is_refused(use, message):
+    with pytest.raises(es.InputError, match=message):
+        use(es.Dist([0, 1]))

@@ -176,3 +176,12 @@ def test_the_sampling_tail_counts_every_sequence(qs, D, samples, epsilon, off_la
     far = [draw for draw in draws if abs(sum(qs[f] for f in draw) / samples - mean) >= epsilon / 2]
     expected = sum(math.prod(D[f] for f in draw) for draw in far)
     assert es.sampling_tail(qs, D, samples=samples, epsilon=epsilon / 2) == expected
+
+
+def test_successes_and_weights_are_paired_by_name():
+    successes, weights = {0: 0, 2: 1, 1: "1/2"}, {2: "1/6", 1: "1/3", 0: "1/2"}
+    for given_as in (successes, [0, "1/2", 1]):
+        assert es.sampling_tail(given_as, weights, samples=5, epsilon="1/3") == F(509, 7776)
+    assert es.simplex_volume(successes, "3/4") == F(1, 8)
+    with pytest.raises(es.InputError, match="list or a dict"):
+        es.simplex_volume({0, 1}, "1/2")

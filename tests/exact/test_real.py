@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from exactsearch.errors import InputError, TooLarge, Undecided, Undefined
 from exactsearch.exact import extended, real
+from exactsearch.exact.logs import gathered, sum_of_logs
 from exactsearch.exact.real import Real, exp, ln, log2, sqrt
 from exactsearch.exact.ties import coprime_basis
 
@@ -218,3 +219,34 @@ def test_huge_numbers_are_refused(compute):
 def test_a_rounded_float_is_not_compared():
     with pytest.raises(InputError, match="Fraction"):
         _ = log2(3) < math.log2(3)
+
+
+def test_arithmetic_with_a_sympy_constant_still_decides_ties():
+    assert log2(3) + sympy.log(6) - sympy.log(2) - sympy.log(3) == log2(3)
+    assert log2(3) - sympy.log(9) / sympy.log(4) == F(0)
+    assert sqrt(2) - 1 / (sympy.sqrt(2) - 1) + sympy.Rational(1, 10**40) == F(1, 10**40) - 1
+    assert (sqrt(2) * sympy.Symbol("r")).free_symbols
+
+
+def test_conversions_and_formats():
+    assert (int(log2(3)), int(-log2(3)), math.trunc(+sqrt(99))) == (1, -1, 9)
+    assert f"{log2(3):>9}" == "  log2(3)"
+    with localcontext(prec=200):
+        assert f"{sqrt(2 * 10**60):.100f}" == f"{Decimal(2 * 10**60).sqrt():.100f}"
+
+
+@seeded
+@given(st.lists(st.builds(F, st.integers(-9, 9), st.integers(1, 12)) | st.integers(-9, 9)))
+def test_a_total_is_the_plain_sum(terms):
+    assert real.total(terms) == sum(terms)
+    assert isinstance(real.total(terms), int) == (sum(terms).denominator == 1)
+
+
+@seeded
+@given(st.lists(st.tuples(positive, positive), max_size=6), positive)
+def test_gathering_logs_keeps_the_value(pairs, scale):
+    pairs = [*pairs, (sqrt(2), 3), (-2, sqrt(5)), (1, 211 * 223), (-1, 211)]
+    plain = real.total(real.multiply(c, log2(x)) for c, x in pairs)
+    assert real.compare(sum_of_logs(pairs), plain) == 0
+    nested = real.subtract(real.multiply(scale, plain), real.add(log2(scale), ln(3)))
+    assert real.compare(gathered(nested), nested) == 0

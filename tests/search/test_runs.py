@@ -375,3 +375,99 @@ def test_a_wide_start_is_not_mistaken_for_growth():
 def test_limits_on_the_stateful_form(use):
     with pytest.raises(es.TooLarge, match="fewer"):
         use()
+
+
+@pytest.mark.parametrize("values", [int.bit_count, lambda x: x % 5, lambda x: (x & 15).bit_count()])
+def test_moving_equal_masses_as_one_agrees_with_the_sparse_loop(values):
+    dense, sparse = (
+        es.run(es.algorithms.one_plus_one(64, ties="move"), 64, values, steps=7) for _ in range(2)
+    )
+    sparse._flow.dense = False
+    assert dense.strategy() == sparse.strategy()
+    assert values is not int.bit_count or dense._flow._lumped[1].ncols() == 8
+
+
+class Window:
+    """It remembers its last queries, and counts how often it is asked."""
+
+    def __init__(self, points, length):
+        self.proposal, self.length, self.asked = dict.fromkeys(range(points), F(1, points)), length, 0
+
+    def start(self, info):
+        return ()
+
+    def propose(self, state):
+        self.asked += 1
+        return self.proposal
+
+    def update(self, state, point, value):
+        return (*state, point)[-self.length :]
+
+
+@pytest.mark.parametrize(("points", "steps"), [(2, 60), (8, 8)])
+def test_states_that_never_merge_are_refused_early(points, steps):
+    algorithm = Window(points, steps)
+    with pytest.raises(es.TooLarge, match="only equal states are merged"):
+        es.run(algorithm, points, steps=steps)
+    assert algorithm.asked < (120_000 if points == 2 else 30_000)
+
+
+def test_states_that_merge_late_are_not_refused():
+    assert es.run(Window(2, 12), 2, steps=40, limit=2**13).states == 2**13 - 1
+
+
+def test_long_histories_count_towards_the_limit():
+    assert es.run(lambda h: {len(h) % 2: 1}, 2, steps=3000).strategy() == es.Dist.uniform(2)
+    with pytest.raises(es.TooLarge, match=r"pairs.*stateful form"):
+        es.run(lambda h: {0: 1}, 2, steps=100_000, limit=50_000)
+
+
+class Drawing(Walk):
+    def update(self, state, point, value):
+        return random.randrange(3)
+
+
+@pytest.mark.parametrize(
+    "algorithm", [lambda h: {random.randrange(3): 1}, lambda h: {np.random.randint(3): 1}, Drawing()]
+)
+def test_an_algorithm_that_samples_is_refused(algorithm):
+    random.seed(0)
+    np.random.seed(0)
+    with pytest.raises(es.InputError, match="draws random numbers"):
+        es.run(algorithm, 3, steps=4, info=0)
+
+
+@pytest.mark.parametrize("score", ["query", "best"])
+@pytest.mark.parametrize("algorithm", [climber, es.algorithms.metropolis(8, "1/2", ties="move")])
+def test_a_random_landscape_is_no_random_algorithm(algorithm, score):
+    random.seed(0)
+    landscape = defaultdict(lambda: random.randrange(3))
+    first, second = (es.run(algorithm, 8, landscape, steps=3, score=score) for _ in range(2))
+    assert first.strategy() == second.strategy()
+
+
+@pytest.mark.parametrize("options", [{}, {"score": "best", "keep": "last"}])
+def test_sympy_values_are_ranked_exactly(options):
+    logs = [sympy.log(6), sympy.log(2) + sympy.log(3), sympy.log(6) + F(1, 10**400), 0]
+    algorithm = es.algorithms.hill_climber(4, ties="move")
+    exact, plain = (es.run(algorithm, 4, f, steps=4, **options).strategy() for f in (logs, [1, 1, 2, 0]))
+    assert exact == plain
+
+
+@pytest.mark.parametrize("resource", [None, [0, float("nan")], [0, r]])
+def test_values_that_have_no_order_are_refused(resource):
+    with pytest.raises(es.InputError, match="cannot be ranked"):
+        es.run(es.algorithms.hill_climber(2, ties="move"), 2, resource, steps=3)
+    with pytest.raises(es.InputError, match="cannot be ranked"):
+        es.run(es.algorithms.uniform(2), 2, resource, steps=3, score="best")
+
+
+def test_labelled_resources_and_neighbours_are_read_by_label():
+    algorithm = es.algorithms.hill_climber(3, ties="stay", neighbours={0: [1], 1: [0, 2], 2: [1]})
+    run = es.run(algorithm, 3, es.Dist({2: "1/2", 1: "1/3", 0: "1/6"}), steps=2, score="current")
+    assert run.strategy(es.final_query) == es.Dist([0, "1/2", "1/2"])
+
+
+def test_none_as_a_point_explains_how_to_stop_at_random():
+    with pytest.raises(es.InputError, match="stop at random"):
+        es.run(lambda h: {0: 0.5, None: 0.5}, 2, steps=2)

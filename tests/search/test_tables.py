@@ -147,3 +147,22 @@ def test_a_table_from_python(tmp_path):
     path.write_text(CLEAN)
     table = es.read_table(path)
     assert table["g"]["c"] == table.weights["g"] == F(3, 4)
+
+
+@pytest.mark.parametrize(
+    "title", ["My results, 2024, final", "Runs, all, final\n", "Year,2024,x\nby,the,lab"]
+)
+def test_a_title_may_be_as_wide_as_the_table(invoke, title):
+    clean = "a,b,c\n0.5,0.25,0.25\n0,0,1\n"
+    assert invoke(f"{title}\n{clean}").stdout == invoke(clean).stdout != ""
+
+
+def test_a_first_point_may_have_a_title_that_often_names_rows(invoke):
+    def bias(content, *options):
+        return json.loads(invoke(content, "--json", *options, target="walk").stdout)["bias"]
+
+    assert bias("run,walk,rest\n0.5,0.25,0.25\n1,0,0\n") == "-5/24"
+    assert bias("run,walk,rest\n1,1,0\n2,1,0\n") == "1/2"
+    counts = "run,walk,rest\n2,1,1\n2,0,0\n"
+    assert "--no-names" in invoke(counts, "--normalize", target="walk").stderr
+    assert bias(counts, "--normalize", "--no-names") == "-5/24"
