@@ -94,6 +94,12 @@ SHARP = [
     "given x in [0, 1]; show h(x) + gap <= (4 * x * (1 - x))^(1 / ln(4))",
     "given x in (-inf, inf); show ln((exp(x) + exp(-x)) / 2) + gap <= x^2 / 2",
     "given n in 1..; given x in [0, 1]; show (1 - x)^n + gap <= exp(-n * x)",
+    TARGET + "show abs(bias(P, t)) + gap <= sqrt(1 - 2^(-KL(P, uniform(n))))",
+    TARGET + "given c in (0, 2]; show bias(P, t)^2 + gap <= (log2(n) - H(P)) / c",
+    TARGET + "show KL(uniform(n), P) >= 2/ln(2) * bias(P, t)^2 + gap",
+    "given x in [0, 1]; given p in (0, 1); show KL([x, 1 - x], [p, 1 - p]) >= 2/ln(2) * (x - p)^2 + gap",
+    "given x, y in (0, inf); show x * ln(x / y) >= x - y + gap",
+    "given e, d in (0, 1); assume 5 >= ln(2 / d) / (2 * e^2); show 2 * exp(-10 * e^2) + gap <= d",
     "given x, y in [0, 1/2]; assume x <= y; show h(x) + gap <= h(y)",
 ]
 
@@ -121,7 +127,8 @@ def test_the_case_of_equality():
     "text",
     [
         "given n, m in 1..; given D in dist(m); given A in dists(m, n); "
-        "show H([D[f] * x for f in range(m) for x in A[f]]) == H(D) + gap + sum(D[f] * H(A[f]) for f in range(m))",
+        "let joint = [D[f] * x for f in range(m) for x in A[f]]; "
+        "show H(joint) == H(D) + gap + sum(D[f] * H(A[f]) for f in range(m))",
         TARGET + "assume 0 < P(t) < 1; let part(s) = P(s) * H([P[i] / P(s) for i in s]); "
         "show H(P) == h(P(t)) + gap + part(t) + part(range(n) - t)",
         "given x, y in (0, 1); show ln(x^2 - x^2 * y^2) == 2 * ln(x) + gap + ln(1 - y) + ln(1 + y)",
@@ -164,57 +171,33 @@ def test_the_deadline():
         entropy.decide(instance, instance.refuted, time.monotonic() - 1)
 
 
-QUANTITIES = [
-    *["H(P)"] * 4,
-    *[
-        "P({0, 1})",
-        "P[0]",
-        "P[3]",
-        "max(P)",
-        "min(P)",
-        "e",
-        "e",
-        "e^2",
-        "h(e)",
-        "sqrt(e)",
-        "exp(e)",
-        "ln(1 + e)",
-    ],
-    *[
-        "bias(P, {0, 1})^2",
-        "h(P({0, 1}))",
-        "sqrt(H(P))",
-        "e * H(P)",
-        "e * P[0]",
-        "abs(P[0] - e)",
-        "exp(-H(P))",
-    ],
-    *["TV(P, uniform(4))", "KL(P, [1/3, 1/3, 1/6, 1/6])", "P[0] * ln(P[0])", "1 / (1 + e)", "e * ln(e)"],
-    *[
-        "P[0] * P[1]",
-        "P[0]^2 + P[0] * P[1] + P[1]^2",
-        "e * P[1]",
-        "e * P[0] + e * P[1]",
-        "sum(x^2 for x in P)",
-    ],
-    *["(ln(e) if e > 0 else 0)", "(sqrt(e - P[0]) if e >= P[0] else 1)", "(1 if H(P) > 1 else e)"],
-]
+# Functions of a distribution R on four points and a number y in [0, 1].
+OF_MASSES = """H(R); H(R); H(R); R({0, 1}); R[0]; R[3]; max(R); min(R); y; y; y^2; h(y); sqrt(y); exp(y);
+    ln(1 + y); bias(R, {0, 1})^2; h(R({0, 1})); sqrt(H(R)); y * H(R); y * R[0]; abs(R[0] - y); exp(-H(R));
+    TV(R, uniform(4)); KL(R, [1/3, 1/3, 1/6, 1/6]); R[0] * ln(R[0]); 1 / (1 + y); y * ln(y); R[0] * R[1];
+    (1 if H(R) > 1 else y); R[0]^2 + R[0] * R[1] + R[1]^2; y * R[0] + y * R[1]; sum(x^2 for x in R);
+    (KL(uniform(4), R) if min(R) > 0 else 0); (sqrt(y - R[0]) if y >= R[0] else 1)"""
+# Functions of two numbers in [0, 1], with turning points, poles and edges.
+OF_NUMBERS = """R[0]; y; y^2; y^3; h(y); h(R[0]); sqrt(y); exp(y); y * R[0]; (y - R[0])^2; (y - R[0])^3;
+    (R[0] - 1/2) * y; (R[0] - 1/2) * ln(1 + y); R[0] * ln(y + R[0]); (ln(y) if y > 0 else 0);
+    (1 / (y - R[0]) if y != R[0] else 0); (1 / (y^2 - 1/4) if y != 1/2 else 0); (R[0] / y if y > 0 else 0);
+    sqrt(y * R[0]); sqrt((y - 1/2)^2); h((y + R[0]) / 2); exp(-(y - R[0])^2); floor(3 * y);
+    (sqrt((y - 1/4) * (y - 3/4)) if (y - 1/4) * (y - 3/4) >= 0 else 0); exp(y * (R[0] - 1/3))"""
 
 
 def planted(rng):
-    """Assumptions that a chosen point meets with nothing to spare."""
+    """Assumptions that a chosen point meets with nothing, or next to nothing, to spare."""
     weights = rng.choice([[1, 1, 1, 1], [1, 0, 0, 0], [2, 2, 1, 1], [1, 0, 2, 0], [3, 1, 1, 1], [0, 0, 1, 1]])
     weights = rng.choice([weights, weights[::-1], [rng.randint(1, 5) for _ in range(4)]])
-    at = f"[{', '.join(f'{w}/{sum(weights)}' for w in weights)}], {rng.choice(['0', '1', '1/2', '1/4'])}"
+    at = f"[{', '.join(f'{w}/{sum(weights)}' for w in weights)}], {rng.choice(['0', '1', '1/2', '2/5'])}"
+    quantities = [q.strip() for q in rng.choice([OF_MASSES, OF_NUMBERS]).split(";")]
     lines = ["given P in dist(4)", "given e in [0, 1]"]
-    for i in range(rng.randint(1, 3)):
-        summands = (f"{rng.choice([1, -1, 2, -3])} * {q}" for q in rng.sample(QUANTITIES, rng.randint(1, 3)))
-        body = " + ".join(summands).replace("P", "R").replace("(e", "(y").replace(" e", " y")
-        body = body.replace("yxp", "exp").replace("ylse", "else")
-        lines += [
-            f"let f{i}(R, y) = {body}",
-            f"assume f{i}(P, e) {rng.choice(['>=', '>=', '=='])} f{i}({at})",
-        ]
+    for i in range(rng.choice([1, 1, 2, 3])):
+        summands = (
+            f"{rng.choice([1, -1, 2, -3])} * ({q})" for q in rng.sample(quantities, rng.randint(1, 3))
+        )
+        relation = rng.choice([">=", ">=", "==", "+ 1e-9 >"])
+        lines += [f"let f{i}(R, y) = {' + '.join(summands)}", f"assume f{i}(P, e) {relation} f{i}({at})"]
     return "; ".join([*lines, "show 0 > 1"])
 
 

@@ -89,7 +89,8 @@ def test_numeric_search_finds_thin_failures(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "given P in dist(6); assume P[0] + P[1] == 311/1009 and P[1] + 2 * P[2] == 401/1013; show H(P) <= 2.3",
+        "given P in dist(6); assume P[0] + P[1] == 311/1009 and P[1] + 2 * P[2] == 401/1013; "
+        "show H(P) <= 2.3",
         "given D in dist(2); given A in dists(2, 3); assume bias(mix(D, A), {0}) == 137/1009; "
         "show sum(D[f] * H(A[f]) for f in range(2)) <= 1.4",
         "given P in dist(3); given c in [0, inf); assume c == H(P); show c <= 0.3 or c >= 0.31",
@@ -170,7 +171,8 @@ def test_shrinking_in_a_narrow_window():
         ("b_theorem_8", 3),
         ("data_processing", 2),
         (
-            "given q in vectors(4, -1, 1); show volume(sum(D[f] * q[f] for f in range(4)) > 0 for D in dist(4)) < 1",
+            "given q in vectors(4, -1, 1); "
+            "show volume(sum(D[f] * q[f] for f in range(4)) > 0 for D in dist(4)) < 1",
             1,
         ),
         ("given q in vectors(4, -3, 3); show floor(q[0]) + sum(sorted(q)[2:]) + 1/q[1] < 0", 1),

@@ -65,6 +65,7 @@ def flipped(signs: Signs) -> Signs:
     return frozenset(-side for side in signs)
 
 
+@lru_cache(maxsize=4096)
 def normalised(term: Term, signs: Signs) -> Constraint:
     """The same constraint, scaled so that its multiples coincide."""
     term = collected(term)
@@ -98,6 +99,7 @@ def variables_of(system: Iterable[Term]) -> list[Term]:
     return [terms.variable(i) for i in sorted({i for term in system for i in term.free})]
 
 
+@lru_cache(maxsize=4096)
 def limit(term: Term) -> tuple[Term, Term] | None:
     """v and c, if a normalised term is v - c for a variable v and a constant c."""
     summands = parts(term)

@@ -3,6 +3,8 @@
 Let k masses enter a system only through their sum m and their sum S of x ln x. By the grouping rule
 S = m ln m - m H, where H is the entropy, in nats, of the masses divided by m. By the range of entropy
 0 <= H <= ln k. So the k variables give way to two, with m ln m - m ln k <= S <= m ln m.
+
+Their sum of ln x may enter too. By the inequality of means it is at most k ln(m/k).
 """
 
 from __future__ import annotations
@@ -13,6 +15,7 @@ from itertools import pairwise
 
 from exactsearch.engines.entropy.constraints import (
     NOT_NEGATIVE,
+    POSITIVE,
     UNEQUAL,
     Constraint,
     System,
@@ -27,10 +30,11 @@ from exactsearch.engines.univariate.terms import ZERO, Term
 
 @dataclass(frozen=True)
 class Group:
-    """The first member stands for the sum of all. `spread` is their sum of x ln x, if that occurs."""
+    """The first member stands for the sum of all. `spread` and `logs` are their sums of x ln x and ln x."""
 
     members: tuple[Term, ...]
-    spread: Term | None
+    spread: Term | None = None
+    logs: Term | None = None
 
     @property
     def mass(self) -> Term:
@@ -42,7 +46,7 @@ class Group:
 
 
 def _is_own_term(atom: Term) -> bool:
-    return atom.op == "var" or (atom.op == "xlnx" and atom.args[0].op == "var")
+    return atom.op == "var" or (atom.op in ("xlnx", "ln") and atom.args[0].op == "var")
 
 
 def _roles(system: System) -> dict[Term, set[tuple[object, ...]]]:
@@ -74,12 +78,11 @@ def groups_of(system: System, fresh: Iterator[Term]) -> list[Group]:
     alike: dict[frozenset[tuple[object, ...]], list[Term]] = {}
     for variable, roles in _roles(system).items():
         alike.setdefault(frozenset(roles), []).append(variable)
-    return [
-        Group(
-            tuple(members), next(fresh) if len(members) > 1 and any(r[0] == "xlnx" for r in roles) else None
-        )
-        for roles, members in alike.items()
-    ]
+    groups = []
+    for shared, members in alike.items():
+        used = {role[0] for role in shared} if len(members) > 1 else set()
+        groups.append(Group(tuple(members), *(next(fresh) if op in used else None for op in ("xlnx", "ln"))))
+    return groups
 
 
 def grouped(system: System, groups: Sequence[Group]) -> list[Constraint]:
@@ -89,12 +92,20 @@ def grouped(system: System, groups: Sequence[Group]) -> list[Constraint]:
     for group in groups:
         if len(group.members) > 1:
             means |= dict.fromkeys(group.members, group.mean)
-            sums |= {part: ZERO for member in group.members[1:] for part in (member, terms.xlnx(member))}
+            sums |= {
+                part: ZERO
+                for member in group.members[1:]
+                for part in (member, terms.xlnx(member), terms.ln(member))
+            }
         if group.spread is not None:
             m, most = group.mass, terms.xlnx(group.mass)
             sums[most] = group.spread
             least = most - m * terms.ln(len(group.members))
             constraints += [(x, NOT_NEGATIVE) for x in (m, most - group.spread, group.spread - least)]
+        if group.logs is not None:
+            sums[terms.ln(group.mass)] = group.logs
+            most = (terms.ln(group.mass) - terms.ln(len(group.members))) * len(group.members)
+            constraints += [(group.mass, POSITIVE), (most - group.logs, NOT_NEGATIVE)]
     for term, signs in system.items():
         if not (found := limit(term)) or found[0] not in means:
             constraints.append((term.replace(sums), signs))

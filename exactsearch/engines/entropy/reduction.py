@@ -28,12 +28,14 @@ from exactsearch.engines.entropy.paths import paths
 from exactsearch.engines.entropy.translation import Translation
 from exactsearch.engines.instance import Answer, Block, Instance
 from exactsearch.engines.univariate import terms
+from exactsearch.engines.univariate.algebra import Algebra
 from exactsearch.engines.univariate.terms import ZERO, Term, X
 from exactsearch.errors import Undecided
 from exactsearch.exact import real
 
 SIGN_ANALYSIS = "one-variable sign analysis (Arb)"
 ENTROPY_FACTS = ("the grouping rule", "the range of entropy")
+MEANS = "the inequality of arithmetic and geometric means"
 ELIMINATION = "elimination of variables by linearity, monotonicity and convexity"
 CANCELLATION = "exact cancellation of logs"
 
@@ -46,7 +48,7 @@ Values = dict[Term, Term]
 
 def _condition(constraints: Iterable[Constraint]) -> Term:
     """Short constraints come first: they are cheap, and they guard the others."""
-    tests = sorted(constraints, key=lambda c: sum(1 for _ in c[0].walk()))
+    tests = sorted(constraints, key=lambda c: c[0].size)
     return terms.conjunction(terms.otherwise(terms.has_sign(x, *signs), terms.FALSE) for x, signs in tests)
 
 
@@ -67,7 +69,7 @@ class _Reduction:
         used = set(nodes_under(formula))
         self._blocks = [b for b in instance.blocks if not used.isdisjoint(b.variables)]
         self._chains = [(b, self._of(b, cell)) for b in self._blocks for cell in b.cells]
-        self._identities = Identities()
+        self._algebra, self._identities = Algebra(), Identities()
         self._impossible: set[frozenset[Constraint]] = set()
         self._steps = 0
 
@@ -140,10 +142,12 @@ class _Reduction:
         groups = groups_of(system, self._fresh)
         if any(group.spread for group in groups):
             self.rests_on |= dict.fromkeys(ENTROPY_FACTS)
+        if any(group.logs for group in groups):
+            self.rests_on[MEANS] = None
         order: list[Constraint] = []
         for block, chain in self._chains:
             whole = block.is_simplex and len(chain) == len(block.variables)
-            found = ordered([*groups, *(Group((v,), None) for v in fixed)], chain, is_distribution=whole)
+            found = ordered([*groups, *(Group((v,)) for v in fixed)], chain, is_distribution=whole)
             order += ((term.replace(fixed), signs) for term, signs in found)
         constraints = grouped(system, groups)
         try:
@@ -163,12 +167,17 @@ class _Reduction:
                 break
         return None
 
-    def _without_identities(self, system: System, candidates: Iterable[Term]) -> list[Constraint] | None:
+    def _without_identities(self, system: System, candidates: Iterable[Term]) -> elimination.Cases | None:
         zero = {term for term in candidates if not limit(term) and self._identities.vanishes(term)}
         if not zero:
             return None
         self.rests_on[CANCELLATION] = None
-        return [(ZERO if term in zero else term, signs) for term, signs in system.items()]
+        return [[(ZERO if term in zero else term, signs) for term, signs in system.items()]]
+
+    def _eliminated(self, system: System) -> elimination.Cases | None:
+        if cases := elimination.by_inequalities(system, self._algebra):
+            self.rests_on[ELIMINATION] = None
+        return cases
 
     def _solutions(self, constraints: list[Constraint]) -> Iterator[Values]:
         """Values that may solve a system. If it has a solution, this yields something or leaves a doubt."""
@@ -185,20 +194,20 @@ class _Reduction:
 
     def _reduce(self, system: System) -> Iterator[Values]:
         variables = variables_of(system)
-        step = elimination.by_equation(system)
-        if step is None and len(variables) <= 1:
+        cases = elimination.by_equation(system)
+        if cases is None and len(variables) <= 1:
             if (x := self._search(system)) is not None:
                 yield dict.fromkeys(variables, x)
             return
-        if step is None:
-            simpler = self._without_identities(system, (x for x in system if system[x] == UNEQUAL))
-            if simpler is None and (step := elimination.by_inequalities(system)) is not None:
-                self.rests_on[ELIMINATION] = None
-            elif (simpler := simpler or self._without_identities(system, system)) is not None:
-                step = elimination.Step(None, [simpler])
-            else:
-                raise Unsupported(f"{len(variables)} real variables are left")
-        for case in step.cases:
+        cases = (
+            cases
+            or self._without_identities(system, (x for x in system if system[x] == UNEQUAL))
+            or self._eliminated(system)
+            or self._without_identities(system, system)
+        )
+        if cases is None:
+            raise Unsupported(f"{len(variables)} real variables are left")
+        for case in cases:
             for values in self._solutions(case):
                 yield self._completed(system, values)
             if len(self.doubts) >= MAX_DOUBTS:
@@ -230,7 +239,7 @@ class _Reduction:
                 result[group.mass] += mass * leaning
             return result
 
-        shaped = [group for group in groups if group.spread]
+        shaped = [group for group in groups if group.spread or group.logs]
         extremes = [spread(c) for c in islice(product((ZERO, terms.ONE), repeat=len(shaped)), MAX_SHAPES)]
         lines = [*extremes, *(point | {x: X} for point in extremes for x in numbers)]
         lines += [spread([X] * len(shaped))] if shaped else []

@@ -72,7 +72,7 @@ class Translation:
             case "mul":
                 return terms.product(args)
             case "inv":
-                return where({-1, 1}, 1 / x)
+                return terms.exp(-x.args[0]) if x.op == "exp" else where({-1, 1}, 1 / x)
             case "ln":
                 return where({1}, terms.ln(x))
             case "xlnx":

@@ -17,7 +17,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from exactsearch.engines.univariate import terms
 from exactsearch.engines.univariate.terms import Term
-from exactsearch.errors import TooLarge, Undefined
+from exactsearch.errors import TooLarge
 from exactsearch.exact import real
 from exactsearch.exact.rational import Rational, tidy
 from exactsearch.exact.real import Number, Real
@@ -82,7 +82,7 @@ def ratio(a: Number, b: Number) -> Number:
 
 
 def _is_compound(atom: Term) -> bool:
-    return atom.op not in ("var", "ln", "exp")
+    return atom.op in ("sum", "product", "power")
 
 
 def _is_linear(term: Term) -> bool:
@@ -118,8 +118,6 @@ class Algebra:
         if term.op == "exp":
             parts = (self._exp(m, c) for m, c in self.expand(term.args[0]).items())
             return reduce(_times, parts, {UNIT: 1})
-        if term.op == "undefined":
-            raise Undefined("a term has no value")
         return _atom(term)
 
     def _power(self, base: Term, exponent: Rational) -> Polynomial:
@@ -148,7 +146,7 @@ class Algebra:
         common = UNIT
         while whole := [a for m in p for a, e in m if _is_compound(a) and math.floor(e)]:
             # The largest first: its expansion cannot bring it back.
-            atom = max(set(whole), key=lambda a: (sum(1 for _ in a.walk()), a.rank))
+            atom = max(set(whole), key=lambda a: (a.size, a.rank))
             exponents = {m: math.floor(dict(m).get(atom, 0)) for m in p}
             least = min(0, *exponents.values()) if keep_common else min(exponents.values())
             if max(exponents.values()) - least > MAX_DEGREE:

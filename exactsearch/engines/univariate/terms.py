@@ -91,6 +91,10 @@ class Term:
 
     __radd__, __rmul__ = __add__, __mul__
 
+    @property
+    def size(self) -> int:
+        return sum(1 for _ in self.walk())
+
     def with_args(self, args: Iterable[Term]) -> Term:
         new = tuple(args)
         if new == self.args:
@@ -289,7 +293,7 @@ def maximum(a: Term, b: Operand) -> Term:
 
 
 def derivative(term: Term, by: Term = X) -> Term:
-    """Of a smooth term."""
+    """Of a term with no branch and no floor."""
     done: dict[Term, Term] = {by: ONE}
 
     def visit(node: Term) -> Term:
@@ -307,6 +311,8 @@ def derivative(term: Term, by: Term = X) -> Term:
                 )
             elif node.op == "power":
                 done[node] = visit(first) * node.value * first ** (node.value - 1) if node.value else ZERO
+            elif node.op == "xlnx":
+                done[node] = visit(first) * (ln(first) + 1)
             else:
                 done[node] = visit(first) * (node if node.op == "exp" else 1 / first)
         return done[node]
