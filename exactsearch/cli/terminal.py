@@ -56,7 +56,13 @@ def print_summary(results: Sequence[Result], total: int) -> None:
     unmet = sum(result.standing != "met" for result in results)
     notes = [f"{unmet} not as expected" if unmet else "all as expected"]
     notes += [f"{total - len(results)} not reached"] * (total > len(results))
-    click.echo(f"\n{counts}; {'; '.join(notes)}" if results else "no claim was checked")
+    click.echo(
+        f"\n{counts}; {'; '.join(notes)}"
+        if results
+        else "no claim was checked; for `derive` blocks, run `exactsearch derive`"
+        if not total
+        else "no claim was checked"
+    )
 
 
 @contextmanager

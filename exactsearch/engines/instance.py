@@ -80,12 +80,15 @@ class Instance:
 class Answer:
     """Whether a formula can hold: never if `impossible`; perhaps at `values`, which the evaluator then
     judges.
+
+    `exists` says that it surely holds somewhere, even if no exact values can be given.
     """
 
     impossible: bool = False
     values: Mapping[Node, Number] | None = None
     rests_on: tuple[str, ...] = ()
     reason: str = ""
+    exists: bool = False
 
 
 def _lines(claim: Claim) -> list[Expr]:

@@ -86,7 +86,8 @@ def ask(instance: Instance, query: Query, deadline: float) -> Answer:
         if outcome == "unsat":
             return Answer(impossible=True, rests_on=("Z3",))
         if outcome == "sat":
-            return Answer(values=_model(solver, query, instance.variables, deadline), rests_on=("Z3",))
+            values = _model(solver, query, instance.variables, deadline)
+            return Answer(values=values, rests_on=("Z3",), exists=query.exact)
         return Answer(reason=f"Z3 gave no answer ({solver.reason_unknown()})")
     except z3.Z3Exception as error:
         return Answer(reason=f"Z3 failed ({error})")

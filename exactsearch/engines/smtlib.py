@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from typing import Any
 
 from exactsearch.engines.bounds import Bounds, bounds
@@ -20,7 +20,7 @@ from exactsearch.exact import real
 from exactsearch.exact.rational import rational_text
 
 MAX_SUBSETS = 20_000
-MAX_DENOMINATORS = 4
+MAX_DENOMINATORS = MAX_VERTICES = 4
 
 
 def _cancelled(circuit: Circuit, atom: Node, inverse: Node) -> Term | None:
@@ -48,14 +48,14 @@ def _cleared_sign(circuit: Circuit, op: str, x: Term, depth: int = 0) -> Formula
     bottom = inverses[0].args[0]
     rests = {atom: _cancelled(circuit, atom, inverses[0]) for atom in atoms}
     others = [(c, atom) for atom, c in atoms.items() if rests[atom] is None]
-    product = circuit.linear(
+    cleared = circuit.linear(
         [(constant, bottom)]
         + [(c, circuit.multiply(atom, bottom)) for c, atom in others]
         + [(atoms[atom], rest) for atom, rest in rests.items() if rest is not None]
     )
     cases = [
-        (circuit.sign("pos", bottom), product),
-        (circuit.sign("pos", circuit.scale(-1, bottom)), circuit.scale(-1, product)),
+        (circuit.sign("pos", bottom), cleared),
+        (circuit.sign("pos", circuit.scale(-1, bottom)), circuit.scale(-1, cleared)),
         (circuit.sign("zero", bottom), circuit.linear([(1, constant), *others])),
     ]
     return circuit.any(
@@ -67,8 +67,32 @@ def _cleared_sign(circuit: Circuit, op: str, x: Term, depth: int = 0) -> Formula
     )
 
 
+def _share(circuit: Circuit, heights: list[Term], strict: bool) -> Term:
+    """Varsi's recurrence, as in `simplex_share`, for each way that the heights may lie about 0."""
+
+    def case(above: list[Term], below: list[Term], rest: list[Term]) -> Term:
+        if rest:
+            x, *rest = rest
+            return circuit.choose(
+                circuit.sign("pos", x), case([*above, x], below, rest), case(above, [*below, x], rest)
+            )
+        if not above:
+            return (
+                0 if strict else circuit.choose(circuit.all(*(circuit.sign("zero", x) for x in below)), 1, 0)
+            )
+        shares: list[Term] = [0] + [1] * len(above)
+        for low, (j, high) in product(below, enumerate(above, 1)):
+            weighted = circuit.subtract(
+                circuit.multiply(high, shares[j]), circuit.multiply(low, shares[j - 1])
+            )
+            shares[j] = circuit.multiply(weighted, circuit.inverse(circuit.subtract(high, low)))
+        return shares[-1]
+
+    return case([], [], heights)
+
+
 def _prepared(circuit: Circuit, formula: Formula) -> Formula:
-    """The same formula with its counts of subsets written out and its denominators cleared."""
+    """The same formula with its counts of subsets and volumes written out and its denominators cleared."""
     new: dict[Node, Any] = {}
     for node in nodes_under(formula):
         args = [new[a] if isinstance(a, Node) else a for a in node.args]
@@ -79,6 +103,8 @@ def _prepared(circuit: Circuit, formula: Formula) -> Formula:
             totals = (circuit.total([base, *chosen]) for chosen in combinations(weights, k))
             tests = (_cleared_sign(circuit, "pos" if strict else "nonneg", x) for x in totals)
             new[node] = circuit.total(circuit.choose(test, 1, 0) for test in tests)
+        elif node.op == "volume" and len(args) <= MAX_VERTICES:
+            new[node] = _share(circuit, args, node.data)
         else:
             same = all(a is b for a, b in zip(args, node.args, strict=True))
             new[node] = node if same else circuit.rebuild(node, args)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import math
 import time
 from dataclasses import replace
 from fractions import Fraction
@@ -9,12 +11,14 @@ from fractions import Fraction
 from exactsearch.engines import entropy, hunt, smt
 from exactsearch.engines.choices import Choice
 from exactsearch.engines.circuit import Formula, Node, nodes_under
+from exactsearch.engines.exact_values import Values
 from exactsearch.engines.identities import without_identities
 from exactsearch.engines.instance import Answer, Instance, instantiate
 from exactsearch.engines.smtlib import Query
 from exactsearch.engines.task import Findings, Task
 from exactsearch.exact import real
 from exactsearch.exact.real import Number
+from exactsearch.kernel.witness import write_point
 
 IDENTITIES = "exact polynomial identities"
 FIRST_LOOK = 0.3
@@ -58,48 +62,54 @@ class _Solver:
         if not findings.met and instance.met is not False:
             findings.offer_example(task, instance.point(_somewhere(instance)))
         if not findings.met and instance.met is not False:
-            answer, certain = self._decide(instance, instance.met, seconds)
+            answer = self._decide(instance, instance.met, seconds)
             if answer.values is not None:
                 findings.offer_example(task, instance.point(answer.values))
-                findings.met |= certain
+            findings.met |= answer.exists
             findings.undecided_vacuity |= not answer.impossible
         return settled
 
     def _rule_out(self, instance: Instance, formula: Formula, status: str, seconds: float | None) -> bool:
         """Whether it is now known if the formula can hold."""
         task, findings = self.task, self.findings
-        answer, certain = self._decide(instance, formula, seconds)
-        if answer.values is None:
+        answer = self._decide(instance, formula, seconds)
+        if answer.values is None and not answer.exists:
             findings.reason = answer.reason or findings.reason
             return answer.impossible
-        known = findings.candidate
-        if findings.confirm(task, instance.point(answer.values), "refuted", status):
-            brief = replace(task, deadline=min(task.deadline, time.monotonic() + 1))
-            try:
-                hunt.shrink(brief, findings, instance, formula, answer.values)
-            except TimeoutError:
-                task.check_time()
-            return True
-        if not certain:
-            findings.candidate = known
-        elif not findings.candidate:
+        where = answer.reason
+        if answer.values is not None:
+            point = instance.point(answer.values)
+            if findings.offer(task, point) in ("refuted", status):
+                self._shrink(instance, formula, answer.values)
+                return True
+            where = f"near {json.dumps(write_point(task.claim, point))[:2000]}"
+        if answer.exists and not findings.candidate:
+            fault = "false" if status == "refuted" else status
             findings.candidate = (
-                f"Z3 finds the claim {status} at a point that the evaluator could not confirm"
+                f"it appears to be {fault}, but the evaluator has confirmed no exact point: {where}"
             )
         findings.reason = answer.reason or "no method decides these functions for all real values"
         self.out_of_reach = True
         return False
 
-    def _decide(self, instance: Instance, formula: Formula, seconds: float | None) -> tuple[Answer, bool]:
-        """The answer, and whether its values are sure to be near a solution."""
+    def _shrink(self, instance: Instance, formula: Formula, values: Values) -> None:
+        task, known = self.task, self.findings.candidate
+        brief = replace(task, deadline=min(task.deadline, time.monotonic() + 1))
+        try:
+            hunt.shrink(brief, self.findings, instance, formula, values)
+        except TimeoutError:
+            task.check_time()
+        self.findings.candidate = known
+
+    def _decide(self, instance: Instance, formula: Formula, seconds: float | None) -> Answer:
         task, findings = self.task, self.findings
         formula = without_identities(instance.circuit, formula)
         if isinstance(formula, bool):
             findings.rests_on.update([IDENTITIES] * bool(instance.blocks))
-            return Answer(values=_somewhere(instance)) if formula else Answer(impossible=True), True
+            return Answer(values=_somewhere(instance), exists=True) if formula else Answer(impossible=True)
 
-        def deadline() -> float:
-            return task.deadline if seconds is None else min(task.deadline, time.monotonic() + seconds)
+        def deadline(most: float = math.inf) -> float:
+            return min(task.deadline, time.monotonic() + min(most, seconds or math.inf))
 
         reason = ""
         if any(node.op in ("ln", "xlnx", "exp", "root") for node in nodes_under(formula)):
@@ -107,19 +117,17 @@ class _Solver:
                 answer = entropy.decide(instance, formula, deadline())
             except TimeoutError:
                 task.check_time()
-                return Answer(reason="the entropy method ran out of time"), False
-            if answer.impossible or answer.values is not None:
+                return Answer(reason="the entropy method ran out of time")
+            if answer.impossible or answer.exists or answer.values is not None:
                 findings.rests_on.update(answer.rests_on if answer.impossible else ())
-                return answer, False
+                return answer
             reason = answer.reason
         query = Query(instance, formula)
         if query.text in self._impossible:
-            return Answer(impossible=True), True
-        answer = smt.ask(
-            instance, query, deadline() if query.exact else min(deadline(), time.monotonic() + 2)
-        )
+            return Answer(impossible=True)
+        answer = smt.ask(instance, query, deadline() if query.exact else deadline(2))
         if answer.impossible:
             self._impossible.add(query.text)
             findings.rests_on.update(answer.rests_on)
             findings.queries += [query.text] * task.keep_queries
-        return replace(answer, reason=reason or answer.reason), query.exact
+        return replace(answer, reason=reason or answer.reason)

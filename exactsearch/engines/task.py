@@ -96,7 +96,8 @@ class Findings:
         try:
             found = judge(claim, read_point(claim, written, deadline), deadline)
         except (Undecided, InputError) as error:
-            self.reason = f"the evaluator could not settle the point {json.dumps(written)[:2000]}: {error}"
+            place = f"the point {json.dumps(written)[:2000]}" if written else "this"
+            self.reason = f"the evaluator could not settle {place}: {error}"
             return "undecided"
         written = write_point(claim, found.point)
         if found.status in ("holds", "refuted"):

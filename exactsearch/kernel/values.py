@@ -37,7 +37,7 @@ class FiniteSet:
 
     def __iter__(self) -> Iterator[Any]:
         if self.size > MAX_MEMBERS:
-            raise TooLarge(f"a set has more than {MAX_MEMBERS:,} members")
+            raise TooLarge(f"a set or a space has more than {MAX_MEMBERS:,} members")
         return self.members()
 
     @cached_property

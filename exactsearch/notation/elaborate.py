@@ -143,7 +143,7 @@ class Elaborator:
 
     def _unknown(self, node: Syntax, scope: Scope) -> NotationError:
         name = node.value
-        known = [*scope, *self._functions, "volume"]
+        known = [*scope, *self._functions, *REAL_DOMAINS, "volume"]
         close = [k for k in known if k.lower() == name.lower() and k not in ("h", "H")]
         close += get_close_matches(name[:50], known[-500:], 1, 0.7)
         fix = f"did you mean `{close[0]}`?" if close else "introduce it above, with `given` or `let`"

@@ -53,4 +53,6 @@ def remedy(wanted: str, found: Type) -> str:
         return "write `range(n)` for the points below n, `{i}` for one point, or `len(t)` for a set's size"
     if wanted.startswith("a set") and found.kind == "vector":
         return "write a set in braces, as in `{0, 2}`"
+    if wanted.startswith("a vector") and found.is_number:
+        return "write `P[i]` for one entry, `all(x > 0 for x in P)` for each, or `[a, b]` for a vector"
     return f"put {wanted} here"

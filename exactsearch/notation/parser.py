@@ -52,7 +52,11 @@ class Parser:
             if token.text == "=":
                 fix = "write `==` to compare"
             elif token.text == "..":
-                fix = "`a..b` stands directly after `in`; elsewhere write `range(a, b + 1)`"
+                fix = "after `in`, write `a..b` for integers or `[a, b]` for reals; elsewhere, `range(a, b + 1)`"
+            elif token.text in ("implies", "iff"):
+                fix = "write `not a or b`, or put `a` in an `assume` line; for `iff`, write `(a) == (b)`"
+            elif token.text == "," and before.kind == self.tokens[self.at + 1].kind == "number":
+                fix = "write a decimal with a point, as in `0.5`"
             elif token.text == "for":
                 fix = "put a comprehension in brackets, as in `sum(x for x in P)`"
             elif after_value and token.kind in ("name", "number") and wanted not in ("`in`", "`=`", "`<=`"):
@@ -131,6 +135,10 @@ class Parser:
             token = self.take()
             if token.kind == "superscript":
                 result = self.node("power", result.start, result, self._number(token))
+                if self.next.text == "^":
+                    raise self.source.error(
+                        token.start, "this power is ambiguous", "write `(x²)^3` or `x^(2^3)`"
+                    )
             elif token.text == "(":
                 result = self._call(result)
             else:

@@ -40,7 +40,7 @@ def _named(name: str, statements: Sequence[Statement], missing: str) -> Statemen
     known = {statement.name: statement for statement in statements}
     if name not in known:
         close = get_close_matches(name, known, 1)
-        fix = f"did you mean {close[0]}?" if close else "`exactsearch list` gives the names"
+        fix = f"did you mean {close[0]}?" if close else "`exactsearch list [FILE]` gives the names"
         raise InputError(printable(f"{name}: there is {missing} of this name") + f"\nfix: {fix}")
     return known[name]
 

@@ -5,13 +5,26 @@ from dataclasses import replace
 from typing import Any
 
 from exactsearch.errors import InputError, Undecided
-from exactsearch.kernel.cases import judge
+from exactsearch.exact import real
+from exactsearch.kernel.cases import Point, judge
 from exactsearch.kernel.evaluator import Evaluator
-from exactsearch.kernel.witness import comparisons, read_point, write_point
+from exactsearch.kernel.witness import comparisons, read_point, value_text, write_point
 from exactsearch.notation.tree import Claim, Condition, Given
 from exactsearch.verification import workers
 from exactsearch.verification.result import Result
 from exactsearch.verification.units import claim_in
+
+
+def _remedy(given: Given, point: Point) -> str:
+    """What is wrong with masses that are no distribution."""
+    if given.kind not in ("dist", "dists") or given.name not in point:
+        return ""
+    for row in [point[given.name]] if given.kind == "dist" else point[given.name]:
+        if any(isinstance(x, float) or x < 0 for x in row):
+            return "\nfix: make each mass a number from 0 to 1"
+        if (total := real.total(row)) != 1:
+            return f": its masses sum to {value_text(total)}\nfix: divide each by that sum, so that they sum to 1"
+    return "\nfix: give it one entry for each member of its space"
 
 
 def _evaluate(text: str, data: Any, seconds: float) -> Result:
@@ -24,7 +37,9 @@ def _evaluate(text: str, data: Any, seconds: float) -> Result:
     line = found.line
     if found.status == "outside" and isinstance(line, Given):
         problem = "is not in" if line.name in point else "needs a value in"
-        raise InputError(f"{claim.name}: at this point, {line.name} {problem} {line.text}")
+        raise InputError(
+            f"{claim.name}: at this point, {line.name} {problem} {line.text}{_remedy(line, point)}"
+        )
     written = write_point(claim, found.point)
     scope = {name: [written[name]] * 2 for name in claim.sizes if name in written}
     text = "" if line is None else line.text if isinstance(line, Condition) else f"{line.name} in {line.text}"

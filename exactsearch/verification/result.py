@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 
 from exactsearch.exact import real
@@ -44,6 +45,18 @@ def number_text(value: Any) -> str:
     if isinstance(value, real.Real) or getattr(value, "denominator", 1) != 1:
         return f"{text if len(text) < 2000 else text[:2000] + '...'}  ({real.decimal_text(value)})"
     return text
+
+
+def _hidden_gap(c: Comparison) -> str | None:
+    """The difference of two sides that are unequal but print the same digits."""
+    if not all(
+        isinstance(x, Fraction | int | real.Real) and not isinstance(x, bool) for x in (c.left, c.right)
+    ):
+        return None
+    if real.decimal_text(c.left) != real.decimal_text(c.right):
+        return None
+    gap = real.decimal_text(real.subtract(c.left, c.right), 3)
+    return None if gap == "0" else gap
 
 
 def _no_truth() -> NoReturn:
@@ -124,6 +137,8 @@ class Result(Shown):
             where = ", ".join(f"{name} = {value_text(x)}" for name, x in c.where)
             lines += [f"  where {where}"] * bool(where)
             lines += [f"  left   {number_text(c.left)}", f"  right  {number_text(c.right)}"]
+            if (gap := _hidden_gap(c)) is not None:
+                lines.append(f"  left - right is about {gap}")
         return [*lines, self.reason] if self.reason else lines
 
     def _is_set(self, name: str) -> list[bool]:

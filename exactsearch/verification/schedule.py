@@ -263,7 +263,10 @@ class Schedule:
                 for g in search.claim.givens
                 if g.kind in ("reals", "vectors") and _is_unbounded(g.args[-2:])
             ]
-            notes += [f"{g.name} was sampled only between -{reach(g)} and {reach(g)}" for g in unbounded]
+            notes += [
+                f"{g.name} was sampled only where its domain lies in [-{reach(g)}, {reach(g)}]"
+                for g in unbounded
+            ]
         return replace(result, reason="; ".join(notes) or None)
 
 

@@ -69,7 +69,9 @@ def read_sizes(sizes: Mapping[str, Any]) -> dict[str, tuple[int, int]]:
             and all(map(_whole, ends))
             and ends[0] <= ends[1]
         ):
-            raise InputError(f"the size of {name} is an integer, or a range from low to high, not {value!r}")
+            raise InputError(
+                f"the size of {name} is an integer, or a range from low to high, as in 8 or 2..8"
+            )
         result[name] = int(ends[0]), int(ends[1])
     return result
 

@@ -124,6 +124,18 @@ def test_definedness_is_a_question_of_its_own(lines, point):
     assert findings.undefined.point == point
 
 
+def test_a_volume_for_every_threshold():
+    lines = "given c in [0, 1]\nshow volume(D[0] >= c for D in dist(3)) == (1 - c)^{}"
+    assert is_proved(solved(lines.format(2)))
+    assert solved(lines.format(3)).refuted.point == {"c": "1/2"}
+
+
+def test_a_root_that_no_formula_gives_is_only_a_candidate():
+    findings = solved("given x in [0, 1]\nshow x^5 + x != 1")
+    assert not findings.settled
+    assert 'near {"x": ' in findings.candidate
+
+
 def test_a_guard_makes_a_quotient_defined():
     assert is_proved(solved("given P in dist(3)\nshow P[0] == 0 or P[0] / (P[0] + P[1]) <= 1"))
 

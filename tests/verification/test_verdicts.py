@@ -26,7 +26,9 @@ def verify(lines, **options):
 @pytest.mark.parametrize("claim", KNOWN, ids=lambda claim: claim.name)
 def test_known_claims_meet_their_expect(claim):
     bounded = claim.expect not in ("refuted", "undefined") and not claim.within
-    (result,) = es.verify(claim.text, timeout=120, max_size=3 if bounded else None)
+    (result,) = es.verify(
+        claim.text, timeout=120, method="auto", **{"max_size": 3, "grid": 4} if bounded else {}
+    )
     assert result.standing == "met", result
     assert result.verdict != "checked" or claim.expect == "checked"
     if result.witness is not None:
@@ -116,6 +118,10 @@ def test_the_smallest_witness():
     assert verify("given k in 1..2\ngiven x in [0, 1]\nshow x != 1/7^(2 - k)").witness == {"k": 1, "x": "1/7"}
 
 
+def test_sides_that_print_alike_show_their_gap():
+    assert "left - right is about 1e-30" in repr(verify("show 1/3 + 1e-30 <= 1/3"))
+
+
 def test_a_tie_that_cannot_be_shown_is_unknown():
     result = verify("show exp(exp(-10^6)) > 1")
     assert result.verdict == "unknown"
@@ -145,7 +151,7 @@ def test_one_point():
     )
     assert "2*k <= n" in at(n=3, k=2, P=[1, 0, 0]).reason
     for point, says in [
-        ({"n": 2, "k": 1, "P": [1, 1]}, "P is not in dist"),
+        ({"n": 2, "k": 1, "P": [1, 1]}, "sum to 2"),
         ({"n": 2}, "k needs"),
         ({"z": 1}, "z"),
     ]:
