@@ -80,7 +80,7 @@ def _share(circuit: Circuit, heights: list[Term], strict: bool) -> Term:
             return (
                 0 if strict else circuit.choose(circuit.all(*(circuit.sign("zero", x) for x in below)), 1, 0)
             )
-        shares: list[Term] = [0] + [1] * len(above)
+        shares: list[Term] = [0, *(1 for _ in above)]
         for low, (j, high) in product(below, enumerate(above, 1)):
             weighted = circuit.subtract(
                 circuit.multiply(high, shares[j]), circuit.multiply(low, shares[j - 1])

@@ -52,7 +52,7 @@ class Parser:
             if token.text == "=":
                 fix = "write `==` to compare"
             elif token.text == "..":
-                fix = "after `in`, write `a..b` for integers or `[a, b]` for reals; elsewhere, `range(a, b + 1)`"
+                fix = "after `in`, write `a..b` for integers or `[a, b]` for reals; else `range(a, b + 1)`"
             elif token.text in ("implies", "iff"):
                 fix = "write `not a or b`, or put `a` in an `assume` line; for `iff`, write `(a) == (b)`"
             elif token.text == "," and before.kind == self.tokens[self.at + 1].kind == "number":

@@ -23,7 +23,7 @@ def _remedy(given: Given, point: Point) -> str:
         if any(isinstance(x, float) or x < 0 for x in row):
             return "\nfix: make each mass a number from 0 to 1"
         if (total := real.total(row)) != 1:
-            return f": its masses sum to {value_text(total)}\nfix: divide each by that sum, so that they sum to 1"
+            return f": its masses sum to {value_text(total)}\nfix: normalise: divide each by that sum"
     return "\nfix: give it one entry for each member of its space"
 
 
