@@ -17,6 +17,8 @@ from typing import Any, TypeAlias
 from flint import arb, ctx, fmpq, fmpz
 
 from exactsearch.errors import InputError, TooLarge, Undecided, Undefined
+from exactsearch.exact.balls import ball_ends as ball_ends
+from exactsearch.exact.balls import ball_power as ball_power
 from exactsearch.exact.rational import (
     Rational,
     bit_size,
@@ -48,7 +50,7 @@ def _ordering(*signs: int) -> Callable[[Real, object], bool]:
     def method(self: Real, other: object) -> bool:
         if isinstance(other, float) and math.isinf(other):
             return (-1 if other > 0 else 1) in signs
-        return compare(self, number(other)) in signs
+        return _side(self, other) in signs
 
     return method
 
@@ -97,7 +99,7 @@ class Real(Shown):
         constant = getattr(other, "is_number", False) and getattr(other, "is_finite", False)  # SymPy's
         if isinstance(other, bool) or not (constant or isinstance(other, numbers.Real | Decimal | Real)):
             return NotImplemented
-        return compare(self, number(other)) == 0
+        return _side(self, other) == 0
 
     def __hash__(self) -> int:
         value = settle(self)
@@ -169,6 +171,13 @@ def number(x: object) -> Fraction | Real:
     return x if isinstance(x, Real) else simplified(value)
 
 
+def _side(x: Real, other: object) -> int:
+    """The sign of x - other, where `other` is a user's number, or a SymPy constant such as pi."""
+    from exactsearch.exact import values  # which is built on this module
+
+    return values.sign(x - other) if (value := _constant(other)) is None else compare(x, value)
+
+
 def _nodes(x: Real, precision: int | None = None) -> list[Real]:
     """The nodes under `x`, arguments first, apart from those already known to this precision."""
     order: list[Real] = []
@@ -200,16 +209,6 @@ def _spell(op: str, args: list[str]) -> str:
     return symbol.join(f"({a})" for a in args) if symbol else f"{op}({args[0]})"
 
 
-def ball_power(x: Any, n: int) -> Any:
-    """An integer power by squaring: Arb's own is nan on a ball around 0."""
-    if n < 0:
-        return 1 / ball_power(x, -n)
-    result = arb(1)
-    for bit in bin(n)[2:]:
-        result = result * result * x if bit == "1" else result * result
-    return result
-
-
 def _leaf_ball(x: Number) -> Any:
     if isinstance(x, Real):
         return x._ball
@@ -235,20 +234,6 @@ def ball(x: Number, precision: int = 64) -> Any:
                 node._ball = (first.log() * rest[0]).exp()
             node._precision = precision
         return _leaf_ball(x)
-
-
-def ball_ends(enclosure: Any) -> tuple[Fraction, Fraction]:
-    """Rationals below and above all of a ball."""
-    if not enclosure.is_finite():
-        raise TooLarge("a number is too large to enclose")
-
-    def exactly(point: Any) -> Fraction:
-        mantissa, exponent = map(int, point.man_exp())
-        require_bits(abs(exponent))
-        return mantissa * Fraction(2) ** exponent
-
-    middle, radius = exactly(enclosure.mid()), exactly(enclosure.rad())
-    return middle - radius, middle + radius
 
 
 def _looks_rational(x: Number) -> bool:

@@ -250,3 +250,11 @@ def test_gathering_logs_keeps_the_value(pairs, scale):
     assert real.compare(sum_of_logs(pairs), plain) == 0
     nested = real.subtract(real.multiply(scale, plain), real.add(log2(scale), ln(3)))
     assert real.compare(gathered(nested), nested) == 0
+
+
+def test_other_constants_are_compared_by_their_enclosures():
+    assert sqrt(9 + F(8696, 10**4)) < sympy.pi
+    assert sqrt(9 + F(8697, 10**4)) > sympy.pi
+    assert log2(3) != sympy.pi
+    with pytest.raises(Undecided, match="parameters"):
+        assert log2(3) < sympy.Symbol("r")
