@@ -263,7 +263,7 @@ def witness(result: Result | Results, target: Iterable[int] | None = None, *, fi
     """Each vector of a witness as bars. `target` has the positions to mark; by default, the claim's own."""
     result = _one(result, "results")
     if not isinstance(result, Result) or result.claim is None or result.witness is None:
-        raise InputError("there is no witness here: give a result that is `refuted` or `undefined`")
+        raise InputError("give a result of `verify` that has a witness, or draw any distribution with `bars`")
     claim, point = result.claim, read_point(result.claim, result.witness)
     vectors = [
         (

@@ -36,7 +36,7 @@ FIGURES = {
     "slope": es.plot.slope,
     "divergence": es.plot.divergence,
     "witness": lambda: es.plot.witness(es.verify("lemma_6_2_as_printed")),
-    "failure-map": lambda: es.plot.failure_map(es.probe("lemma_6_2_as_printed")),
+    "failure-map": lambda: es.plot.failure_map(es.probe("lemma_6_2_as_printed", max_size=12, timeout=120)),
 }
 
 if __name__ == "__main__":

@@ -88,7 +88,7 @@ def _ensemble(ensemble: Ensemble) -> list[Block]:
         ]
         for name in ensemble.resources[:MAX_ROWS]
     ]
-    widths = [0.2] + [round(0.8 / (len(points) + 1), 3)] * (len(points) + 1)
+    widths = [0.2] + [800 // (len(points) + 1) / 1000] * (len(points) + 1)
     table = Table(["resource", "weight", *map(brief, points)], rows, widths)
     return [
         table,

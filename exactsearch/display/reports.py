@@ -33,6 +33,7 @@ def _symbols() -> Paragraph:
         [written("dist(n)"), " holds the distributions on it"],
         [written("P[i]"), " is the mass of a point, and ", written("P(t)"), " that of a set"],
         [written("bias(P, t)"), " is the excess of that over a uniform distribution's"],
+        [written("1 if c else 0"), " is 1 where ", written("c"), " is true, and otherwise 0"],
         ["information is in bits, with 0 log 0 = 0."],
     ]
     return Paragraph(separated(meanings), "Symbols")

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
@@ -58,7 +60,7 @@ def number(x: Any, *, brief: bool = False) -> Phrase:
     if not isinstance(x, real.Real) and getattr(x, "denominator", 1) == 1:
         return [written(text)]
     digits = real.decimal_text(x, 6)
-    is_exact = not isinstance(x, real.Real) and values.read(digits) == x
+    is_exact = not isinstance(x, real.Real) and Fraction(Decimal(digits)) == x
     sign = "=" if is_exact else "≈"
     if brief and len(text) > _BRIEF:
         return [f"{sign} ", written(digits)]

@@ -22,7 +22,6 @@ _CONSTANTS = {"inf": f.symbol("∞"), "True": f.words("true"), "False": f.words(
 _MINUS, _PLUS, _DOT, _IN = map(operator, "−+⋅∈")
 _MOD = Math(r" \bmod ", '<mo lspace="0.28em" rspace="0.28em">mod</mo>')
 _ZERO, _ONE, _TWO = map(f.digits, "012")
-_INDICATOR = Math(r"\mathbf{1}", "<mn>𝟏</mn>", apart=True)
 _FOLDS = {
     "sum": operator("∑"),
     "prod": operator("∏"),
@@ -68,22 +67,27 @@ def _relation(left: Math, sign: Math, right: Math) -> Math:
     return row(at_least(Level.INFIX, left), sign, at_least(Level.INFIX, right), level=Level.RELATION)
 
 
-def _product(factors: Sequence[Math], lead: Level = Level.PRODUCT) -> Math:
+def _product(factors: Sequence[Math]) -> Math:
     """Factors stand side by side, unless they could then be read as one number or one name."""
     if len(factors) == 1:
         return factors[0]
-    parts = [at_least(Level.PRODUCT if i else lead, x) for i, x in enumerate(factors)]
+    parts = [at_least(Level.PRODUCT, x) for x in factors]
     parts[:-1] = map(f.closed, parts[:-1])
     items = parts[:1]
     for x in parts[1:]:
         after_word = re.search(r"\\mathit\{[^{}]*\}$", items[-1].latex)
         before_word = re.match(r"(<m(row|sub|sup|under)>)*<mo lspace", x.mathml)
         items += [_DOT if x.apart or after_word else row(f.TIMES, f.GAP) if before_word else f.TIMES, x]
-    return row(*items, level=min(Level.PRODUCT, parts[0].level))
+    return row(*items, level=Level.PRODUCT)
+
+
+def _indicator(condition: Math) -> Math:
+    return row(Math(r"\mathbf{1}", "<mn>𝟏</mn>", apart=True), fenced(condition, "[]"))
 
 
 def _integers(low: Math, high: Math) -> Math:
-    return fenced(joined([low, f.symbol("…"), high]), "{}")
+    is_short = low.latex.isdigit() and high.latex.isdigit() and 0 <= int(high.latex) - int(low.latex) <= 1
+    return fenced(joined(dict.fromkeys([low, high]) if is_short else [low, f.symbol("…"), high]), "{}")
 
 
 def _vector(inside: Math, count: int = 0) -> Math:
@@ -161,6 +165,8 @@ class Typesetter:
         return f.raised(*self._each(node.children))
 
     def _if(self, node: Syntax) -> Math:
+        if [(x.kind, x.value) for x in node.children[::2]] == [("number", 1), ("number", 0)]:
+            return _indicator(self(node.children[1]))
         rows: list[tuple[Math, Math]] = []
         while node.kind == "if":
             value, condition, node = node.children
@@ -168,7 +174,10 @@ class Typesetter:
         return f.cases([*rows, (self(node), f.words("otherwise"))])
 
     def _chain(self, node: Syntax) -> Math:
-        first, operands = node.value[0], self._each(node.children)
+        first, head = node.value[0], node.children[0]
+        if head.kind == "unary" and head.value == "-" and {*node.value} <= {"*", "/"}:
+            return _signed(_MINUS, self(replace(node, children=(*head.children, *node.children[1:]))))
+        operands = self._each(node.children)
         if first in ("and", "or"):
             word = f.words(f"  {first}  ")
             word = replace(word, latex=rf"\;\text{{ {first} }}\;\allowbreak ")
@@ -188,7 +197,6 @@ class Typesetter:
 
     def _quotients(self, node: Syntax, operands: list[Math]) -> Math:
         """In a*b/c*d/e, each run of factors goes over the divisors that follow it."""
-        lead = Level.SUM if node.children[0].kind == "unary" else Level.PRODUCT
         done: list[Math] = []
         run, top, divisors = operands[:1], operands[0], operands[:0]
         for sign, x in zip(node.value, operands[1:], strict=True):
@@ -197,19 +205,18 @@ class Typesetter:
                 continue
             if sign == "/":
                 if run:
-                    top, divisors = _product(run, Level.PRODUCT if done else lead), [x]
+                    top, divisors = _product(run), [x]
                 else:
                     done, divisors = done[:-1], [*divisors, x]
                 done, run = [*done, f.fraction(top, _product(divisors))], []
                 continue
-            left = _product([*done, *run], lead)
+            left = _product([*done, *run])
             if sign == "//":
                 done, run = [], [fenced(f.fraction(left, x), "⌊⌋")]
             else:
                 parts = at_least(Level.POWER, left), _MOD, at_least(Level.POWER, x)
                 done, run = [], [row(*parts, level=Level.INFIX)]
-            lead = Level.PRODUCT
-        return _product([*done, *run], lead)
+        return _product([*done, *run])
 
     def _relations(self, node: Syntax, operands: list[Math]) -> Math:
         if node.value == ("in",):
@@ -358,7 +365,7 @@ class Typesetter:
             return self._series(_FOLDS[name], node, lambda term: term)
         fors = [clause for clause in node.children[1:] if clause.kind == "for"]
         if name == "count" and any(self.meanings.kind(c.children[0]) != "set" for c in fors):
-            return self._series(_FOLDS["sum"], node, lambda c: row(_INDICATOR, fenced(c, "[]")))
+            return self._series(_FOLDS["sum"], node, _indicator)
         lines, body = self._clauses(node)
         if name in _FOLDS:
             return f.prefixed(f.with_limits(_FOLDS[name], lines), body)

@@ -64,6 +64,8 @@ def squeezed(tex):
         ("not a < b or c and d", r"\text{not}(a<b)\text{or}(c\text{and}d)"),
         ("all(x > 0 for x in P) or c", r"(\forall x\in P:x>0)\text{or}c"),
         ("(a < b) == (c < d)", "(a<b)=(c<d)"),
+        ("2 * (1 if x > 0 else 0)", r"2\cdot\mathbf{1}\lK x>0\rK"),
+        ("range(1) | range(2) | range(3)", r"\lB0\rB\cup\lB0,1\rB\cup\lB0,\ldots,2\rB"),
         ("s | t & u", r"s\cup(t\cap u)"),
         ("x not in (0, inf]", r"x\notin(0,\infty\rK"),
         ("(a if c else b) + 1", r"(\begin{cases}a&\text{if}c\\b&\text{otherwise}\end{cases})+1"),
@@ -216,7 +218,7 @@ def test_what_cannot_be_typeset_is_kept_as_text(text):
 
 
 def test_latex_of_numbers_and_of_bad_input():
-    assert es.latex(Fraction(-3, 4)) == r"\frac{-3}{4}"
+    assert es.latex(Fraction(-3, 4)) == r"-\frac{3}{4}"
     assert squeezed(es.latex(es.entropy(["1/3", "2/3"]))) == r"\log_{2}3-\frac{2}{3}"
     with pytest.raises(es.NotationError):
         es.latex("x +")
