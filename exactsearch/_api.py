@@ -3,9 +3,9 @@
 from exactsearch import plot
 from exactsearch.derivation.probe import probe
 from exactsearch.derivation.probe_result import FailureMap, Probe, Probes
-from exactsearch.display.api import latex, report
 from exactsearch.derivation.result import Derived, DerivedResults
 from exactsearch.derivation.session import derive
+from exactsearch.display.api import latex, report
 from exactsearch.errors import InputError, NotationError, TooLarge, Undecided, Undefined
 from exactsearch.exact.dist import Dist
 from exactsearch.exact.ensemble import Ensemble
@@ -23,6 +23,7 @@ from exactsearch.exact.measures import (
 from exactsearch.exact.real import Real
 from exactsearch.exact.space import Target, closure, is_closed, targets
 from exactsearch.exact.tails import sampling_tail, simplex_volume
+from exactsearch.notation.catalogue import catalogue
 from exactsearch.search import algorithms, learners, metrics, nfl
 from exactsearch.search.bounds import bounds, dependence
 from exactsearch.search.decomposability import decompose
@@ -30,6 +31,7 @@ from exactsearch.search.metrics import final_query, per_query
 from exactsearch.search.runs import Run, run, run_over
 from exactsearch.search.tables import read_table
 from exactsearch.verification.predicates import check
+from exactsearch.verification.recheck import recheck
 from exactsearch.verification.result import Result, Results
 from exactsearch.verification.session import verify
 
@@ -57,6 +59,7 @@ __all__ = [
     "bounds",
     "capacity",
     "capacity_bounds",
+    "catalogue",
     "check",
     "closure",
     "decompose",
@@ -77,6 +80,7 @@ __all__ = [
     "plot",
     "probe",
     "read_table",
+    "recheck",
     "report",
     "run",
     "run_over",

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, cast
 from exactsearch.errors import InputError, printable
 from exactsearch.exact import measures, values
 from exactsearch.exact.dist import Dist
-from exactsearch.exact.ensemble import Ensemble
+from exactsearch.exact.ensemble import Ensemble, as_ensemble
 from exactsearch.exact.space import Point, Points, Space, Target
 from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.kernel.evaluator import Evaluator
@@ -132,7 +132,7 @@ def tradeoff(
 
 def _places(given: Any, target: Target) -> list[tuple[float, float]]:
     is_path = isinstance(given, list | tuple) and given and all(isinstance(x, Dist | Ensemble) for x in given)
-    means = [Ensemble.of(x).mean for x in (given if is_path else [given])]
+    means = [as_ensemble(x).mean for x in (given if is_path else [given])]
     for P in means:
         if set(P.space) != set(target.space):
             raise InputError(f"a strategy is over {P.space}, not {target.space}: give them all one space")

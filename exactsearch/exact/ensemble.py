@@ -63,10 +63,6 @@ class Ensemble(Shown):
         object.__setattr__(self, "strategies", tuple(rows))
 
     @staticmethod
-    def of(source: Any) -> "Ensemble":
-        return as_ensemble(source)
-
-    @staticmethod
     def over(resources: Any, strategy: Callable[[Any], Any], *, space: Points | None = None) -> "Ensemble":
         """`strategy(f)` for each resource f of a distribution, or of a set whose members count alike."""
         law = as_dist(resources) if hasattr(resources, "items") else Dist.uniform(resources)

@@ -22,6 +22,11 @@ def statements() -> list[Statement]:
     return list(_statements())
 
 
+def catalogue() -> dict[str, str]:
+    """The text of each entry, by its name."""
+    return {statement.name: statement.text for statement in _statements()}
+
+
 def claims() -> dict[str, Claim]:
     return {s.name: s for s in _statements() if isinstance(s, Claim)}
 

@@ -159,6 +159,17 @@ def test_one_point():
             at(**point)
 
 
+def test_certificates_from_python():
+    for name, verdict in [("lemma_6_2", "proved"), ("lemma_6_2_as_printed", "refuted")]:
+        certificate = es.verify(name, certify=True, timeout=120).certificate
+        assert es.recheck(certificate).verdict == verdict
+    moved = es.recheck(certificate | {"claim": es.catalogue()["lemma_6_2"]})
+    assert moved.verdict == "unknown"
+    assert "fails an assumption" in moved.reason
+    with pytest.raises(es.InputError, match="certify=True"):
+        es.recheck(es.verify("lemma_6_2", grid=2).certificate)
+
+
 def test_a_result_is_not_a_truth_value():
     results = es.verify("claim a\nshow 1 > 2")
     assert results.verdict == results["a"].verdict == "refuted"
