@@ -10,7 +10,10 @@ import pytest
 
 from exactsearch.engines import entropy
 from exactsearch.engines.choices import Region, choices
+from exactsearch.engines.entropy.shapes import Slopes
 from exactsearch.engines.instance import instantiate
+from exactsearch.engines.univariate.algebra import Algebra
+from exactsearch.engines.univariate.terms import X, ln
 from exactsearch.kernel.cases import judge
 from exactsearch.notation import catalogue
 from exactsearch.notation.reader import read_claims
@@ -141,9 +144,27 @@ def test_identities_cancel_exactly(text):
     )
 
 
-def test_a_root_is_not_split_without_its_sign():
-    false = claim("given x, y in [-1, 1]; show sqrt(x^2 * y^2) == x * y")
-    assert not all(answer.impossible for _, answer in answers(false))
+TRAPS = {
+    "a root split without its sign": "given x, y in [-1, 1]; show sqrt(x^2 * y^2) == x * y",
+    "a concave function at its ends": "given x, y in [0, 1]; show h(x) + h(y) < 2",
+    "a slope across a pole": "given x, y in [0, 1]; assume y^3 != 1/8; show 1 / (y^3 - 1/8) + h(x) < 100",
+    "a slope that may be level": "given x in [0, 1]; given y in (0, 1); show x * y + h(x) > x * (1 - x)",
+    "an end at which a log is undefined": "given x, y in (0, 1]; show ln(y) + h(x) > -100",
+    "a mean of unequal masses": MASSES + "assume all(x != 1/n for x in P); show H(P) < 0",
+}
+
+
+@pytest.mark.parametrize("name", TRAPS)
+def test_a_false_claim_that_a_careless_step_would_prove(name):
+    assert not all(answer.impossible for _, answer in answers(claim(TRAPS[name]), formulas=["refuted"]))
+
+
+def test_no_slope_is_given_across_a_gap_in_the_domain():
+    def slope(inner):
+        return Slopes({}, X, Algebra()).of(X + ln(inner) - ln(2 * inner))
+
+    assert slope(X * X + 1) == {1}
+    assert slope(X * X - 1) == {-1, 0, 1}
 
 
 def test_one_variable_needs_no_fact_about_entropy():

@@ -2,6 +2,7 @@
 
 import math
 import random
+from contextlib import suppress
 from fractions import Fraction as F
 
 import pytest
@@ -73,6 +74,11 @@ def test_a_lower_cap_on_series_costs_only_tightness():
         assert Enclosure(-1, 1, 128).sign(F(1, 2) - x**4) is None
     finally:
         ctx.cap = saved
+
+
+def test_a_germ_looks_past_a_monomial_that_is_still_rising():
+    term = 1000 - x * terms.ln(x) ** 8  # positive at 1/16 and beside 0, but not at exp(-8)
+    assert germ(term, 0, 1).radius < real.exp(-8)
 
 
 def monomial_at(monomial, u):
@@ -163,3 +169,24 @@ def test_the_derivative_is_the_limit_of_difference_quotients():
         assert float(slope) == pytest.approx(float(value(terms.derivative(term), at)), abs=1e-20)
         checked += 1
     assert checked > 50
+
+
+def planted(rng):
+    """A condition that fails at one chosen point, and perhaps nowhere else."""
+    at = rng.choice(
+        [F(1, 2), F(1), F(137, 1009), F(1, 10**9), F(-40, 3), F(1, 2) + F(1, 10**7), real.sqrt(2)]
+    )
+    a, b = (function(rng, 2, SMOOTH + PIECEWISE) for _ in range(2))
+    gap = a - value(a, at)
+    tests = [terms.has_sign(gap, -1, 1), gap * gap > 0, gap > 0, gap < 0]
+    return terms.otherwise(terms.disjunction([rng.choice(tests), b > value(b, at)]), terms.TRUE)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_planted_failure_is_never_missed(seed, monkeypatch):
+    monkeypatch.setattr("exactsearch.engines.univariate.search.MAX_PIECES", 100)
+    rng, statuses = random.Random(seed), []
+    for _ in range(30):
+        with suppress(Undefined, Undecided):
+            statuses.append(decide(planted(rng), Interval()).status)
+    assert "false" in statuses and "holds" not in statuses
