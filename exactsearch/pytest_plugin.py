@@ -7,14 +7,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pytest
 
 from exactsearch.errors import InputError, printable
 
 if TYPE_CHECKING:
-    from exactsearch.notation.tree import Claim, Statement
+    from exactsearch.derivation.result import Derived
+    from exactsearch.notation.tree import Statement
+    from exactsearch.verification.result import Result
     from exactsearch.verification.scope import Options
 
 _TIMEOUT_HELP = "Seconds for each block of a .claims file (default 10)."
@@ -77,25 +79,22 @@ class Block(pytest.Item):
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self._statement.place.line - 1, f"{self._statement.block.word} {self.name}"
 
-    def _verify(self, claim: Claim) -> Any:
+    def _result(self) -> Result | Derived:
+        from exactsearch.notation.tree import Claim, Derivation
+
+        if isinstance(self._statement, Derivation):
+            from exactsearch.derivation.session import derive_each
+
+            return next(derive_each([self._statement], self._options))
         from exactsearch.verification.session import verify_each
 
-        (result,) = verify_each([claim], self._options, context=self._context)
+        (result,) = verify_each([cast(Claim, self._statement)], self._options, context=self._context)
         return result
 
-    def _derive(self) -> Any:
-        import exactsearch
-
-        return exactsearch.derive(self._statement.text + "\n", timeout=self._options.timeout)[0]
-
     def runtest(self) -> None:
-        from exactsearch.notation.tree import Claim
-        from exactsearch.verification.result import standing
-
-        statement = self._statement
-        result = self._verify(statement) if isinstance(statement, Claim) else self._derive()
+        statement, result = self._statement, self._result()
         self.user_properties.append(("verdict", result.verdict))
-        if standing(result.verdict, statement.expect) != "met":
+        if result.standing != "met":
             lines = [
                 f"expected {statement.expect or 'holds'}, but the verdict is {result.verdict}",
                 "",

@@ -30,7 +30,10 @@ def _false(result: Result, budget: Budget) -> Probe:
 def _probe(budget: Budget) -> Probe:
     claim = budget.claim
     budget.report("verify")
-    result = budget.verify(claim.text, 1 / 4)
+    # As long as `verify` would take by default, if that leaves half.
+    result = budget.verify(claim.text, max(1 / 3, min(1 / 2, Options().timeout / budget.options.timeout)))
+    if result.verdict == "unknown" and budget.left > budget.options.timeout / 4:
+        result = budget.verify(claim.text, 1)  # nothing else can use the time
     if result.verdict in FAILING:
         return _false(result, budget)
     if result.verdict not in POSITIVE:

@@ -22,7 +22,7 @@ from exactsearch.verification.scope import Ladder, Options
 from exactsearch.verification.units import claim_in
 
 # Shares of the whole probe's time, for one variation.
-MAJOR, MINOR = 1 / 12, 1 / 30
+MAJOR, MINOR = 1 / 10, 1 / 30
 _SIEVE_POINTS, _SIEVE_LEVELS, _CANDIDATES = 150, 12, 6
 
 
@@ -164,6 +164,7 @@ def _with_exception(draft: Draft, row: int, finding: Assumption, budget: Budget)
     budget.report(f"values that fail {finding.text}")
     contrary = f"assume not ({finding.text})"
     for skip in range(_CANDIDATES):
+        budget.warm_up()
         seconds = min(budget.left / 2, MAJOR * budget.options.timeout)
         try:
             arguments = draft.text({row: [contrary]}), names, budget.options, skip, seconds

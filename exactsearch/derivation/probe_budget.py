@@ -4,18 +4,27 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib import import_module
 
 from exactsearch.errors import NotationError
 from exactsearch.notation.reader import read_claims
 from exactsearch.notation.source import Source
 from exactsearch.notation.tree import Claim, Statement
+from exactsearch.verification import workers
 from exactsearch.verification.result import Result
 from exactsearch.verification.scope import Options
 from exactsearch.verification.session import verify_each
 
 # Seconds. With less than this, `verify` could not even finish its first look.
 LEAST = 0.3
+
+
+def load_engines(has_reals: bool) -> None:
+    """In a worker."""
+    for module in ("enumeration", "prover", *["solve"] * has_reals):
+        import_module(f"exactsearch.engines.{module}")
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,12 @@ class Budget:
         """A budget that ends when this share of the time that is left has gone."""
         return replace(self, deadline=time.monotonic() + share * self.left)
 
+    def warm_up(self) -> None:
+        """A new worker could spend all of a short step on its imports, be ended, and so never get further."""
+        with suppress(workers.WorkerLost):
+            if (seconds := self.left) > 0:
+                workers.call(load_engines, any(given.is_real for given in self.claim.givens), seconds=seconds)
+
     def read(self, text: str) -> Claim:
         """A variation stands where the claim does, and so may use the same earlier claims."""
         return replace(read_claims(Source(text))[0], place=self.claim.place)
@@ -46,6 +61,7 @@ class Budget:
             claim = self.claim if text == self.claim.text else self.read(text)
         except NotationError as error:
             return Result(self.claim.name, "unknown", reason=f"the variation cannot be read: {error.problem}")
+        self.warm_up()
         if self.left < min(LEAST, self.options.timeout / 10):
             return Result(claim.name, "unknown", claim=claim, reason="time ran out before it was tried")
         seconds = min(self.left, max(most * self.options.timeout, 3 * LEAST))

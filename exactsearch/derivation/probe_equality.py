@@ -124,7 +124,9 @@ def describe_equality(text: str, options: Options, known: Sequence[Any], seconds
         return "True" if equal else None
     true, everywhere = points_where(equal), (1 << len(equal)) - 1
     atoms = [Fit(3 + len(x) / 20, x, points_where(truths[x]) & everywhere) for x in tests]
-    atoms += integer_atoms({name: [p[name] for p in seen] for name, type in types.items() if type == INT})
+    atoms += integer_atoms(
+        {name: [p[name] for p in seen] for name, type in types.items() if type == INT}, started + seconds
+    )
     fit = simplest(atoms, true, everywhere ^ true, started + seconds) if true else None
     return fit.text if fit else None
 
@@ -133,6 +135,7 @@ def _with_description(draft: Draft, equality: str, finding: Inequality, budget: 
     """Each counterexample to a description becomes a point that the next one has to fit."""
     known = [finding.result.witness]
     for _ in range(_ROUNDS):
+        budget.warm_up()
         seconds = min(budget.left / 2, MINOR * budget.options.timeout)
         try:
             arguments = draft.text(draft.showing(equality)), budget.options, known, seconds

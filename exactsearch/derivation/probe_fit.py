@@ -11,7 +11,8 @@ import math
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, combinations_with_replacement, permutations, product, takewhile
+from itertools import combinations, combinations_with_replacement, permutations, product
+from typing import NamedTuple
 
 MAX_ATOMS = 4
 MAX_COST = 34
@@ -22,12 +23,11 @@ _CONSTANT = 24
 _MODULI = range(2, 13)
 # How many first atoms are tried, by the number that may still follow.
 _BEAM = (0, 24, 6, 4)
-_PAIRED = 250
+_CHEAP, _PAIRED = 600, 250
 _MAX_EXPONENT = 4096
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(NamedTuple):
     """A condition, and the points at which it is true. `join` is its outermost `and` or `or`."""
 
     cost: float
@@ -47,8 +47,11 @@ def _digits(constant: int) -> float:
     return 0.8 * math.log2(1 + abs(constant))
 
 
-def _side(terms: Sequence[tuple[int, _Term]], constant: int = 0) -> str:
-    text = " + ".join(term.text if c == 1 else f"{c}*{term.text}" for c, term in terms)
+def _multiples(terms: Iterable[tuple[int, _Term]]) -> list[str]:
+    return [term.text if c == 1 else f"{c}*{term.text}" for c, term in terms]
+
+
+def _plus(text: str, constant: int) -> str:
     if not text or not constant:
         return text or str(constant)
     return f"{text} {'+' if constant > 0 else '-'} {abs(constant)}"
@@ -59,8 +62,9 @@ class _Form:
 
     def __init__(self, coefficients: Sequence[int], terms: Sequence[_Term], surcharge: float = 0) -> None:
         pairs = list(zip(coefficients, terms, strict=True))
-        self.left = [(c, term) for c, term in pairs if c > 0]
-        self.right = [(-c, term) for c, term in pairs if c < 0]
+        below = _multiples((-c, term) for c, term in pairs if c < 0)
+        self.left = " + ".join(_multiples((c, term) for c, term in pairs if c > 0))
+        self.right, self.whole = " + ".join(below), " - ".join([self.left, *below])
         self.cost = surcharge + sum(term.cost + math.log2(abs(c)) for c, term in pairs)
         self.is_single = len(terms) == 1
         self.levels: dict[int, int] = {}
@@ -69,7 +73,7 @@ class _Form:
             self.levels[value] = self.levels.get(value, 0) | 1 << i
 
     def _atom(self, relation: str, constant: int, points: int, extra: float) -> Fit:
-        text = f"{_side(self.left)} {relation} {_side(self.right, constant)}"
+        text = f"{self.left} {relation} {_plus(self.right, constant)}"
         return Fit(self.cost + _digits(constant) + extra, text, points)
 
     def comparisons(self, everywhere: int) -> Iterator[Fit]:
@@ -90,8 +94,7 @@ class _Form:
                 yield self._atom("<", 0, below, 0.1) if cut else self._atom(">", 0, everywhere ^ below, 0.1)
 
     def remainders(self, everywhere: int) -> Iterator[Fit]:
-        text = " - ".join([_side(self.left), *(_side([pair]) for pair in self.right)])
-        text = text if text.isidentifier() else f"({text})"
+        text = self.whole if self.is_single else f"({self.whole})"
         for modulus in _MODULI:
             classes = [0] * modulus
             for value, points in self.levels.items():
@@ -142,12 +145,18 @@ def _divisibility(divisor: _Term, multiple: _Term, everywhere: int) -> Iterator[
         yield Fit(cost + 0.9, f"{remainder} != 0", everywhere ^ points)
 
 
-def integer_atoms(columns: Mapping[str, Sequence[int]]) -> Iterator[Fit]:
-    """`columns` has the value of each integer at each point."""
+def integer_atoms(columns: Mapping[str, Sequence[int]], deadline: float = math.inf) -> Iterator[Fit]:
+    """`columns` has the value of each integer at each point. Past the deadline, atoms of three terms are left
+    out.
+    """
     names = [_Term(name, 2, values) for name, values in columns.items() if len(set(values)) > 1]
     everywhere = (1 << len(names[0].values)) - 1 if names else 0
+
+    def in_time(groups: Iterable[tuple[_Term, ...]]) -> Iterator[tuple[_Term, ...]]:
+        return (group for group in groups if time.monotonic() < deadline)
+
     for count, largest in enumerate(_COEFFICIENTS, 1):
-        for terms in combinations(names, count):
+        for terms in combinations(names, count) if count < 3 else in_time(combinations(names, 3)):
             for row in _coefficients(count, largest if len(names) <= 3 else min(largest, 6 - count)):
                 form = _Form(row, terms)
                 yield from form.comparisons(everywhere)
@@ -155,14 +164,14 @@ def integer_atoms(columns: Mapping[str, Sequence[int]]) -> Iterator[Fit]:
                     yield from form.remainders(everywhere)
     for curve in _curves(names):
         for count, largest in enumerate((1, 4, 2 if len(names) <= 3 else 1), 1):
-            for terms in combinations(names, count - 1):
+            for terms in combinations(names, count - 1) if count < 3 else in_time(combinations(names, 2)):
                 for row in _coefficients(count, largest):
                     # With three terms, a parabola can fence in any few points.
                     yield from _Form(row, [*terms, curve], (0, 1, 3.5)[count - 1]).comparisons(everywhere)
     for divisor, multiple in permutations(names, 2):
         yield from _divisibility(divisor, multiple, everywhere)
         for step in (1, -1):
-            shifted = _Term(f"({_side([(1, multiple)], step)})", 3.5, [x + step for x in multiple.values])
+            shifted = _Term(f"({_plus(multiple.text, step)})", 3.5, [x + step for x in multiple.values])
             yield from _divisibility(divisor, shifted, everywhere)
 
 
@@ -199,17 +208,17 @@ def _two_pairs(atoms: Sequence[Fit], true: int, false: int) -> Fit | None:
 def simplest(atoms: Iterable[Fit], true: int, false: int, deadline: float = math.inf) -> Fit | None:
     """The cheapest condition found that is true at all of some points and false at all of others."""
     cheapest: dict[int, Fit] = {}
-    for atom in takewhile(lambda _: time.monotonic() < deadline, atoms):
+    for atom in atoms:
         known = cheapest.get(points := atom.points & (true | false))
         if known is None or atom.cost < known.cost:
             cheapest[points] = atom
     ordered = sorted(cheapest.values(), key=lambda atom: atom.cost)
     least = ordered[0].cost + JOIN_COST if ordered else 0
 
-    def search(true: int, false: int, more: int, bound: float) -> Fit | None:
+    def search(pool: Sequence[Fit], true: int, false: int, more: int, bound: float) -> Fit | None:
         best = None
         options: dict[str, list[tuple[Fit, int]]] = {"or": [], "and": []}
-        for atom in ordered:
+        for atom in pool:
             if atom.cost >= bound:
                 break
             inside, wrong = atom.points & true, atom.points & false
@@ -221,14 +230,17 @@ def simplest(atoms: Iterable[Fit], true: int, false: int, deadline: float = math
                 options["and"].append((atom, false ^ wrong))
         for join, useful in options.items():
             for atom, settled in _promising(useful, _BEAM[more]):
-                if atom.cost + least < bound and time.monotonic() < deadline:
-                    rest = search(true & ~settled, false & ~settled, more - 1, bound - atom.cost - JOIN_COST)
+                if atom.cost + least < bound and (more == 1 or time.monotonic() < deadline):
+                    rest = search(
+                        pool, true & ~settled, false & ~settled, more - 1, bound - atom.cost - JOIN_COST
+                    )
                     if rest is not None:
                         best = _joined(join, atom, rest)
                         bound = best.cost - 1e-9
         return best
 
     best = None
-    for more in range(MAX_ATOMS):
-        best = search(true, false, more, best.cost - 1e-9 if best else MAX_COST) or best
-    return best or _two_pairs(ordered[:_PAIRED], true, false)
+    # A fit from the cheap atoms is soon found, and its cost cuts short the search among all of them.
+    for pool, more in product((ordered[:_CHEAP], ordered), range(MAX_ATOMS)):
+        best = search(pool, true, false, more, best.cost - 1e-9 if best else MAX_COST) or best
+    return best or (_two_pairs(ordered[:_PAIRED], true, false) if time.monotonic() < deadline else None)

@@ -6,6 +6,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from exactsearch.derivation.probe_budget import Budget
@@ -52,7 +53,8 @@ class Mapper:
         self.axes = tuple(given.name for given in self.integers)
         self.cells: dict[Cell, str] = {}
         self.landmarks: set[Cell] = set()  # around a witness: drawn even if their level is not finished
-        self.level = -1
+        self._idle: list[Given] = []
+        self._last_full = self.level = -1
         self.is_complete = False
         self._has_reals = any(given.is_real for given in claim.givens)
         self._misses, self._last = 0, "unknown"
@@ -80,10 +82,29 @@ class Mapper:
         low, high = options.sizes.get(given.name, (values.start, values.stop))
         return range(max(low, values.start), min(high + 1, values.stop))
 
-    def cells_at(self, level: int) -> Iterator[Cell]:
+    def _idle_roots(self) -> list[Given]:
+        """Those that have made no difference so far. From then on, a level takes just their two ends."""
+        if self.level < 2 or not all(self.sides()):
+            return []
+        essential = FailureMap(self.axes, self.cells).essential().axes
+        idle = [given for given in self.integers if given.is_size and given.name not in essential]
+        needed = {name for given in self.integers if given not in idle for x in given.args for name in x.free}
+        idle = [given for given in idle if given.name not in needed]
+        return idle if len(idle) < len(self.claim.sizes) else []
+
+    def _review_idle(self) -> None:
+        """If one of them matters after all, the levels that were thinned are done again."""
+        idle = self._idle_roots()
+        if not self._idle:
+            self._last_full = self.level
+        elif any(given not in idle for given in self._idle):
+            self.level, self.is_complete = self._last_full, False
+        self._idle = idle
+
+    def cells_at(self, level: int, idle: Sequence[Given] = ()) -> Iterator[Cell]:
         """Without those that an assumption on the integers excludes. A large level is thinned out."""
         most = _VALUES[min(len(self.axes), len(_VALUES)) - 1]
-        roots = [given for given in self.integers if _is_root(given)]
+        roots = [given for given in self.integers if _is_root(given) and given not in idle]
 
         def extend(point: dict[str, int], position: int, reached: bool) -> Iterator[Cell]:
             evaluate = Evaluator(point, self.budget.deadline)
@@ -104,6 +125,8 @@ class Mapper:
                 self._reached |= bool(last)
                 if line in roots:
                     values = last if line is roots[-1] and not reached else values[: level + 1]
+                if line in idle:
+                    values = spread(values[: level + 1], 2)
                 for x in spread(values, most):
                     if self.budget.left > 0:
                         yield from extend({**point, line.name: x}, i + 1, reached or x in last)
@@ -112,6 +135,21 @@ class Mapper:
                 yield tuple(point.values())
 
         return extend({}, 0, False)
+
+    def admits(self, cell: Cell) -> bool:
+        """Whether it is in the domains and the scope, and no assumption on the integers excludes it."""
+        evaluate, values = Evaluator(deadline=self.budget.deadline), iter(cell)
+        with suppress(Undefined, Undecided):
+            for line in self.claim.premises:
+                if isinstance(line, Condition):
+                    if line.expr.free <= evaluate.point.keys() and not evaluate(line.expr):
+                        return False
+                elif line.type == INT:
+                    if (x := next(values)) not in self._values(line, evaluate):
+                        return False
+                    evaluate.point[line.name] = x
+            return True
+        return False
 
     def level_of(self, cell: Cell) -> int:
         evaluate, levels = Evaluator(), [0]
@@ -145,6 +183,7 @@ class Mapper:
         self.budget.report(f"map {scope_text(self.scope([cell]))}")
         verdict, found, hunted = "unknown", Findings(), True
         for engine, details in self._engines(thorough):
+            self.budget.warm_up()
             started = time.monotonic()
             # A coarse grid misses many failures, so it counts only where the hunt had time to look too.
             if started >= self.budget.deadline or (details and not hunted):
@@ -191,16 +230,18 @@ class Mapper:
         level that takes more than `pace` seconds.
         """
         wanted, empty = len(self.cells) + cells, 0
+        self._review_idle()
         while levels and len(self.cells) < wanted and not self.is_complete and self.level != to:
             started, known, self._reached = time.monotonic(), len(self.cells), False
             if (
                 started > until
-                or not self.examine(self.cells_at(self.level + 1), until)
+                or not self.examine(self.cells_at(self.level + 1, self._idle), until)
                 or self.budget.left <= 0
             ):
                 return
             self.level += 1
             self.is_complete = not self._reached
+            self._review_idle()
             empty = 0 if len(self.cells) > known else empty + 1
             levels -= not empty
             if empty > _EMPTY_LEVELS or (self.level > 3 and time.monotonic() - started > pace):

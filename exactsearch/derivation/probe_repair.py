@@ -5,9 +5,11 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
 
 from exactsearch.derivation.probe_budget import Budget
-from exactsearch.derivation.probe_fit import integer_atoms, simplest
+from exactsearch.derivation.probe_fit import integer_atoms, points_where, simplest
 from exactsearch.derivation.probe_map import Mapper, spread
 from exactsearch.derivation.probe_result import FAILING, Cell, FailureMap, Repair
 from exactsearch.derivation.probe_variations import Draft
@@ -15,7 +17,7 @@ from exactsearch.errors import Undecided, Undefined
 from exactsearch.kernel.evaluator import evaluate
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.tree import INT
-from exactsearch.verification.result import Result, scope_text
+from exactsearch.verification.result import POSITIVE, Result, scope_text
 
 # The first map has so many levels, by the number of integers, but not many more cells than this.
 _LEVELS, _CELLS = (0, 24, 12, 7, 4), 250
@@ -48,17 +50,30 @@ def predicate(condition: str, axes: Sequence[str]) -> Callable[[Cell], bool | No
         except (Undefined, Undecided):
             return None
 
-    return at
+    return cache(at)
 
 
 def fit(axes: Sequence[str], true: Sequence[Cell], false: Sequence[Cell], deadline: float) -> str | None:
     """The simplest condition found that is true at some cells and false at others."""
     if not true or not false:
         return str(bool(true))
-    columns = dict(zip(axes, zip(*true, *false, strict=True), strict=True))
-    first, both = (1 << len(true)) - 1, (1 << len(true) + len(false)) - 1
-    found = simplest(integer_atoms(columns), first, both ^ first, deadline)
-    return found.text if found else None
+    whole = FailureMap(tuple(axes), dict.fromkeys(true, "checked") | dict.fromkeys(false, "refuted"))
+    essential = whole.essential()
+    for view in (essential, whole) if essential.axes != whole.axes else (whole,):
+        columns = dict(zip(view.axes, zip(*view.cells, strict=True), strict=True))
+        wanted = points_where(verdict == "checked" for verdict in view.cells.values())
+        everywhere = (1 << len(view.cells)) - 1
+        if found := simplest(integer_atoms(columns, deadline), wanted, everywhere ^ wanted, deadline):
+            return found.text
+    return None
+
+
+def _moved(cell: Cell, axis: int, value: int) -> Cell:
+    return (*cell[:axis], value, *cell[axis + 1 :])
+
+
+def _beside(cell: Cell) -> list[Cell]:
+    return [_moved(cell, i, x + step) for i, x in enumerate(cell) for step in (-1, 1)]
 
 
 def _near_boundary(cells: Sequence[Cell], holds: Callable[[Cell], bool | None]) -> list[Cell]:
@@ -66,8 +81,7 @@ def _near_boundary(cells: Sequence[Cell], holds: Callable[[Cell], bool | None]) 
     truth = {cell: holds(cell) for cell in cells}
 
     def is_edge(cell: Cell) -> bool:
-        beside = ((*cell[:i], x + step, *cell[i + 1 :]) for i, x in enumerate(cell) for step in (-1, 1))
-        return any(truth.get(other, truth[cell]) != truth[cell] for other in beside)
+        return any(truth.get(other, truth[cell]) != truth[cell] for other in _beside(cell))
 
     edges = spread([cell for cell in cells if is_edge(cell)], 2 * FAR_CELLS // 3)
     return list(dict.fromkeys([*edges, *spread(cells, FAR_CELLS - len(edges))]))
@@ -112,6 +126,25 @@ class Fitter:
         mapper.landmarks |= mapper.cells.keys() - known
         return True
 
+    def _close_gaps(self) -> None:
+        """Bisect between a cell that holds and one that fails, where they differ in one integer only."""
+        mapper, until = self.mapper, self._until(0.1)
+        holding, failing = mapper.sides()
+        fails = dict.fromkeys(holding, False) | dict.fromkeys(failing, True)
+        gaps = [
+            (i, low, high)
+            for i in range(len(mapper.axes))
+            for low, high in pairwise(sorted(fails, key=lambda cell: (_moved(cell, i, 0), cell[i])))
+            if _moved(low, i, high[i]) == high and high[i] - low[i] > 1 and fails[low] != fails[high]
+        ]
+        for i, low, high in spread(gaps, FAR_CELLS // 3):
+            while mapper.admits(middle := _moved(low, i, (low[i] + high[i]) // 2)) and middle != low:
+                mapper.examine([middle], until)
+                if mapper.cells.get(middle) not in (*FAILING, *POSITIVE):
+                    break
+                fails[middle] = mapper.cells[middle] in FAILING
+                low, high = (middle, high) if fails[middle] == fails[low] else (low, middle)
+
     def _test(self, holds: Callable[[Cell], bool | None], fitted: set[Cell]) -> list[Cell]:
         """Decide more cells, and return those at which the condition is wrong."""
         mapper = self.mapper
@@ -126,8 +159,11 @@ class Fitter:
 
         levels = max(self._levels, mapper.level) if len(mapper.axes) == 1 else self._levels // 3
         mapper.grow(levels, _CELLS, self._until(0.15), pace=self._seconds / 20)
+        across = {other for cell in fitted for other in _beside(cell) if holds(other) != holds(cell)}
+        unseen = sorted(filter(mapper.admits, across - mapper.cells.keys()), key=mapper.level_of)
+        mapper.examine(spread(unseen, FAR_CELLS), self._until(0.05))
         top, until = max([mapper.level, *map(mapper.level_of, fitted)]), self._until(0.08)
-        for level in (top + top // 3 + 1, 2 * top + 2, 3 * top + 5):
+        for level in (mapper.level, top + top // 3 + 1, 2 * top + 2, 3 * top + 5):
             if errors() or not mapper.examine(_near_boundary(list(mapper.cells_at(level)), holds), until):
                 break
         return errors()
@@ -136,6 +172,7 @@ class Fitter:
         """Its condition is `True` or `False` if the cells are all alike."""
         mapper, unfitted = self.mapper, 0
         for _ in range(ROUNDS):
+            self._close_gaps()
             true, false = mapper.sides()
             if not (true or false) or mapper.budget.left <= 0:
                 break

@@ -256,3 +256,12 @@ def test_bad_input_and_no_time(tmp_path):
         es.probe(3)
     with pytest.raises(TypeError, match="neither true nor false"):
         bool(probe("show 1 < 2"))
+
+
+def test_a_size_that_matters_only_late_is_still_found():
+    found = probe("given n, m in 1..; show n <= 2 and m <= 8", max_size=14)
+    assert sorted(found.holds_when.split(" and ")) == ["m <= 8", "n <= 2"]
+
+
+def test_a_far_threshold_is_placed_exactly():
+    assert probe("given n in 1..; show n <= 3 or n >= 77", max_size=200).holds_when == "n >= 77 or n <= 3"
