@@ -139,6 +139,11 @@ def feasibility(derivation: Derivation) -> Claim:
     return _Writer(derivation).everywhere("feasibility", "False")
 
 
+def definedness(derivation: Derivation) -> Claim:
+    writer = _Writer(derivation)
+    return writer.everywhere("definedness", f"{writer.goal} == {writer.goal}")
+
+
 def supporting(derivation: Derivation, proposal: Proposal) -> list[Claim]:
     """If all of these hold, the proposal is right."""
     assert proposal.formula is not None

@@ -1,11 +1,10 @@
-"""SymPy expressions as text in the notation, as LaTeX, and as floats."""
+"""SymPy expressions in a readable form, as text in the notation, and as LaTeX."""
 
 from __future__ import annotations
 
-import math
 import pickle
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import sympy
@@ -13,6 +12,7 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
+from exactsearch.derivation.floats import estimate
 from exactsearch.derivation.proposal import Formula, NoFormula
 
 Term = Any
@@ -28,7 +28,8 @@ _NAMES = {"log": "ln", "Abs": "abs", "ceiling": "ceil", "Max": "max", "Min": "mi
 
 
 def _positive_first(terms: list[Term]) -> list[Term]:
-    return sorted(terms, key=lambda term: term.could_extract_minus_sign())
+    first = next((i for i, term in enumerate(terms) if not term.could_extract_minus_sign()), 0)
+    return [terms[first], *terms[:first], *terms[first + 1 :]]
 
 
 class _Notation(StrPrinter):  # type: ignore[misc]
@@ -139,52 +140,7 @@ def finished(expr: Term, text: str | None = None, sets: frozenset[str] = frozens
     return Formula(text or text_of(expr, sets), latex, pickle.dumps(in_nats(expr).xreplace(names)))
 
 
-_ROUNDING = 1e-11
-_FLOATS: dict[str, Callable[..., Any]] = {
-    "Add": lambda *terms: math.fsum(terms),
-    "Mul": lambda *factors: math.prod(factors),
-    "Pow": math.pow,
-    "log": math.log,
-    "log2": math.log2,
-    "h": lambda x: -sum(p * math.log2(p) for p in (x, 1 - x) if abs(p) > 1e-14),
-    "exp": math.exp,
-    "Abs": abs,
-    "floor": lambda x: math.floor(x + _ROUNDING),
-    "ceiling": lambda x: math.ceil(x - _ROUNDING),
-    "Max": max,
-    "Min": min,
-    "Mod": lambda a, b: a % b,
-    "binomial": lambda n, k: math.comb(round(n), round(k)) if k >= 0 else 0,
-    "factorial": lambda n: math.factorial(round(n)),
-}
-
-
-def _is_log(x: Term) -> bool:
-    return x.func in (sympy.log, log2)
-
-
-def estimate(expr: Term, guide: Guide) -> float:
-    """A float that steers a search; nan where there is no real value."""
-
-    def value(x: Term) -> Any:
-        if x.is_Symbol:
-            return guide[x]
-        if x.is_Atom:
-            return x.p / x.q if x.is_Rational else float(x)
-        if x.is_Mul and any(map(_is_log, x.args)):  # 0 log = 0
-            factor = math.prod(value(a) for a in x.args if not _is_log(a))
-            return 0.0 if abs(factor) < 1e-14 else factor * math.prod(map(value, filter(_is_log, x.args)))
-        arguments = [value(a) for a in x.args]
-        rounded = [0.0 if abs(a) < 1e-14 else a for a in arguments]
-        return _FLOATS[type(x).__name__](*rounded)
-
-    try:
-        return float(value(expr))
-    except (ArithmeticError, ValueError, TypeError, KeyError):
-        return math.nan
-
-
-def _signed(expr: Term, guide: Guide) -> Term:
+def signed(expr: Term, guide: Guide) -> Term:
     """A product in which each factor is positive at the guide: 1 - x, and not x - 1."""
     sign, factors = 1, []
     for factor in sympy.Mul.make_args(expr):
@@ -209,9 +165,12 @@ def _factored(expr: Term, guide: Guide) -> Term:
     }
     plain = expr.xreplace(hidden)
     guide = {**guide, **{x: estimate(part, guide) for part, x in hidden.items()}}
-    whole = _signed(sympy.factor(plain), guide)
-    by_term = sympy.Add(*(_signed(sympy.factor(term), guide) for term in sympy.Add.make_args(plain)))
-    return shortest(*(form.xreplace(shown) for form in (whole, by_term, sympy.expand(whole))))
+    whole = signed(sympy.factor(plain), guide)
+    by_term = sympy.Add(*(signed(sympy.factor(term), guide) for term in sympy.Add.make_args(plain)))
+    other = shortest(by_term, sympy.expand(whole))
+    return (
+        other if len(str(other.xreplace(shown))) < len(str(whole.xreplace(shown))) - 4 else whole
+    ).xreplace(shown)
 
 
 def _by_logs(expr: Term, guide: Guide, entropy: bool) -> Term | None:
@@ -239,18 +198,38 @@ def _by_logs(expr: Term, guide: Guide, entropy: bool) -> Term | None:
         top, bottom = sympy.fraction(argument)
         if bottom != 1 and (top == 1 or estimate(weight, guide) < 0):
             argument, weight = 1 / argument, -weight
-        weight = _signed(sympy.factor(weight * LN2 if function is log2 else weight), guide)
-        terms.append(weight * function(_factored(argument, guide)))
+        weight = sympy.factor(weight * LN2 if function is log2 else weight)
+        terms.append(signed(weight * function(_factored(argument, guide)), guide))
     return sympy.Add(*terms)
+
+
+def _apart(expr: Term, guide: Guide) -> Term:
+    """With the log of a product as a sum of logs, and each positive name known to be so."""
+    positive = {x: sympy.Dummy(positive=True) for x in expr.free_symbols if guide.get(x, 0) > 0}
+
+    def split(argument: Term) -> Term:
+        factors = sympy.Mul.make_args(signed(sympy.factor(argument), guide))
+        return sympy.Add(*(sympy.expand_log(sympy.log(factor), force=True) for factor in factors))
+
+    apart = expr.xreplace(positive).xreplace({dummy: x for x, dummy in positive.items()})
+    return apart.replace(sympy.log, split)
+
+
+def powers_of_two(expr: Term) -> Term:
+    return expr.replace(
+        sympy.exp, lambda x: sympy.exp(x) if not x.has(LN2) or (x / LN2).has(LN2) else 2 ** (x / LN2)
+    )
 
 
 def tidy(expr: Term, guide: Guide, *, entropy: bool = True) -> Term:
     """A readable form. The guide is a typical point, and `entropy` says whether `h` may be used."""
-    expr = expr.replace(
-        lambda x: isinstance(x, sympy.log) and x.args[0].is_Rational,
-        lambda x: sympy.expand_log(x, factor=True),
-    )
     if expr.has(sympy.oo, -sympy.oo):
         return expr
-    by_logs = _by_logs(expr, guide, entropy) if expr.atoms(sympy.log) - {LN2} else None
-    return _factored(expr, guide) if by_logs is None else by_logs
+    expr = expr.replace(
+        sympy.log, lambda x: sympy.expand_log(sympy.log(x), factor=True) if x.is_Rational else sympy.log(x)
+    )
+    forms = []
+    for form in dict.fromkeys([expr, _apart(expr, guide)]):
+        by_logs = _by_logs(form, guide, entropy) if form.atoms(sympy.log) - {LN2} else None
+        forms.append(powers_of_two(_factored(form, guide) if by_logs is None else by_logs))
+    return forms[-1] if len(str(forms[-1])) < 0.7 * len(str(forms[0])) else forms[0]

@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 
 from exactsearch.derivation import samples
-from exactsearch.derivation.formulas import Term, finished, shortest, text_of
+from exactsearch.derivation.formulas import Term, finished, shortest, signed, text_of
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.derivation.result import Value
 from exactsearch.derivation.series import fit
@@ -47,6 +47,10 @@ def _powers_joined(x: Term) -> Term:
     return x
 
 
+def _clumsiness(x: Term) -> tuple[int, int, int]:
+    return len(sympy.denom(x).free_symbols), len(sympy.Mul.make_args(x)), len(str(x))
+
+
 def _one_binomial(x: Term) -> Term:
     """A sum of neighbouring binomials as one of them, times a polynomial if that can be."""
     for base in sorted(x.atoms(sympy.binomial), key=sympy.default_sort_key)[:1]:
@@ -56,13 +60,14 @@ def _one_binomial(x: Term) -> Term:
         if not whole.has(unit):
             return whole
         forms = []
-        for a, b in product(range(-3, 4), repeat=2):
+        for a, b in product(range(-2, 3), repeat=2):
             other = sympy.binomial(base.args[0] + a, base.args[1] + b)
             if isinstance(other, sympy.binomial):
-                forms.append(sympy.Mul(whole.xreplace({unit: other / _step(other, base)})))
-        return min(
-            forms, key=lambda f: (len(sympy.denom(f).free_symbols), len(sympy.Mul.make_args(f)), len(str(f)))
-        )
+                forms.append(
+                    sympy.factor(whole.xreplace({unit: unit / _step(other, base)})).xreplace({unit: other})
+                )
+        typical = dict.fromkeys(base.args[1].free_symbols, 5) | dict.fromkeys(base.args[0].free_symbols, 9)
+        return min((signed(form, typical) for form in forms), key=_clumsiness)
     return _powers_joined(sympy.factor(x))
 
 

@@ -16,19 +16,21 @@ from functools import reduce
 from itertools import combinations, permutations, product
 from typing import Any
 
+import numpy as np
 import sympy
 
-from exactsearch.derivation import samples
+from exactsearch.derivation import equations, samples
 from exactsearch.derivation.algebra import SCALARS
 from exactsearch.derivation.claims import goal_syntax, names_in
 from exactsearch.derivation.decisions import Branch, Leaf, Test, bits, decide
+from exactsearch.derivation.floats import estimate, estimates
 from exactsearch.derivation.formulas import (
     LN2,
     Guide,
     Term,
-    estimate,
     finished,
     log2,
+    powers_of_two,
     shortest,
     text_of,
     tidy,
@@ -102,21 +104,15 @@ def _branches(f: Term, x: Term) -> Iterator[Term]:
 
 
 def _critical_points(f: Term, x: Term) -> list[Term]:
-    """SymPy is told that everything is positive, so that it keeps to the real branch of a log or a root."""
-    positive = {s: sympy.Dummy(positive=True) for s in f.free_symbols}
-    back = {dummy: s for s, dummy in positive.items()}
-    found: list[Term] = []
-    for branch in _branches(f, x):
-        for part in sympy.fraction(sympy.together(branch)):
-            names = {} if part.is_polynomial(x) else positive
-            with suppress(NotImplementedError):
-                roots = sympy.solve(part.xreplace(names), x.xreplace(names), check=False, simplify=False)
-                found += [
-                    root.xreplace(back) for root in roots if not root.has(sympy.I, sympy.zoo, sympy.nan)
-                ]
+    halves = (half for branch in _branches(f, x) for half in sympy.fraction(sympy.together(branch)))
+    found = list(dict.fromkeys(root for half in halves for root in equations.roots(half, x)))
     if any(root.has(sympy.LambertW) for root in found):
         raise NoFormula(f"{x} has no closed form here: it needs Lambert's W, which the notation lacks")
-    return list(dict.fromkeys(found))
+    return found
+
+
+def _towers(x: Term) -> list[Term]:
+    return [power for power in x.atoms(sympy.Pow, sympy.exp) if not power.exp.is_number]
 
 
 def _neat(root: Term, guide: Guide) -> Term:
@@ -125,6 +121,9 @@ def _neat(root: Term, guide: Guide) -> Term:
     back = {dummy: s for s, dummy in positive.items()}
     if any(power.exp.is_Rational and power.exp.q == 2 for power in sympy.Mul.make_args(root) if power.is_Pow):
         square = _neat(root**2, guide)
+        number, rest = square.as_content_primitive()
+        if square.is_Add and number != 1:
+            square = sympy.Mul(number, rest, evaluate=False)
         if not any(power.exp.is_Rational and power.exp.q == 2 for power in square.atoms(sympy.Pow)):
             unsigned = sympy.Pow(square, sympy.S.Half, evaluate=False)
             for form in (unsigned, -unsigned):
@@ -136,6 +135,7 @@ def _neat(root: Term, guide: Guide) -> Term:
     forms = [root, tidy(root, guide), joined.xreplace(back), tidy(joined.xreplace(back), guide)]
     in_bits = sympy.factor_terms(root.replace(sympy.log, lambda x: LN2 if x == 2 else log2(x) * LN2))
     forms.append(shortest(in_bits, sympy.expand(in_bits)))
+    forms = [powers_of_two(form) for form in forms if len(_towers(form)) <= len(_towers(root))]
     same = [form for form in forms if math.isclose(estimate(form, guide), estimate(root, guide))]
     return min(same or [root], key=lambda form: len(text_of(form)))
 
@@ -144,7 +144,7 @@ def _deciders(root: Term) -> Iterator[Term]:
     """The terms whose sign may change which comparison with this root is right."""
     for part in sympy.preorder_traversal(root):
         if part.is_Pow or part.func in (sympy.log, log2):
-            yield part.args[0]
+            yield part.args[0].as_content_primitive()[1]
     for half in sympy.fraction(root):
         yield from (factor.as_base_exp()[0] for factor in sympy.Mul.make_args(sympy.factor(half)))
 
@@ -179,10 +179,14 @@ class _Inversion:
             return
         values: list[Any] = [point[self.name]]
         for root in (r for root in self.roots if abs(r := estimate(root, guide)) < 1e6):
-            near = Fraction(root).limit_denominator(10_000)
+            near = Fraction(root).limit_denominator(1000)
             step = Fraction(1, chance.choice((3, 100)))
             whole = [math.floor(root), math.floor(root) + 1]
-            values += whole if self.given.type == INT else [near - step, near, near + step]
+            values += (
+                whole
+                if self.given.type == INT
+                else [near - step, near + step, *[near] * (abs(near - root) < TIE**1.5)]
+            )
         for value in dict.fromkeys(values):
             with suppress(Undefined, Undecided):
                 if samples.admitted(self.derivation, moved := {**point, self.name: value}):
@@ -190,7 +194,10 @@ class _Inversion:
                     self.guides.append({**guide, self.x: float(value)})
 
     def _tests(self, left: Term, right: Term, relations: list[str]) -> list[Test]:
-        gaps = [estimate(left, guide) - estimate(right, guide) for guide in self.guides]
+        columns = {x: np.array([guide[x] for guide in self.guides]) for x in self.meanings}
+        gaps = (
+            estimates(left, columns, len(self.guides)) - estimates(right, columns, len(self.guides))
+        ).tolist()
         signs = [None if math.isnan(gap) else (gap > TIE) - (gap < -TIE) for gap in gaps]
         defined = bits(sign is not None for sign in signs)
         truths = {relation: bits(sign in _SIGNS[relation] for sign in signs) for relation in relations}
@@ -226,7 +233,9 @@ class _Inversion:
             test
             for term in dict.fromkeys(terms)
             if term.free_symbols
-            for test in self._tests(term, sympy.S.Zero, [">", ">=", "=="])
+            for test in self._tests(
+                term, sympy.S.Zero, [">", ">=", "=="] if self.relation in "<>" else [">=", ">", "=="]
+            )
         ]
         if (tree := decide(everything, leaves, tests)) is None:
             raise NoFormula(f"no way was found to put {self.name} alone on the left")

@@ -20,6 +20,7 @@ from exactsearch.shown import Shown
 from exactsearch.verification.result import FORMAT, POSITIVE, Result, Standing, exit_status, standing
 
 Outcome = Literal["identity", "equivalent", "attained", "approached", "unbounded", "infeasible", "none"]
+_WORDS = {"maximize": ("maximum of ", "supremum of "), "minimize": ("minimum of ", "infimum of ")}
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,7 @@ class Derived(Shown):
             return "infeasible" if self.outcome == "infeasible" else "no formula"
         if goal == "solve":
             return f"{asked}  iff  {self.formula}"
-        words = {"maximize": ("max ", "sup "), "minimize": ("min ", "inf "), "simplify": ("", "")}[goal]
+        words = _WORDS.get(goal, ("", ""))
         return f"{words[self.outcome != 'attained']}{asked} = {self.formula}"
 
     @property

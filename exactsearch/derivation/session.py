@@ -82,14 +82,27 @@ class _Attempt:
                 if last.verdict not in _FAILED:
                     return self.infeasible(last) if infeasible else self.accepted(proposal, results)
                 if self.is_undefined(last):
-                    reason = "the goal or an assumption has no value at a point that is reached"
-                    return replace(self.nothing, verdict="undefined", support=(last,), reason=reason)
+                    return self.undefined(last)
                 reason = "no extremal case was found" if infeasible else reason
                 failed.append(proposal)
                 lessons += (last.witness or {},)
         except NoFormula as problem:
             reason = str(problem)
+        return self.without_formula(reason)
+
+    def without_formula(self, reason: str) -> Derived:
+        """A search also fails if the block is undefined somewhere, and that is then the better answer."""
+        if self.left > 0.2:
+            options = replace(self.options, timeout=min(self.left, 0.6), sizes={}, method="enumerate")
+            with suppress(NoFormula, NotationError):
+                (result,) = verify_each([claims.definedness(self.derivation)], options)
+                if self.is_undefined(result):
+                    return self.undefined(result)
         return replace(self.nothing, reason=reason)
+
+    def undefined(self, result: Result) -> Derived:
+        reason = "the goal or an assumption has no value at a point that is reached"
+        return replace(self.nothing, verdict="undefined", support=(result,), reason=reason)
 
     def claims(self, proposal: Proposal) -> list[Claim]:
         try:

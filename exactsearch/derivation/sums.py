@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import sympy
@@ -191,7 +192,7 @@ class Sums(Algebra):
                     terms.append(
                         factor * values[0] * sympy.expand_func(sympy.binomial(n - r, d)) * 2**n / 2 ** (r + d)
                     )
-                    values = [b - a for a, b in zip(values, values[1:], strict=False)]
+                    values = [b - a for a, b in pairwise(values)]
             else:
                 summand = part.xreplace({length: self.j}) * sympy.binomial(n - r, self.j - r)
                 terms.append(factor * closed_sum(summand, self.j, sympy.Integer(r), n))

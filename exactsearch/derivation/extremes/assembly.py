@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
-from itertools import combinations, islice
+from itertools import combinations, islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -16,14 +16,14 @@ import sympy
 
 from exactsearch.derivation import samples
 from exactsearch.derivation.claims import declared
-from exactsearch.derivation.decisions import Branch, Leaf, Test, bits, decide
+from exactsearch.derivation.decisions import Branch, Leaf, Test, bits, decide, leaves_of
 from exactsearch.derivation.extremes.optimum import Optimizer, Optimum
 from exactsearch.derivation.extremes.problem import Problem, is_target
 from exactsearch.derivation.extremes.runs import Note, Runs
 from exactsearch.derivation.extremes.shapes import interpret, kept_scope, shapes_of, symbol
 from exactsearch.derivation.extremes.tape import Array
 from exactsearch.derivation.extremes.witnesses import Trial, Witness, are_close, clearly_above
-from exactsearch.derivation.formulas import Term, finished, text_of, tidy
+from exactsearch.derivation.formulas import Term, binary_entropy, finished, log2, text_of, tidy
 from exactsearch.derivation.identities import with_one_binomial
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.derivation.result import Outcome, Value
@@ -32,19 +32,26 @@ from exactsearch.kernel.values import FiniteSet, Listed
 from exactsearch.kernel.witness import write_point
 from exactsearch.notation.tree import Derivation
 
-PLAIN, OTHERS, GAPS = 5, 10, 12  # how many points are searched: plain ones, any, and those with no witness
-MAX_WITNESSES, MAX_PIECES, ROWS = 40, 8, 8
+# How many points are searched: plain ones, those with no witness yet, those of a region, and any at all.
+PLAIN, GAPS, REGIONS, OTHERS = 5, 12, 6, 10
+# With more cases than these, a formula is more likely to be an accident of small sizes than a law.
+MAX_WITNESSES, MAX_PIECES = 7, 4
+ROWS = 8
+_NO_PATTERN = "the extremal points follow no simple pattern"
 _OPPOSITE = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "==": "!=", "!=": "=="}
 
 
 class _Assembly:
-    def __init__(self, derivation: Derivation, lessons: Lessons, deadline: float) -> None:
-        self.problem = problem = Problem(derivation)
+    def __init__(self, problem: Problem, lessons: Lessons, deadline: float) -> None:
+        self.problem = problem
         self.started, self.deadline, self.seed = time.monotonic(), deadline, len(lessons)
-        taught = [self._kept_part(point) for point in samples.learnt(derivation, lessons)]
-        self.points = problem.points()
+        taught = [self._kept_part(point) for point in samples.learnt(problem.derivation, lessons)]
+        near, far = problem.points
+        self.points, self.far = near + far, len(far)
         self.taught = [p for p in taught if samples.admitted(problem.kept_block, p)]
         self.points += self.taught
+        if not self.points:
+            raise NoFormula("no values of the kept names were found that meet the assumptions")
         self.trial = Trial(Optimizer(problem), self.points)
         self.witnesses: list[Witness] = []
         self.best = np.full(len(self.points), np.nan)
@@ -72,9 +79,30 @@ class _Assembly:
         yield from fresh(range(min(PLAIN, count)))
         yield from gaps()
         yield from fresh(range(count, len(self.points)))
-        for index in fresh(sorted(chance.sample(range(count), min(OTHERS, count)))):
-            if time.monotonic() - self.started < (self.deadline - self.started) / 3:
-                yield index
+
+        def audits() -> Iterator[int]:
+            """A witness that was found by chance is likely to be beaten where it alone is needed."""
+            audited: list[Witness] = []
+            while parts := [(w, part) for w, part in self._cover() if audited.count(w) < 2]:
+                witness, part = parts[-1]
+                yield int(
+                    np.flatnonzero(part)[0] if witness not in audited else chance.choice(np.flatnonzero(part))
+                )
+                audited.append(witness)
+            yield from range(count - self.far, count)[:1]
+            yield from self._regions()
+            yield from sorted(chance.sample(range(count), min(OTHERS, count)))
+
+        patience = self.started + (self.deadline - self.started) / 2
+        yield from takewhile(lambda _: time.monotonic() < patience, fresh(audits()))
+
+    def _regions(self) -> list[int]:
+        """The plainest point for each of the commonest choices of witnesses that fit, and that are best."""
+        kinds = [np.isnan(w.heights) + 2 * are_close(w.heights, self.best) for w in self.witnesses]
+        if not kinds:
+            return []
+        _, firsts, sizes = np.unique(np.array(kinds), axis=1, return_index=True, return_counts=True)
+        return [int(firsts[i]) for i in np.argsort(-sizes)[:REGIONS]]
 
     def gather(self) -> None:
         unexplained: list[tuple[int, Optimum, NoFormula]] = []
@@ -108,8 +136,8 @@ class _Assembly:
                     self.best = np.fmax(self.best, witness.heights)
             if explained and len(self.points) == 1 and rank == 0:
                 break
-        if not explained or len(self.witnesses) > MAX_WITNESSES:
-            raise NoFormula("the extremal points follow no pattern that was found")
+        if not explained:
+            raise NoFormula(_NO_PATTERN)
 
     def formulas(self, cover: list[Witness]) -> list[tuple[Term, Array]]:
         """Enough of them that one is right at each point."""
@@ -129,6 +157,7 @@ class _Assembly:
                         else interpret(self.problem, witness.shape, guide)
                     )
                     self.notes |= dict.fromkeys(notes)
+                    value = sign * sympy.oo if self.best[index] == math.inf else value
                     neat = tidy(value, guide, entropy=entropy)
                     for form in dict.fromkeys([with_one_binomial(neat), neat, value]):
                         heights = sign * self.trial.values(form)
@@ -137,7 +166,7 @@ class _Assembly:
                             left = left & ~are_close(heights, self.best)
             if left[index]:
                 break
-        raise NoFormula("the extreme follows no pattern that was found")
+        raise NoFormula(_NO_PATTERN)
 
     def _comparisons(self, formulas: Sequence[Term]) -> Iterator[Note]:
         """Whatever may mark the border between two cases."""
@@ -166,29 +195,36 @@ class _Assembly:
         for x in (symbol(given) for given in self.problem.kept if given.is_size):
             yield Note(sympy.Mod(x, 2), "==")
 
+    def _signs(self, term: Term) -> list[Term]:
+        """Terms whose signs give that of this one: its factors that change sign, together and apart."""
+        factors = [f for f in sympy.Mul.make_args(sympy.factor(term)) if not (self.trial.values(f) > 0).all()]
+        bases = [f.base if f.is_Pow and f.exp.is_Integer else f for f in factors]
+        together = sympy.Mul(*(-sympy.S.One if (self.trial.values(f) < 0).all() else f for f in bases))
+        apart = [side * base for base in bases if not base.is_number for side in (1, -1)]
+        return [form for form in dict.fromkeys([together, *apart]) if form.free_symbols]
+
     def tests(self, formulas: Sequence[Term]) -> list[Test]:
-        found: dict[Any, Test] = {}
+        found: dict[Term, Test] = {}
+        seen: set[tuple[Term, bool]] = set()
         for note in dict.fromkeys(self._comparisons(formulas)):
             if note.term.free_symbols - self.trial.guides[0].keys():
                 continue
             values = self.trial.values(note.term)
             if (np.abs(values) < 1e-10).all() or (values > 1e-10).all():
                 continue
-            numerator, denominator = sympy.fraction(sympy.factor(note.term))
-            signs = self.trial.values(denominator)
-            term = numerator if (signs > 0).all() else -numerator if (signs < 0).all() else note.term
-            factors = [
-                f for f in sympy.Mul.make_args(sympy.factor(term)) if not (self.trial.values(f) > 0).all()
-            ]
-            for form in dict.fromkeys(
-                [sympy.Mul(*factors), *([note.term] if term.atoms(sympy.Function) else [])]
+            for form in (
+                [note.term] if note.term.has(sympy.log, log2, binary_entropy) else self._signs(note.term)
             ):
+                if (form, note.relation == "==") in seen:
+                    continue
+                seen.add((form, note.relation == "=="))
                 values = self.trial.values(form)
                 truths = {">=": values > -1e-10, ">": values > 1e-10, "==": np.abs(values) < 1e-10}
                 for relation in dict.fromkeys([note.relation, ">=", ">"]):
-                    true = bits(truths[relation])
-                    test = Test(self._condition(form, relation), true, bits(~np.isnan(values)) & ~true)
-                    found.setdefault((test.true, test.false, test.label), test)
+                    true, defined = bits(truths[relation]), bits(~np.isnan(values))
+                    if true not in (0, defined):
+                        label = self._condition(form, relation)
+                        found.setdefault(label, Test(label, true, defined & ~true))
         return sorted(found.values(), key=lambda test: len(str(test.label)) + 3 * (test.label.rel_op in "<>"))
 
     def _condition(self, term: Term, relation: str) -> Term:
@@ -213,29 +249,35 @@ class _Assembly:
             for side, function in ((sign, np.maximum), (-sign, np.minimum)):
                 label = (sympy.Max if side > 0 else sympy.Min)(*(form for form, _ in group), evaluate=False)
                 options.append((label, reduce(function, (heights for _, heights in group))))
+        for (a, heights), (b, _) in combinations(formulas, 2):
+            if sympy.expand(a + b) == 0:
+                options.insert(len(formulas), (sympy.Abs(a, evaluate=False), sign * np.abs(heights)))
         leaves = [Leaf(form, bits(are_close(heights, self.best))) for form, heights in options]
-        return _piecewise(_required(decide(bits(feasible), leaves, tests)))
+        tree = _required(decide(bits(feasible), leaves, tests))
+        if (
+            sum(len(x.label.args) if x.label.func in (sympy.Max, sympy.Min) else 1 for x in leaves_of(tree))
+            > MAX_PIECES + 1
+        ):
+            raise NoFormula(_NO_PATTERN)
+        return _piecewise(tree)
 
-    def _cover(self) -> list[Witness]:
-        """Greedily, few witnesses of which one is best at each point; if it can be, one that attains."""
-        left, cover = ~np.isnan(self.best), []
+    def _cover(self) -> Iterator[tuple[Witness, Array]]:
+        """Greedily, few witnesses of which one is best at each point, and the points that each adds."""
+        left = ~np.isnan(self.best)
         while left.any():
-            cover.append(
-                max(
-                    self.witnesses,
-                    key=lambda w: ((left & are_close(w.heights, self.best)).sum(), not w.parameter),
-                )
-            )
-            left = left & ~are_close(cover[-1].heights, self.best)
-        if len(cover) > MAX_PIECES:
-            raise NoFormula("the extremal points follow no pattern that was found")
-        return sorted(cover, key=lambda witness: witness.parameter is not None)
+            parts = [(witness, left & are_close(witness.heights, self.best)) for witness in self.witnesses]
+            witness, part = max(parts, key=lambda pair: (pair[1].sum(), not pair[0].parameter))
+            yield witness, part
+            left = left & ~part
 
     def proposal(self) -> Proposal:
         self.gather()
         if not self.witnesses:
             return Proposal("infeasible")
-        feasible, cover = ~np.isnan(self.best), self._cover()
+        feasible = ~np.isnan(self.best)
+        cover = sorted((witness for witness, _ in self._cover()), key=lambda w: w.parameter is not None)
+        if len(cover) > MAX_WITNESSES:
+            raise NoFormula(_NO_PATTERN)
         formulas = self.formulas(cover)
         for witness in (w for w in cover if not w.parameter):
             with suppress(NoFormula):
@@ -303,7 +345,12 @@ def _where(tree: Leaf | Branch) -> str | None:
 
 
 def extreme(derivation: Derivation, lessons: Lessons, deadline: float) -> Proposal:
-    return _Assembly(derivation, lessons, deadline).proposal()
+    problem = Problem(derivation)
+    return (
+        _Assembly(problem, lessons, deadline).proposal()
+        if lessons or problem.points[0]
+        else Proposal("infeasible")
+    )
 
 
 def small_values(derivation: Derivation) -> Iterator[Value]:

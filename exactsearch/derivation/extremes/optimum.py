@@ -92,7 +92,8 @@ class _Search:
         self.step = np.full(self.z.shape[1], 0.25)
 
     def _lay_out(self) -> None:
-        landscape, bases, limits = self.landscape, [], []
+        landscape, bases = self.landscape, []
+        limits: list[list[float]] = []
         total = sum(math.prod(shape) for shape in landscape.shapes.values())
         offset = 0
         for given in landscape.problem.reals:
@@ -143,7 +144,7 @@ class _Search:
         for count in (1, 2, 3):
             faces = list(islice(combinations(range(size), count), 2000))
             yield from (faces[i] for i in self.chance.permutation(len(faces))[:56])
-        yield from (self.chance.permutation(size)[:4] for _ in range(12 * (size > 4)))
+        yield from (list(self.chance.permutation(size)[:4]) for _ in range(12 * (size > 4)))
         yield from [range(size)] * 4
 
     def _starts(self) -> tuple[Array, Array]:
@@ -262,7 +263,9 @@ class _Search:
         for name, shape in self.landscape.shapes.items():
             reals[name], x = x[: math.prod(shape)].reshape(shape), x[math.prod(shape) :]
         return Optimum(
-            math.inf if self.height >= INFINITE else self.height, self.point, self._in_order(reals)
+            math.inf if self.height >= INFINITE else self.height,
+            self.point,
+            self._levelled(self._in_order(reals)),
         )
 
     def _in_order(self, reals: dict[str, Array]) -> dict[str, Array]:
@@ -276,10 +279,30 @@ class _Search:
             )
             order = np.lexsort([*rows[::-1], cells])
             ordered |= {name: reals[name][..., order] for name in names}
-        columns = [np.concatenate([[], *(np.ravel(x) for x in each.values())]) for each in (reals, ordered)]
+        return ordered if self._is_as_good(ordered, reals) else reals
+
+    def _is_as_good(self, changed: dict[str, Array], reals: dict[str, Array]) -> bool:
+        columns = [np.concatenate([[], *map(np.ravel, each.values())]) for each in (reals, changed)]
         goal, residuals = self._run(np.array(columns).T)
         fits = (self.landscape.violations(residuals)[:, 1] < 1e-9).all()
-        return ordered if fits and np.isclose(goal[0], goal[1], rtol=1e-8) else reals
+        before, after = (self.landscape.problem.sign * goal).tolist()
+        return bool(fits and (after == before or after >= before - 1e-9 * (1 + abs(before))))
+
+    def _levelled(self, reals: dict[str, Array]) -> dict[str, Array]:
+        """Where the optimum is not unique, neighbouring runs may be averaged into one."""
+        for size in {x.shape[-1] for x in reals.values() if x.ndim}:
+            names = [name for name, x in reals.items() if x.shape[-1:] == (size,)]
+            for start, end in pairwise(self.landscape.problem.cuts(self.landscape.finite, size)):
+                jumps = np.abs(np.diff(np.vstack([reals[name] for name in names]))).max(axis=0, initial=0)
+                ends = [start, *(i for i in range(start + 1, end) if jumps[i - 1] > 1e-12), end]
+                spans = [(a, b) for (i, a), (j, b) in combinations(enumerate(ends), 2) if j > i + 1]
+                for a, b in sorted(spans, key=lambda span: span[0] - span[1]):
+                    level = {name: x.copy() for name, x in reals.items()}
+                    for name in names:
+                        level[name][..., a:b] = reals[name][..., a:b].mean(axis=-1, keepdims=True)
+                    if self._is_as_good(level, reals):
+                        return self._levelled(level)
+        return reals
 
 
 class Optimizer:

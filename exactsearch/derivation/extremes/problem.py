@@ -47,9 +47,8 @@ def _domain_conditions(given: Given) -> Iterator[Expr]:
         yield from _bounds(x, args[0], None if given.is_size else args[1], given.closed)
     elif given.kind == "vectors":
         entry = build.fresh("x", REAL)
-        yield from (
-            build.logic("all", build.each(entry, x, c)) for c in _bounds(entry, *args[1:], (True, True))
-        )  # type: ignore[call-arg]
+        inside = _bounds(entry, args[1], args[2], (True, True))
+        yield from (build.logic("all", build.each(entry, x, condition)) for condition in inside)
     elif is_target(given):
         yield from (build.logic("eq", build.arithmetic("len", x), k) for k in args[0].args[1:])
     elif given.kind == "members":
@@ -169,9 +168,23 @@ class Problem:
         largest = max((x for x in point.values() if isinstance(x, int)), default=0)
         return self._finite(point, self.free, tuple(max(x, min(largest + 1, 8)) for x in FREE_SIZES))
 
-    def points(self) -> list[Point]:
-        """Small values of the kept names, from the least special to the most."""
+    @cached_property
+    def points(self) -> tuple[list[Point], list[Point]]:
+        """Small values of the kept names, and a few beyond the sizes that `verify` will be asked about."""
         chance = random.Random(0)
+        finite = self._finite({}, self.kept, KEPT_SIZES)
+        sizes = [given.name for given in self.kept if given.is_size]
+        parts = (x for part in (self.objective, *self.conditions) for x in part.walk())
+        reach = 9 if any(x.op == "subsets" for x in parts) else 11
+        beyond = self._finite({}, self.kept, (reach,)) if len(sizes) == 1 else []
+        far = sorted((p for p in beyond if p[sizes[0]] == reach and p not in finite), key=_speciality)[:3]
+        finite.sort(key=_speciality)
+        if len(finite) > MAX_FINITE_POINTS:
+            finite = finite[:10] + chance.sample(finite[10:-20], MAX_FINITE_POINTS - 30) + finite[-20:]
+        return self._with_reals(finite, chance), self._with_reals(far, chance)
+
+    def _with_reals(self, finite: list[Point], chance: random.Random) -> list[Point]:
+        """From the least special point to the most."""
         reals = [given for given in self.kept if given.is_real]
         shares = [*SHARES, Fraction(0), Fraction(1)]
         places: list[tuple[Fraction, ...]] = [(share,) * len(reals) for share in shares[: 99 if reals else 1]]
@@ -180,15 +193,13 @@ class Problem:
                 tuple(chance.sample(shares[: 9 if i < 16 else None] * 3, len(reals))) for i in range(30)
             ]
             places = [place for place in places[:16] if len(set(place)) == len(place)] + places[16:]
-        finite = sorted(self._finite({}, self.kept, KEPT_SIZES), key=_speciality)
-        if len(finite) > MAX_FINITE_POINTS:
-            finite = finite[:10] + chance.sample(finite[10:-20], MAX_FINITE_POINTS - 30) + finite[-20:]
         found = []
         for (_, base), (_, place) in sorted(product(enumerate(finite), enumerate(places)), key=_diagonal):
             point = dict(base)
             with suppress(Undefined, Undecided):
                 for given, share in zip(reals, place, strict=True):
-                    point[given.name] = _place(*map(Evaluator(point), given.args), share)  # type: ignore[call-arg]
+                    low, high = map(Evaluator(point), given.args)
+                    point[given.name] = _place(low, high, share)
                 found += [point] * samples.admitted(self.kept_block, point)
         return found
 

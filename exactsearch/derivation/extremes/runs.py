@@ -16,7 +16,8 @@ from typing import Any, Literal
 import sympy
 
 from exactsearch.derivation.algebra import ONE, SCALARS, ZERO, Algebra, Family, Function, Points, Vector
-from exactsearch.derivation.formulas import Guide, Term, estimate
+from exactsearch.derivation.floats import estimate
+from exactsearch.derivation.formulas import Guide, Term
 from exactsearch.derivation.proposal import NoFormula
 
 TIE = 2e-7
@@ -164,7 +165,10 @@ class Runs(Algebra):
             yield union(parts)
 
     def _ascending(self, rows: list[Any]) -> list[Any]:
-        return sorted(rows, key=cmp_to_key(lambda a, b: -1 if self.before(a[-1], b[-1]) else 1))
+        def order(a: Any, b: Any) -> int:
+            return -1 if self.before(a[-1], b[-1]) else 1
+
+        return sorted(rows, key=cmp_to_key(order))
 
     def _values(self, x: Any) -> list[Term]:
         if not (found := [value for _, value in self.counted(x)]):

@@ -9,19 +9,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from fractions import Fraction
-from itertools import islice, permutations
+from itertools import islice, permutations, tee
 from typing import Any
 
 import numpy as np
 import sympy
 
 from exactsearch.derivation.algebra import ONE, ZERO
+from exactsearch.derivation.equations import roots
 from exactsearch.derivation.extremes.optimum import Optimum
 from exactsearch.derivation.extremes.problem import Problem, is_target
 from exactsearch.derivation.extremes.runs import Note, Runs, Steps
-from exactsearch.derivation.formulas import Guide, Term, estimate
+from exactsearch.derivation.floats import estimate
+from exactsearch.derivation.formulas import Guide, Term
 from exactsearch.derivation.proposal import NoFormula
 from exactsearch.kernel.cases import Point
 from exactsearch.kernel.values import FiniteSet
@@ -94,31 +95,12 @@ def limit_of(value: Term) -> Term:
     return found.xreplace({dummy: x for x, dummy in positive.items()})
 
 
-def _roots(equation: Term, x: Term) -> list[Term]:
-    equation = sympy.numer(sympy.together(equation))
-    if equation.is_polynomial(x):
-        polynomial = sympy.Poly(equation, x)
-        if polynomial.degree() == 1:
-            return [sympy.factor(-polynomial.nth(0) / polynomial.nth(1))]
-        return list(sympy.roots(polynomial, cubics=False, quartics=False))
-    logs = {log: sympy.Dummy() for log in equation.atoms(sympy.log) if log.has(x)}
-    plain = sympy.expand(equation.xreplace(logs))
-    if logs:  # a sum of logs is the log of a product
-        scale = plain.diff(next(iter(logs.values())))
-        powers = [sympy.cancel(plain.diff(dummy) / scale) for dummy in logs.values()]
-        rest = sympy.cancel(plain.xreplace(dict.fromkeys(logs.values(), ZERO)) / scale)
-        if rest.has(x) or not all(power.is_Rational for power in powers):
-            return []
-        return _roots(
-            sympy.Mul(*(log.args[0] ** p for log, p in zip(logs, powers, strict=True))) - sympy.exp(-rest), x
-        )
-    with suppress(NotImplementedError):
-        return [
-            root
-            for root in sympy.solve(equation, x, check=False, simplify=False)
-            if not root.has(sympy.LambertW)
-        ]
-    return []
+def _put(x: Term, values: Mapping[Term, Term]) -> Term:
+    """In lowest terms, since a factor that cancels may be 0 at an edge."""
+    if isinstance(x, sympy.Tuple):
+        return sympy.Tuple(*(_put(part, values) for part in x))
+    result = x.xreplace(values)
+    return result if result.is_Atom or result == x or result.atoms(sympy.Function) else sympy.factor(result)
 
 
 class _Reading:
@@ -132,6 +114,7 @@ class _Reading:
         self.sizes: dict[Term, Term] = {}  # those that have no upper end, with their least values
         self.solved: dict[Term, Term] = {}
         self._ends: dict[tuple[Term, int], Term] = {}
+        self._fitting: dict[tuple[Term, ...], Iterator[Term]] = {}
         self.shape: Shape = {}
         runs = Runs(self.guide)
         scope = kept_scope(problem, runs)
@@ -187,14 +170,14 @@ class _Reading:
         return [x for x in unknowns if x not in self.solved]
 
     def _set(self, x: Term, value: Term) -> None:
-        self.solved = {y: known.xreplace({x: value}) for y, known in self.solved.items()} | {x: value}
+        self.solved = {y: _put(known, {x: value}) for y, known in self.solved.items()} | {x: value}
 
     def _impose(self, equation: Term, unknowns: Iterable[Term], slack: float = 1e-4) -> bool:
         """Use the equation to take out one unknown, by the root that the guide is at."""
         equation = equation.xreplace(self.solved)
         present = [x for x in self._open(unknowns) if equation.has(x)]
         for x in sorted(present, key=lambda x: equation.diff(x).has(x)):
-            gaps = {root: abs(self.number(root) - self.guide[x]) for root in _roots(equation, x)}
+            gaps = {root: abs(self.number(root) - self.guide[x]) for root in roots(equation, x)}
             near = [root for root, gap in gaps.items() if gap <= slack * (1 + abs(self.guide[x]))]
             if near:
                 self._set(x, min(near, key=gaps.__getitem__))
@@ -277,17 +260,17 @@ class _Reading:
         yield from [sympy.Integer(here)] * (here <= 2)
         yield from (a - b for a, b in permutations(known, 2))
         yield from (a + shift for a in known for shift in (-1, 1))
+        yield from [sympy.Integer(here)] * (not self.kept)
         neighbours = {
             y: x + round(self.guide[y]) - here for y in self._open(self.integers) if y not in chosen
         }
         for edge in dict.fromkeys(
             e.xreplace(chosen).xreplace(neighbours) for e in edges if e.has(*neighbours)
         ):
-            numerator = sympy.numer(sympy.together(edge))
-            if numerator.has(x) and not numerator.has(SMALL, LARGE) and numerator.is_polynomial(x):
-                for root in (r for r in _roots(numerator, x) if not r.is_integer):
-                    root = sympy.factor(root)
-                    yield from (f(root) + shift for shift in (0, 1, -1) for f in (sympy.floor, sympy.ceiling))
+            if edge.has(x) and not edge.has(SMALL, LARGE) and edge.is_rational_function(x):
+                for root in (r for r in roots(edge, x) if not r.is_integer and r.free_symbols):
+                    for rounded in (sympy.floor, sympy.ceiling) if abs(self.number(root) - here) < 2 else ():
+                        yield rounded(root) + here - round(self.number(rounded(root)))
         yield from (f(a / 2) for a in known for f in (sympy.floor, sympy.ceiling))
         yield from (
             a + s * b + shift for a, b in permutations(known, 2) for s in (-1, 1) for shift in (0, 1, -1)
@@ -306,7 +289,9 @@ class _Reading:
             if size is x or chosen.get(size, ZERO).has(LARGE):
                 guide[LARGE] = guide[size] - self.number(low) + 1
         fitting = (f for f in self._formulas(x, chosen, edges) if math.isclose(estimate(f, guide), guide[x]))
-        for rank, formula in enumerate(islice(_distinct(fitting), odd + 1)):
+        key = tuple(chosen.values())
+        self._fitting[key], formulas = tee(self._fitting.get(key) or _distinct(fitting))
+        for rank, formula in enumerate(islice(formulas, odd + 1)):
             yield from self.readings({**chosen, x: formula}, edges, odd - rank)
 
 
@@ -325,4 +310,4 @@ def shapes_of(problem: Problem, optimum: Optimum) -> Iterator[Shape]:
     edges = [note.term for note in notes] + [value.diff(x) for x in reading.integers if value.has(x)]
     every = (chosen for odd in range(6) for chosen in reading.readings({}, edges, odd))
     for chosen in islice(every, MAX_READINGS):
-        yield {name: x.xreplace(reading.solved).xreplace(chosen) for name, x in reading.shape.items()}
+        yield {name: _put(x.xreplace(reading.solved), chosen) for name, x in reading.shape.items()}

@@ -18,6 +18,7 @@ from exactsearch.derivation.proposal import NoFormula
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.kernel import values
 from exactsearch.kernel.evaluator import OPERATIONS, evaluate
+from exactsearch.notation import build
 from exactsearch.notation.functions import lower
 from exactsearch.notation.tree import Expr
 
@@ -71,7 +72,7 @@ def _entropy(*masses: Array) -> Array:
 
 
 def _cross(p: Array, q: Array) -> Array:
-    return np.where(p < TIE, 0.0, -p * np.log2(_rounded(q)))
+    return np.where(p < 1e-15, 0.0, -p * np.log2(np.where(q < 1e-15, 0, q)))
 
 
 def _sort(*entries: Array) -> Array:
@@ -129,9 +130,15 @@ class Tape:
         for residual, is_equation in self._parts(lower(condition, _NATIVE), scope, True):
             self._residuals.append(self._slot(residual).index)
             self.is_equation.append(is_equation)
-        self._constraint_steps = len(self._steps)
 
     def aim(self, goal: Expr, scope: Mapping[str, Any]) -> None:
+        """The margin of a pole is also a constraint, so that a search can move along it."""
+        for divisor in (x.args[1] for x in goal.walk() if x.op == "div" and build.always_reaches(goal, x)):
+            if _varies(size := self._read(lower(divisor, _NATIVE), scope)):
+                margin = self._do(np.multiply, _CAUTION, 1.01 * POLE)
+                self._residuals.append(self._do(np.subtract, self._do(np.abs, size), margin).index)
+                self.is_equation.append(False)
+        self._constraint_steps = len(self._steps)
         self._goal = self._slot(self._read(lower(goal, _NATIVE), scope)).index
 
     def run(self, inputs: Array, caution: float = 1, *, goal: bool = True) -> tuple[Array, Array]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,8 @@ from exactsearch.derivation.extremes.shapes import (
     symbol,
 )
 from exactsearch.derivation.extremes.tape import Array
-from exactsearch.derivation.formulas import Guide, Term, estimate, text_of, tidy
+from exactsearch.derivation.floats import estimates
+from exactsearch.derivation.formulas import Guide, Term, text_of, tidy
 from exactsearch.derivation.proposal import Case, NoFormula
 from exactsearch.derivation.result import Extremal
 from exactsearch.kernel.cases import Point
@@ -38,7 +40,7 @@ STAGES = {SMALL: (0.999, 0.3, 0.03, 0.003), LARGE: (1, 2, 4, 8)}
 MAX_SIZE = 20
 
 
-@dataclass
+@dataclass(eq=False)
 class Witness:
     """`heights` has the goal times its sign at each point, and nan where the shape does not fit.
 
@@ -54,18 +56,21 @@ class Witness:
     notes: list[Note] = field(default_factory=list)
 
 
-def _entries(x: Any, guide: Guide, *, is_dist: bool) -> list[float]:
-    """Raises `ValueError` if the runs are out of order, or do not make the distribution that is wanted."""
+def _entries(x: Any, number: Callable[[Term], float], *, is_dist: bool) -> list[float]:
+    """Raises `ValueError` if the runs have no whole ends, or do not make the distribution that is wanted."""
     if not isinstance(x, sympy.Tuple):
-        return [estimate(x, guide)]
+        return [number(x)]
+    runs = [run.args for run in x.args]
     entries: list[float] = []
-    size, start = _whole(estimate(x[-1][0], guide)), 0
-    for end, value in x:
-        if (stop := min(size, _whole(estimate(end, guide)))) > start:
-            entries += _entries(value, guide, is_dist=is_dist) * (stop - start)
+    size, start = _whole(number(runs[-1][0])), 0
+    if not 0 < size <= MAX_SIZE:
+        raise ValueError
+    for end, value in runs:
+        if (stop := min(size, _whole(number(end)))) > start:
+            entries += _entries(value, number, is_dist=is_dist) * (stop - start)
             start = stop
-    is_row = is_dist and not isinstance(x[0][1], sympy.Tuple)
-    if size > MAX_SIZE or (is_row and not (abs(sum(entries) - 1) < 1e-10 and min(entries) > -1e-12)):
+    is_row = is_dist and not isinstance(runs[0][1], sympy.Tuple)
+    if is_row and not (abs(sum(entries) - 1) < 1e-10 and min(entries) > -1e-12):
         raise ValueError
     return entries
 
@@ -82,20 +87,36 @@ class Trial:
     def __init__(self, optimizer: Optimizer, points: Sequence[Point]) -> None:
         self.optimizer, self.problem, self.points = optimizer, optimizer.problem, points
         self.guides = [guide_at(self.problem, point) for point in points]
+        self._columns = {
+            x: np.array([guide[x] for guide in self.guides]) for x in guide_at(self.problem, points[0])
+        }
+        self._known: dict[Term, Array] = {}
         integers = [symbol(given) for given in self.problem.kept if given.is_size]
         self.bulk = sympy.Add(*integers) if integers else ONE  # grows with the sizes
 
     def values(self, term: Term) -> Array:
-        return np.array([estimate(term, guide) for guide in self.guides])
+        if term not in self._known:
+            self._known[term] = estimates(term, self._columns, len(self.points))
+        return self._known[term]
 
     def heights(self, shape: Shape, parameter: Guide | None = None) -> Array:
         batches: dict[Any, list[tuple[int, list[float]]]] = defaultdict(list)
-        for index, (point, guide) in enumerate(zip(self.points, self.guides, strict=True)):
-            guide, point = {**guide, **(parameter or {})}, dict(point)
-            inputs = [guide[symbol(given)] for given in self.problem.kept if given.is_real]
+        reals = [symbol(given) for given in self.problem.kept if given.is_real]
+
+        @cache
+        def column(term: Term) -> Any:
+            return estimates(term, {**self._columns, **(parameter or {})}, len(self.points)).tolist()
+
+        def number(index: int, term: Term) -> float:
+            return float(column(term)[index])
+
+        for index, (point, guide) in enumerate(zip(map(dict, self.points), self.guides, strict=True)):
+            inputs = [guide[x] for x in reals]
             try:
                 for given in self.problem.free:
-                    entries = _entries(shape[given.name], guide, is_dist=given.kind in ("dist", "dists"))
+                    entries = _entries(
+                        shape[given.name], partial(number, index), is_dist=given.kind in ("dist", "dists")
+                    )
                     if given.is_real:
                         inputs += entries
                     elif given.type == INT:
