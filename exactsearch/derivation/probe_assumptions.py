@@ -115,7 +115,7 @@ def _ancestors(claim: Claim, names: frozenset[str]) -> frozenset[str]:
 
 
 def _survives(claim: Claim, ranges: Mapping[str, tuple[int, int]], values: Point, deadline: float) -> bool:
-    """Whether the claim has a case with these values, and no failure among the first points of a few grids."""
+    """Whether the claim has a case with these values, and no failure early on any of a few grids."""
     met = False
     for grid in (1, 2, 3, 6) if any(given.is_real for given in claim.givens) else (1,):
         for point in islice(points(claim, ranges, grid, deadline, values), _SIEVE_POINTS):
