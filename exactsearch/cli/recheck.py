@@ -40,10 +40,8 @@ def _one(file: str, show_proof: bool, seconds: float) -> int:
     except ProofError as error:
         click.echo(f"{name}: REFUSED: {error}\n")
         return 1
-    for step in theorem.steps if theorem and show_proof else ():
-        indent = "  " * step.depth
-        click.echo(printable(f"{step.number:4}. {indent}{step.statement}"))
-        click.echo(printable(f"      {indent}    {step.reason}"))
+    if theorem and show_proof:
+        click.echo(repr(theorem))
     basis = f", resting on {', '.join(theorem.rests_on)}" if theorem and theorem.rests_on else ""
     click.echo(f"{name}: confirmed: {found.verdict}{basis}\n")
     return 0

@@ -78,7 +78,7 @@ def read_certificate(data: Any) -> Certificate:
         raise InputError("this is not a certificate; `exactsearch verify --certificates DIR` writes them")
     if version != FORMAT:
         raise InputError(
-            f"this is of format {str(version)[:20]}, and this release reads format {FORMAT}; update exactsearch"
+            f"it is of format {str(version)[:20]}, and this release reads format {FORMAT}: update exactsearch"
         )
     verdict = data.get("verdict")
     if not isinstance(verdict, str) or verdict not in EVIDENCE:

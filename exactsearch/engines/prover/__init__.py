@@ -7,8 +7,8 @@ from typing import Any
 
 from exactsearch.kernel.proof import ProofError, check_proof
 from exactsearch.kernel.proof.goals import establish
-from exactsearch.kernel.proof.rules import facts
-from exactsearch.kernel.proof.scope import Scope, support
+from exactsearch.kernel.proof.rules import fact, fact_texts
+from exactsearch.kernel.proof.scope import Scope
 from exactsearch.kernel.proof.terms import work_limit
 from exactsearch.notation.tree import Claim
 
@@ -22,7 +22,8 @@ def find_proof(
 ) -> dict[str, Any] | None:
     """A proof that the kernel accepts, as JSON data, or None.
 
-    `earlier` holds claims with their proofs. Those that the claim's hints name and the proof uses are embedded.
+    `earlier` holds claims with their proofs. Those that the claim's hints name and the proof uses are
+    embedded.
     """
     from exactsearch.engines.prover.search import OutOfTime
 
@@ -40,9 +41,9 @@ def _search(claim: Claim, earlier: Mapping[str, tuple[Claim, Any]], seconds: flo
     from exactsearch.engines.prover.writing import steps
 
     hints = [
-        (earlier[name][0], "lemma") if name in earlier else (facts()[name], "fact")
+        (earlier[name][0], "lemma") if name in earlier else (fact(name), "fact")
         for name in claim.hints
-        if name in earlier or name in facts()
+        if name in earlier or name in fact_texts()
     ]
     search, goals = Search(claim, hints, seconds), []
 

@@ -7,7 +7,7 @@ atom that occurs linearly is eliminated as by Fourier and Motzkin, after splitti
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from exactsearch.engines.prover import oracle
 from exactsearch.engines.prover.products import Programme, factors
@@ -102,10 +102,9 @@ class Arithmetic:
             return depth <= 24
         if len(literals) <= 6 and self._by_programme(scope, literals, 1, 2):
             return True
-        for atom, involved in _eliminable(literals):
-            if self._eliminate(scope, literals, atom, involved, depth):
-                return True
-            break
+        choice = _easiest_atom(literals)
+        if choice is not None and self._eliminate(scope, literals, *choice, depth):
+            return True
         if self._by_programme(scope, literals, 1, 2, 3):
             return True
         for factor in (f for x in literals for f in _odd_factors(x.args[0])):
@@ -124,27 +123,20 @@ class Arithmetic:
         return self.algebra(scope, list(dict.fromkeys([*core, *keep])), depth + 1)
 
     def _on_sign(self, scope: Scope, literals: Sequence[Term], p: Poly, depth: int) -> bool:
-        def not_positive(inner: Scope, new: list[Term]) -> bool:
-            def last(deepest: Scope, newer: list[Term]) -> bool:
-                have(deepest, compare(p, "=="), lambda _: False)
-                zero = [compare(p, "==")] * (compare(p, "==") in deepest.known)
-                return self._again(deepest, [*literals, *(zero or new + newer)], depth, zero or newer[:1])
+        """Go on in each of the cases p > 0, p < 0 and p == 0 that the literals in p's atoms allow."""
+        nearby = [x for x in literals if set(x.args[0].atoms) <= set(p.atoms)]
 
-            if (
-                compare(p, ">") in inner.known
-                or oracle.ask([*literals, *new]).core is not None
-                and _alone(new)
-            ):
+        def case(inner: Scope, new: list[Term]) -> bool:
+            if _sign(inner, p):
                 return self._again(inner, [*literals, *new], depth, new[:1])
-            return split(inner, compare(-p, ">"), last)
+            if (core := oracle.ask([*nearby, *new]).core) is not None:
+                return self.algebra(inner, [x for x in core if x.op in COMBINABLE], depth + 1)
+            if inner.against(compare(-p, ">")) is None and compare(-p, ">") is not FALSE:
+                return split(inner, compare(-p, ">"), case)
+            zero = compare(p, "==")
+            return have(inner, zero, lambda _: False) and self._again(inner, [*literals, zero], depth, [zero])
 
-        def _alone(new: list[Term]) -> bool:
-            """Whether the sign is wrong for reasons that do not need it to be known exactly."""
-            plain = [x for x in literals if set(x.args[0].atoms) <= set(oracle.unknowns(literals)) - blocked]
-            return oracle.ask([*plain, *new]).core is not None
-
-        blocked = {a for x in literals for a in x.args[0].atoms if _multiplies(p, a, x)}
-        return split(scope, compare(p, ">"), not_positive)
+        return split(scope, compare(p, ">"), case)
 
     def _eliminate(
         self, scope: Scope, literals: Sequence[Term], atom: Term, involved: list[Term], depth: int
@@ -173,10 +165,6 @@ class Arithmetic:
             ]
         slopes = [compare(_slope(x, atom) * side, ">") for x, side in sides.items()]
         return self._again(scope, rest + new + slopes, depth)
-
-
-def _multiplies(p: Poly, atom: Term, literal: Term) -> bool:
-    return literal.args[0].by_power(atom).get(1) == p
 
 
 def _resolved(scope: Scope, formula: Term) -> list[Term]:
@@ -228,33 +216,26 @@ def _odd_factors(p: Poly) -> list[Poly]:
     return [f for f, e in found if e % 2] if len(found) > 1 else []
 
 
-def _eliminable(literals: Sequence[Term]) -> Iterator[tuple[Term, list[Term]]]:
-    """Atoms that can be eliminated, the easiest first, each with the literals whose slopes matter."""
+def _easiest_atom(literals: Sequence[Term]) -> tuple[Term, list[Term]] | None:
+    """An atom to eliminate, with one equation that is linear in it, or else all the literals that have it."""
     options = []
     for atom in oracle.unknowns(literals):
         rows = {x: x.args[0].by_power(atom) for x in literals if atom in x.args[0].atoms}
         linear = [x for x in rows if max(rows[x]) == 1]
-        choices = [[x] for x in linear if x.op == "=="] or [linear] * (len(linear) == len(rows))
-        for involved in choices:
+        for involved in [[x] for x in linear if x.op == "=="] or [linear] * (len(linear) == len(rows)):
             slopes = [rows[x][1] for x in involved]
             unsigned = sum(signs.POSITIVE not in (signs.sign(s), signs.sign(-s)) for s in slopes)
-            size = sum(len(s.terms) for s in slopes)
-            equation = involved[0].op == "=="
-            options.append(
-                (
-                    (
-                        not (equation and (atom.op == "inverse" or not unsigned)),
-                        unsigned,
-                        not atom.free,
-                        -atom.depth,
-                        size,
-                        atom.key,
-                    ),
-                    atom,
-                    involved,
-                )
+            solvable = involved[0].op == "==" and (atom.op == "inverse" or not unsigned)
+            cost = (
+                not solvable,
+                unsigned,
+                not atom.free,
+                -atom.depth,
+                sum(len(s.terms) for s in slopes),
+                atom.key,
             )
-    return ((atom, involved) for _, atom, involved in sorted(options, key=lambda option: option[0]))
+            options.append((cost, atom, involved))
+    return min(options, key=lambda option: option[0])[1:] if options else None
 
 
 def _once(literal: Term) -> Product:

@@ -7,65 +7,70 @@ import math
 from fractions import Fraction
 
 from exactsearch.engines.prover import oracle
-from exactsearch.engines.prover.pool import Pool, parts, replace
+from exactsearch.engines.prover.pool import Pool, atoms_within, parts, replace
 from exactsearch.kernel.proof import definitions, logic, rules, sets, signs
 from exactsearch.kernel.proof.atoms import inverse
 from exactsearch.kernel.proof.printer import new_names
 from exactsearch.kernel.proof.terms import Poly, Term, Value, poly
 
-UNFOLDING = ("power", "factorial", "prod")
+DEFINED = ("indicator", "abs", "inverse", "sqrt", "floor", "binomial", "entry", "ln", "exp")
 
 
-def _enclose(pool: Pool, atom: Term, digits: int) -> None:
-    if (ends := definitions.constant_ends(poly(atom))) is not None:
-        size = max(map(abs, ends))
-        unit = Fraction(10) ** (
-            len(str(math.floor(size))) - digits if size >= 1 else 1 - len(str(math.floor(1 / size))) - digits
-        )
+def _enclose(pool: Pool, p: Poly, digits: int) -> None:
+    """Bound a constant by rationals with this many significant digits."""
+    ends = definitions.constant_ends(p)
+    if ends is not None and (size := max(map(abs, ends))):
+        order = len(str(math.floor(size))) if size >= 1 else 1 - len(str(math.floor(1 / size)))
+        unit = Fraction(10) ** (order - digits)
         low, high = (math.ceil(ends[0] / unit) - 1) * unit, (math.floor(ends[1] / unit) + 1) * unit
-        pool.add(rules.enclose(poly(atom), poly(low), poly(high)))
+        pool.add(rules.enclose(p, poly(low), poly(high)))
+
+
+def _witnesses(pool: Pool) -> None:
+    scope = pool.scope
+    while waiting := [f for f in pool.leaves("any") if f in scope.known and pool.first_time("obtain", f)]:
+        for formula in waiting:
+            line = rules.obtain(scope, formula, next(new_names(formula.bound[0].type.kind, scope.names)))
+            pool.add(line)
+            pool.witnesses.append(line)
+            pool.hypotheses += logic.members("and", line.formula)
+            if formula in pool.goal:
+                pool.goal += logic.members("and", line.formula)
+            pool.original.update(atoms_within([line.formula]))
 
 
 def define(pool: Pool) -> None:
     """Name the witnesses that exist, and say what each atom means."""
-    scope = pool.scope
-    while formula := next(
-        (
-            f
-            for f in scope.known
-            if f.op == "any" and f in pool.leaves("any") and pool.first_time("obtain", f)
-        ),
-        None,
-    ):
-        line = rules.obtain(scope, formula, next(new_names(formula.bound[0].type.kind, scope.names)))
-        pool.add(line)
-        pool.witnesses.append(line)
-        (pool.goal if formula in pool.goal else []).extend(logic.members("and", line.formula))
-        pool.hypotheses += logic.members("and", line.formula)
-        pool.original.update(pool.atoms())
-    while waiting := pool.fresh(
-        "define", "indicator", "abs", "inverse", "sqrt", "floor", "binomial", "entry", "ln", "exp"
-    ):
+    _witnesses(pool)
+    for p in (x.args[0] for f in pool.goal for x in oracle.leaves(f) if x.op in logic.RELATIONS):
+        if not p.free and pool.first_time("constant", p):
+            _enclose(pool, p, 2)
+    while waiting := pool.fresh("define", *DEFINED):
         for atom in waiting:
             pool.add(rules.define(atom))
-            if not atom.free and atom.op in ("ln", "exp", "sqrt"):
-                _enclose(pool, atom, 3)
+            if atom.op in ("ln", "exp", "sqrt"):
+                _enclose(pool, poly(atom), 3)
 
 
 def unfold(pool: Pool) -> None:
-    for atom in pool.fresh("unfold", *UNFOLDING):
-        pool.add(rules.define(atom))
-        _enclose(pool, atom, 3)
+    """Unfold the recursive definitions, by one level each time."""
+    for atom in pool.fresh("unfold", "power", "factorial", "prod"):
+        line = rules.define(atom)
+        pool.add(line)
+        pool.original.update(a for a in atoms_within([line.formula]) if a.op == "ln")
+        _enclose(pool, poly(atom), 3)
 
 
 def sharpen(pool: Pool) -> None:
     for atom in pool.fresh("sharpen", "ln", "exp", "sqrt", "power"):
-        _enclose(pool, atom, 9)
+        _enclose(pool, poly(atom), 9)
 
 
 def extremes(pool: Pool) -> None:
-    for atom in pool.fresh("extreme", "max", "min"):
-        if atom in pool.original:
+    """A maximum is attained, and bounds each member in view."""
+    for atom in pool.atoms("max", "min"):
+        members = any(v.args[0] is atom.bound[0].args[0] and not v.data[1] for v in pool.variables())
+        if (atom in pool.original or members) and pool.first_time("extreme", atom):
             pool.add(rules.define(atom))
 
 
@@ -91,7 +96,7 @@ def points(pool: Pool, where: Term) -> list[Value]:
         and own.free.isdisjoint(where.free)
         and where.free
     ]
-    return [x for x in fitting if x not in foreign or not exact][:6]
+    return [x for x in fitting if x not in foreign][:6]
 
 
 def instances(pool: Pool) -> None:

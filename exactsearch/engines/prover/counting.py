@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
+from functools import partial
 
 from exactsearch.engines.prover.pool import Pool, function, replace, views
 from exactsearch.engines.prover.summing import monomial, varies, without
@@ -22,7 +23,7 @@ def _point_weights(switch: Term, variables: Sequence[Term], rest: Poly) -> tuple
     """The part of a term that goes with one point of a set, as a vector, and the other factors."""
     point = switch.args[0].args[0]
     i = point.atom if isinstance(point, Poly) else point
-    if i not in variables:
+    if i is None or i not in variables:
         if not isinstance(point, Poly) or not point.free.isdisjoint(variables):
             return None
         return lambda x: logic.indicator(logic.compare(x - point, "==")), rest
@@ -48,17 +49,21 @@ def double_counting(pool: Pool) -> None:
             if len(vectors) != len(switches) or len(vectors) not in (1, 2):
                 continue
             if rest == ONE and family.op == "subsets":
-                pool.fact("random_subset", S=points, x=vectors[0], y=vectors[-1])
+                pool.fact("random_subset", len(vectors), S=points, x=vectors[0], y=vectors[-1])
             elif rest == ONE and len(vectors) == 2:
                 pool.fact("pair_counting", S=points, k=family.args[1], x=vectors[0], y=vectors[1])
             elif len(vectors) == 1:
                 for a in rest.atoms:
                     if a.op == "indicator" and a.args[0].op == "in" and a.args[0].args[0] is t:
                         family, rest = a.args[0].args[1], without(rest, a)
-                size = sets.size(t).atom
-                weight = (lambda j: replace(rest, size, j)) if size and t in size.free else (lambda j: rest)  # noqa: B023
+                weight = partial(_at_size, rest, t)
                 if weight(ZERO).free.isdisjoint(variables):
                     pool.fact("double_counting", S=points, T=family, x=vectors[0], w=weight)
+
+
+def _at_size(weight: Poly, t: Term, j: Poly) -> Poly:
+    size = sets.size(t).atom
+    return poly(replace(weight, size, j)) if size and t in size.free else weight
 
 
 def _singleton(x: Value) -> Term:
@@ -80,8 +85,9 @@ def sorted_prefixes(pool: Pool) -> None:
             everything = list(dict.fromkeys([*found, *(n - k for k in found)]))
             for k in dict.fromkeys(found):
                 pool.fact("complements", S=points, k=k, x=x)
-            for j, k in [*itertools.permutations(everything[:4], 2), *((k, k) for k in found)]:
-                pool.fact("sorted_prefixes", S=points, j=j, k=k, x=x)
+                pool.fact("sorted_prefixes", 3, S=points, j=k, k=k, x=x)
+            for j, k in itertools.permutations(everything[:4], 2):
+                pool.fact("sorted_prefixes", 1, 2, S=points, j=j, k=k, x=x)
 
 
 def _per_draw(p: Poly, X: Term, f: Value) -> Poly:
@@ -91,7 +97,7 @@ def _per_draw(p: Poly, X: Term, f: Value) -> Poly:
         for view in views(atom) if atom.op == "sum" and X in atom.free else ():
             draw = sets.entry(X, poly(view.variable)) if view.domain is sets.indices(X) else None
             if draw is not None:
-                body = replace(view.body, draw.atom if isinstance(draw, Poly) else draw, f)
+                body = replace(view.body, poly(draw).atoms[0], f)
                 if body.free.isdisjoint([X, view.variable]):
                     terms.append(p.by_power(atom).get(1, ZERO) * body)
                     break
@@ -107,7 +113,7 @@ def sampling(pool: Pool) -> None:
         (points, s), ((i, *_), (factor,)) = view.domain.args, opened(product)
         f = sets.member(points)[0]
         draw = sets.entry(X, poly(i))
-        weight = replace(factor, draw.atom if isinstance(draw, Poly) else draw, sets.value_of(f))
+        weight = replace(factor, poly(draw).atoms[0], sets.value_of(f))
         if not weight.free.isdisjoint([X, i]):
             continue
         rest = without(view.body, product)
@@ -140,7 +146,17 @@ def _hoeffding(pool: Pool, gap: Poly, X: Term, f: Term, weight: Poly) -> None:
         )
     ends = [bound.value for bound in signs.bounds(x.atom)] if x.atom else []
     a, b = ends if len(ends) == 2 else (ZERO, ONE)
-    pool.fact("hoeffding", S=points, s=s, D=function(weight, f), a=a, b=b, x=function(x, f), eps=eps)
+    pool.fact(
+        "hoeffding",
+        3 if size else 1 if side > 0 else 2,
+        S=points,
+        s=s,
+        D=function(weight, f),
+        a=a,
+        b=b,
+        x=function(x, f),
+        eps=eps,
+    )
 
 
 def volumes(pool: Pool) -> None:
@@ -149,13 +165,15 @@ def volumes(pool: Pool) -> None:
         points = D.args[0].args[0]
         if event.op in (">=", ">") and points.op == "range":
             varying, fixed = event.args[0].split(varies([D]))
-            i = sets.variable(points)
+            height = partial(_at_vertex, varying, D)
+            pool.fact("simplex_markov", 1 + (event.op == ">"), S=points, x=height, c=-fixed)
 
-            def height(f: Poly) -> Poly:
-                vertex = sets.table(points, i, logic.indicator(logic.compare(poly(i) - f, "==")))  # noqa: B023
-                return poly(substitute(varying, {D: vertex}))  # noqa: B023
 
-            pool.fact("simplex_markov", S=points, x=height, c=-fixed)
+def _at_vertex(p: Poly, D: Term, f: Poly) -> Poly:
+    i = sets.variable(sets.indices(D))
+    return poly(
+        substitute(p, {D: sets.table(i.args[0], i, logic.indicator(logic.compare(poly(i) - f, "==")))})
+    )
 
 
 def binomials(pool: Pool) -> None:

@@ -45,6 +45,26 @@ def _ratios(p: Poly) -> Iterator[tuple[Poly, Poly]]:
             yield multiply(x**e for x, e in powers if e > 0), multiply(x**-e for x, e in powers if e < 0)
 
 
+def _solved(p: Poly) -> Iterator[tuple[Poly, Poly]]:
+    """Pairs x, y such that p is a multiple of ln x - ln y, where y is an exponential."""
+    for atom in (a for a in p.atoms if a.op == "ln" and a.free):
+        slope = p.by_power(atom).get(1, ZERO)
+        if (
+            signs.POSITIVE in (signs.sign(slope), signs.sign(-slope))
+            and len(slope.terms) == 1
+            and len(p.terms) <= 5
+        ):
+            exponent = (slope * poly(atom) - p) * atoms.inverse(slope)
+            if atom not in exponent.atoms and not any(a.bound for a in exponent.atoms):
+                yield atom.args[0], atoms.exp(exponent)
+
+
+def solved_logarithms(pool: Pool) -> None:
+    if pool.atoms("exp"):
+        for x, y in [pair for p in _goal_polys(pool) for pair in _solved(p)][:4]:
+            pool.fact("logarithm_increases", x=x, y=y)
+
+
 def _log_pairs(pool: Pool) -> list[tuple[Poly, Poly]]:
     found = [a.args[0] for a in pool.atoms("ln") if a in pool.original][:5]
     pairs = [
@@ -101,7 +121,7 @@ def binary_entropy(pool: Pool) -> None:
                     _pair(a * atoms.inverse(a + b), b * atoms.inverse(a + b)) for a, b in ((u, v), (x, y))
                 )
                 first = sets.disjoint_union([sets.Piece((), logic.TRUE, ZERO)])
-                pool.fact("pinsker", S=PAIR, P=P, Q=Q, t=first)
+                pool.fact("pinsker", 1, S=PAIR, P=P, Q=Q, t=first)
 
 
 @dataclass(frozen=True)
@@ -169,7 +189,8 @@ def pinsker(pool: Pool) -> None:
         P, Q = found.share(found.weight), found.share(_references(found))
         for t in (_targets(pool, found.points) or [found.points]) if P and Q else ():
             if pool.first_time("pinsker", found, t):
-                pool.fact("pinsker", S=found.points, P=P, Q=Q, t=t)
+                distance = any(a.op == "abs" for view in pool.views() for a in view.body.atoms)
+                pool.fact("pinsker", 1 + distance, S=found.points, P=P, Q=Q, t=t)
 
 
 def entropy_of_parts(pool: Pool) -> None:

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import z3
 
 from exactsearch.kernel.proof import logic, signs
-from exactsearch.kernel.proof.terms import Poly, Term, make
+from exactsearch.kernel.proof.terms import Poly, Term, make, poly
 
 # Z3's own count of work, which does not depend on the machine. The time limit is for where it loses count.
 EFFORT = 150_000
-MILLISECONDS = 1000
+MILLISECONDS = 600
 
 
 @dataclass
@@ -53,9 +54,7 @@ def evident_bounds(formulas: Sequence[Term]) -> list[Term]:
     atoms = unknowns(formulas)
     for atom in atoms:
         if "evident" not in atom.memo:
-            gaps = [
-                ((b.value * -1 + Poly([(((atom, 1),), Fraction(1))])) * b.side, b) for b in signs.bounds(atom)
-            ]
+            gaps = [((poly(atom) - b.value) * b.side, b) for b in signs.bounds(atom)]
             pairs = [(gap, ">" if b.strict else ">=") for gap, b in gaps if b.value.terms or b.side < 0]
             atom.memo["evident"] = [raw(*pair) for pair in pairs if logic.compare(*pair) is logic.TRUE]
         found += atom.memo["evident"]
@@ -86,6 +85,8 @@ def _formula(x: Term) -> str:
     if "smt" not in x.memo:
         if x.op in ("and", "or"):
             text = f"({x.op} {' '.join(map(_formula, x.args))})" if x.args else str(x.op == "and").lower()
+        elif x.op == "!=" and signs.is_whole(x.args[0]):
+            text = _formula(logic.either(logic.compare(x.args[0], ">"), logic.compare(-x.args[0], ">")))
         elif x.op in logic.RELATIONS:
             text = f"({ {'==': '=', '!=': 'distinct'}.get(x.op, x.op) } {_polynomial(x.args[0])} 0.0)"
         else:
@@ -111,30 +112,40 @@ def _script(formulas: Sequence[Term], integers: bool) -> str:
     return "\n".join(lines)
 
 
-class _Question:
-    """Formulas that Z3 has read once, and that can be switched on and off."""
+def _solver(complete: bool) -> Any:
+    """Cylindrical decomposition is the faster on these problems; linearisation also knows integers."""
+    if complete:
+        solver = z3.Then("simplify", "tseitin-cnf", "nlsat").solver()
+        solver.set(unsat_core=True)
+    else:
+        solver = z3.SimpleSolver()
+        solver.set("arith.nl.grobner", False, "arith.nl.horner", False)
+    solver.set(rlimit=EFFORT, timeout=MILLISECONDS)
+    return solver
 
-    def __init__(self, formulas: Sequence[Term], integers: bool, effort: int) -> None:
-        self.switches = {f: z3.Bool(f"a{i}") for i, f in enumerate(dict.fromkeys(formulas))}
-        self.solver = z3.SimpleSolver()
-        self.solver.set(rlimit=effort, timeout=MILLISECONDS)
-        self.solver.from_string(_script(list(self.switches), integers))
 
-    def check(self, formulas: Sequence[Term]) -> Advice:
-        answer = self.solver.check([self.switches[f] for f in formulas])
-        if answer != z3.unsat:
-            return Advice(consistent=answer == z3.sat)
-        chosen = {a.get_id() for a in self.solver.unsat_core()}
-        return Advice([f for f in dict.fromkeys(formulas) if self.switches[f].get_id() in chosen])
+def _ask(formulas: Sequence[Term], integers: bool, complete: bool, model: bool = False) -> Advice:
+    solver = _solver(complete)
+    solver.from_string(_script(formulas, integers))
+    answer = solver.check(*map(_switch, range(len(formulas))))
+    if answer == z3.unsat:
+        chosen = {a.get_id() for a in solver.unsat_core()}
+        return Advice([f for i, f in enumerate(formulas) if _switch(i).get_id() in chosen])
+    if answer == z3.sat and model:
+        return Advice(consistent=True, fractional=_fractional(solver.model(), unknowns(formulas)))
+    return Advice(consistent=answer == z3.sat)
+
+
+@cache
+def _switch(i: int) -> Any:
+    return z3.Bool(f"a{i}")
 
 
 def ask(formulas: Sequence[Term], integers: bool = False, model: bool = False) -> Advice:
     """Can these all hold? Atoms are unknowns with their evident signs, and real unless `integers` is set."""
-    question = _Question(formulas, integers, EFFORT)
-    advice = question.check(formulas)
-    if advice.consistent and model:
-        advice.fractional = _fractional(question.solver.model(), unknowns(formulas))
-    return advice
+    formulas = list(dict.fromkeys(formulas))
+    advice = Advice() if integers else _ask(formulas, False, True, model)
+    return advice if advice.consistent or advice.core is not None else _ask(formulas, integers, False, model)
 
 
 def _fractional(model: Any, atoms: Sequence[Term]) -> list[tuple[Term, Fraction]]:
@@ -149,9 +160,9 @@ def _fractional(model: Any, atoms: Sequence[Term]) -> list[tuple[Term, Fraction]
 
 def smallest(core: Sequence[Term], integers: bool = False) -> list[Term]:
     """A contradictory part of a core from which no formula can quickly be seen to be needless."""
-    kept, question = list(core), _Question(core, integers, EFFORT // 10)
+    kept = list(core)
     for formula in sorted(core, key=lambda f: -len(_formula(f))):
         if formula in kept and len(kept) > 1:
-            smaller = question.check([f for f in kept if f is not formula]).core
+            smaller = _ask([f for f in kept if f is not formula], integers, not integers).core
             kept = kept if smaller is None else smaller
     return kept

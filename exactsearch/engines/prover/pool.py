@@ -11,7 +11,7 @@ from exactsearch.kernel.proof import logic, rules, sets, sums
 from exactsearch.kernel.proof.logic import TRUE, both, compare
 from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.kernel.proof.substitution import opened, rewrite, substitute
-from exactsearch.kernel.proof.terms import Poly, ProofError, Term, Value, poly
+from exactsearch.kernel.proof.terms import ZERO, Poly, ProofError, Term, Value, poly
 from exactsearch.notation.tree import Claim
 
 MAX_FORMULAS = 400
@@ -26,7 +26,7 @@ class Guess:
 
     formulas: list[Term]
     variables: tuple[Term, ...] = ()
-    term: Poly | None = None
+    term: Poly = ZERO
     relation: str = ">="
     premises: tuple[Term, ...] = ()
     line: Line | None = None
@@ -78,6 +78,13 @@ def parts(x: Term) -> Iterator[Term]:
             yield from oracle.unknowns([argument])
 
 
+def atoms_within(formulas: Iterable[Term]) -> list[Term]:
+    found = oracle.unknowns(formulas)
+    for atom in found:
+        found += [part for part in dict.fromkeys(parts(atom)) if part not in found]
+    return found
+
+
 def is_quantified(formula: Term) -> bool:
     return any(x.op in ("all", "any") for x in oracle.leaves(formula))
 
@@ -86,8 +93,11 @@ class Pool:
     def __init__(self, scope: Scope, goal: Sequence[Term], hypotheses: Sequence[Term], depth: int) -> None:
         self.scope, self.goal, self.depth = scope, list(goal), depth
         self.hypotheses = list(dict.fromkeys([*goal, *hypotheses]))
-        self.formulas: dict[Term, Guess | None] = dict.fromkeys(self.hypotheses)
-        self.sources: dict[Term, list[Term]] = {}
+        self.formulas: dict[Term, Guess | None] = {}
+        self._atoms: dict[Term, None] = {}
+        self._spares: dict[Term, list[Guess]] = {}  # other ways to prove the same formula
+        self._offer(self.hypotheses, None)
+        self.sources: dict[Term, tuple[Term, ...]] = {}  # how the scope knows a guess that was confirmed
         self.witnesses: list[Line] = []
         self._seen: set[Any] = set()
         self.original = set(self.atoms())
@@ -99,14 +109,8 @@ class Pool:
         return True
 
     def atoms(self, *ops: str) -> list[Term]:
-        found = dict.fromkeys(oracle.unknowns(self.formulas))
-        waiting = list(found)
-        for atom in waiting:
-            for part in parts(atom):
-                if part not in found:
-                    found[part] = None
-                    waiting.append(part)
-        return [atom for atom in found if not ops or atom.op in ops]
+        """The atoms of the formulas, and those inside them that no sum binds."""
+        return [atom for atom in self._atoms if not ops or atom.op in ops]
 
     def fresh(self, tag: str, *ops: str) -> list[Term]:
         """The atoms that this kind of lemma has not yet looked at."""
@@ -124,8 +128,11 @@ class Pool:
 
     def _offer(self, formulas: Iterable[Term], guess: Guess | None) -> None:
         for formula in formulas:
-            if len(self.formulas) < MAX_FORMULAS and (guess is None or formula not in self.formulas):
+            if guess is not None and formula in self.formulas:
+                self._spares.setdefault(formula, []).append(guess)
+            elif len(self.formulas) < MAX_FORMULAS or formula in self.formulas:
                 self.formulas[formula] = guess
+                self._atoms |= dict.fromkeys(atoms_within([formula]))
 
     def add(self, line: Line) -> None:
         if line.formula is not TRUE:
@@ -136,19 +143,20 @@ class Pool:
         for formula in guess.formulas:
             if self.formulas.get(formula) is guess:
                 del self.formulas[formula]
+                if spares := self._spares.get(formula):
+                    self.formulas[formula] = spares.pop(0)
         if proved:
             self._offer(guess.formulas, None)
 
     def adds_sums(self, formula: Term) -> bool:
-        present = set(self.atoms("sum"))
-        return any(atom.op == "sum" and atom not in present for atom in oracle.unknowns([formula]))
+        return any(atom.op == "sum" and atom not in self._atoms for atom in oracle.unknowns([formula]))
 
     def termwise(
         self,
         variables: Sequence[Term],
         term: Poly,
         relation: str = ">=",
-        wanted: Callable[[Term], bool] = bool,
+        wanted: Callable[[Term], object] = bool,
     ) -> None:
         """Guess that `term relation 0` for all values of the variables, and so for their sum."""
         if compare(term, relation) is logic.FALSE:
@@ -163,32 +171,40 @@ class Pool:
         ):
             self._offer([formula], Guess([formula], tuple(variables), term, relation))
 
-    def fact(self, name: str, wanted: Callable[[Term], bool] = bool, /, **arguments: Any) -> bool:
-        return self.apply(rules.facts()[name], "fact", arguments, wanted)
+    def fact(self, name: str, *shows: int, **arguments: Any) -> None:
+        """Add instances of some of a fact's `show` lines, or of all."""
+        self.apply(rules.fact(name), "fact", arguments, shows)
 
     def apply(
         self,
         claim: Claim,
         rule: str,
         arguments: dict[str, Any],
-        wanted: Callable[[Term], bool] = bool,
+        shows: Sequence[int] = (),
+        wanted: Callable[[Term], object] = bool,
         before: Term | None = None,
     ) -> bool:
-        """Add an instance of a claim. Its premises about all points are left to be proved when needed."""
-        functions = {
-            name: x if callable(x) else function(poly(x) if isinstance(x, int) else x)
-            for name, x in arguments.items()
-        }
-        try:
-            line = rules.apply(claim, functions, rule, before)
-        except ProofError:
+        """Add the wanted instances of a claim. Premises about all points are left to be proved when needed."""
+        values = {name: poly(x) if isinstance(x, int) else x for name, x in arguments.items()}
+        if not any(map(callable, values.values())) and not self.first_time(
+            claim.text, *shows, *values.items()
+        ):
             return False
-        if line.formula is TRUE or not wanted(line.formula):
-            return False
-        if self.first_time(line.formula):
-            premises = logic.members("and", line.details["premises"])
-            hard = tuple(p for p in premises if is_quantified(p) and p not in self.scope.known)
-            easy = both(*(p for p in premises if not is_quantified(p)))
-            formulas = list(logic.members("and", logic.implies(easy, line.details["shows"])))
-            self._offer(formulas, Guess(formulas, premises=hard, line=line))
-        return True
+        functions = {name: x if callable(x) else function(x) for name, x in values.items()}
+        added = False
+        for show in shows or range(1, len(claim.shows) + 1):
+            try:
+                line = rules.apply(claim, show, functions, rule, before)
+            except ProofError:
+                continue
+            if line.formula is TRUE or not wanted(line.formula):
+                continue
+            added = True
+            if self.first_time(line.formula):
+                premise, shown = line.details["sides"]
+                premises = logic.members("and", premise)
+                hard = tuple(p for p in premises if is_quantified(p) and p not in self.scope.known)
+                easy = both(*(p for p in premises if not is_quantified(p)))
+                formulas = list(logic.members("and", logic.implies(easy, shown)))
+                self._offer(formulas, Guess(formulas, premises=hard, line=line))
+        return added

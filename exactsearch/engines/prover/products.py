@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
+from functools import lru_cache
 
 import flint
 import highspy
+from flint import fmpq
 
 from exactsearch.kernel.proof import signs
 from exactsearch.kernel.proof.rules import Product
@@ -22,23 +23,16 @@ def factors(p: Poly) -> list[tuple[Poly, int]]:
     if not atoms or any(e < 0 for m in p.terms for _, e in m):
         return []
     ring = flint.fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
-    terms = {tuple(dict(m).get(a, 0) for a in atoms): _fmpq(c) for m, c in p.terms.items()}
+    terms = {tuple(dict(m).get(a, 0) for a in atoms): c for m, c in p.terms.items()}
     found = []
     for factor, e in ring.from_dict(terms).factor()[1]:
         rows = factor.to_dict().items()
-        parts = ((times((), tuple(zip(atoms, map(int, m), strict=True))), _fraction(c)) for m, c in rows)
+        parts = ((times((), tuple(zip(atoms, map(int, m), strict=True))), c) for m, c in rows)
         found.append((signs.orient(Poly(parts))[1], int(e)))
     return found
 
 
-def _fmpq(c: Fraction) -> flint.fmpq:
-    return flint.fmpq(c.numerator, c.denominator)
-
-
-def _fraction(c: flint.fmpq) -> Fraction:
-    return Fraction(int(c.p), int(c.q))
-
-
+@lru_cache(maxsize=1 << 16)
 def quotient(target: Monomial, m: Monomial) -> Monomial | None:
     powers = dict(target)
     for atom, e in m:
@@ -81,14 +75,14 @@ class Programme:
 
     def __init__(self, literals: Sequence[Term]) -> None:
         self.literals = literals
-        self.columns: dict[Poly, Product] = {}
+        self.columns: dict[tuple[Poly, bool, bool], Product] = {}
         self.bases = [(x.args[0], Product(ONE, [(x.args[0], x.op)])) for x in literals]
         self.targets = list(dict.fromkeys(m for x in literals for m in x.args[0].terms))
         self._offer(self.bases)
 
     def _offer(self, columns: Iterable[tuple[Poly, Product]]) -> None:
         for value, product in itertools.islice(columns, max(0, MAX_COLUMNS - len(self.columns))):
-            self.columns.setdefault(value, product)
+            self.columns.setdefault((value, _is_strict(product), _is_equation(product)), product)
 
     def _scaled(self, bases: Iterable[tuple[Poly, Product]], share: float) -> Iterator[tuple[Poly, Product]]:
         """Multiples of the bases in which at least this share of the monomials are already wanted."""
@@ -103,15 +97,12 @@ class Programme:
                     yield value * from_monomial(u), product._replace(multiplier=from_monomial(u))
 
     def _times_literals(self, bases: Sequence[tuple[Poly, Product]]) -> list[tuple[Poly, Product]]:
-        found = []
+        found: list[tuple[Poly, Product]] = []
+        sides = [(x.args[0], x.op) for x in self.literals]
         for value, product in bases:
-            last = [p for p, _ in product.factors[-1:]]
-            later = itertools.dropwhile(lambda x: last and x.args[0] != last[0], self.literals)  # noqa: B023
-            for x in later:
-                if len(value.terms) * len(x.args[0].terms) < 200 and len(found) < MAX_COLUMNS // 4:
-                    found.append(
-                        (value * x.args[0], product._replace(factors=[*product.factors, (x.args[0], x.op)]))
-                    )
+            for p, relation in sides[sides.index(product.factors[-1]) if product.factors else 0 :]:
+                if len(value.terms) * len(p.terms) < 200 and len(found) < MAX_COLUMNS // 4:
+                    found.append((value * p, product._replace(factors=[*product.factors, (p, relation)])))
         return found
 
     def widen(self, effort: int) -> None:
@@ -127,31 +118,36 @@ class Programme:
             return
         triples = self._times_literals(squares + pairs)
         self._offer(triples)
-        self.targets = list(dict.fromkeys(m for value in self.columns for m in value.terms))[:120]
+        self.targets = list(dict.fromkeys(m for value, _, _ in self.columns for m in value.terms))[:120]
         self._offer(self._scaled(self.bases + squares + pairs, 0.7))
 
     def solve(self) -> list[Product] | None:
         columns = dict(self.columns)
-        for m in dict.fromkeys([(), *(m for value in self.columns for m in value.terms)]):
-            if signs.monomial_sign(m):
-                columns.setdefault(from_monomial(m), Product(from_monomial(m), []))
-        values, products = list(columns), list(columns.values())
+        for m in dict.fromkeys([(), *(m for value, _, _ in self.columns for m in value.terms)]):
+            if level := signs.monomial_sign(m):
+                columns.setdefault(
+                    (from_monomial(m), level == signs.POSITIVE, False), Product(from_monomial(m), [])
+                )
+        products = list(columns.values())
         rows: dict[Monomial | None, int] = {None: 0}  # row 0 gives the strict columns a total weight of 1
         entries = [
             {rows.setdefault(m, len(rows)): c for m, c in value.terms.items()}
-            | ({0: Fraction(1)} if _is_strict(p) else {})
-            for value, p in columns.items()
+            | ({0: fmpq(1)} if strict else {})
+            for value, strict, _ in columns
         ]
-        chosen = _support(
-            entries, len(rows), [_is_equation(p) for p in products], [len(v.terms) for v in values]
-        )
+        # Short proofs are cheap ones: few terms, and no multiplier or product that is not needed.
+        costs = [
+            len(e) * (1 + len(p.factors) + len(p.multiplier.atoms))
+            for e, p in zip(entries, products, strict=True)
+        ]
+        chosen = _support(entries, len(rows), [equation for _, _, equation in columns], costs)
         weights = None if chosen is None else _exactly([entries[j] for j in chosen])
         if chosen is None or weights is None:
             return None
         found = [(products[j], w) for j, w in zip(chosen, weights, strict=True) if w]
         if any(w < 0 and not _is_equation(p) for p, w in found):
             return None
-        unit = next((abs(w) for p, w in found if p.factors), Fraction(1))
+        unit = next((abs(w) for p, w in found if p.factors), fmpq(1))
         return [p._replace(multiplier=p.multiplier * (w / unit)) for p, w in found]
 
 
@@ -165,7 +161,7 @@ def _is_strict(product: Product) -> bool:
 
 
 def _support(
-    entries: Sequence[dict[int, Fraction]], rows: int, free: Sequence[bool], costs: Sequence[int]
+    entries: Sequence[dict[int, fmpq]], rows: int, free: Sequence[bool], costs: Sequence[int]
 ) -> list[int] | None:
     """The columns of a basic solution, in floating point."""
     solver = highspy.Highs()
@@ -191,15 +187,15 @@ def _support(
     return [j for j, weight in enumerate(solver.getSolution().col_value) if abs(weight) > 1e-12]
 
 
-def _exactly(columns: Sequence[dict[int, Fraction]]) -> list[Fraction] | None:
+def _exactly(columns: Sequence[dict[int, fmpq]]) -> list[fmpq] | None:
     """Exact weights that make row 0 add up to 1 and the others to 0."""
     rows, n = sorted({0, *(i for column in columns for i in column)}), len(columns)
-    cells = [[*(_fmpq(column.get(i, Fraction(0))) for column in columns), int(i == 0)] for i in rows]
+    cells = [[*(column.get(i, 0) for column in columns), int(i == 0)] for i in rows]
     reduced, rank = flint.fmpq_mat(cells).rref()
-    weights = [Fraction(0)] * n
+    weights = [fmpq(0)] * n
     for i in range(rank):
         pivot = next(j for j in range(n + 1) if reduced[i, j] != 0)
         if pivot == n:
             return None
-        weights[pivot] = _fraction(reduced[i, n])
+        weights[pivot] = reduced[i, n]
     return weights

@@ -84,7 +84,7 @@ def _assignments(
         yield from _assignments(pool, claim, rule, values | {given.name: x}, rest)
 
 
-def hint(pool: Pool, claim: Claim, rule: str) -> None:
+def hint(claim: Claim, rule: str, pool: Pool) -> None:
     """Try a claim at the values in scope, and keep the instances that speak of the terms at hand."""
     givens = [given for given in claim.givens if rule != "fact" or given.name != rules.UNIVERSE]
     present = {a for a in pool.atoms() if a.op != "var" and a.free}
@@ -94,29 +94,38 @@ def hint(pool: Pool, claim: Claim, rule: str) -> None:
         return not found or 2 * len(found & present) >= len(found)
 
     for values in itertools.islice(_assignments(pool, claim, rule, {}, givens), MAX_INSTANCES):
-        pool.apply(claim, rule, {name: _argument(x) for name, x in values.items()}, wanted)
+        pool.apply(claim, rule, {name: _argument(x) for name, x in values.items()}, (), wanted)
 
 
-def induction(pool: Pool, claim: Claim) -> None:
+def growing_size(pool: Pool, claim: Claim) -> Term | None:
+    """The size that most of the sums, products and powers grow with, if an induction on it can work."""
+    names = pool.scope.names
+    if any(given.name not in names or given.kind in ("dist", "dists", "members") for given in claim.givens):
+        return None
+    growing = [a for a in pool.original if a.op in ("sum", "prod", "exp", "power", "factorial", "binomial")]
+    sizes = [names[size] for size in claim.sizes if names[size].args[0].args[0].constant is not None]
+    counts = {n: sum(n in _extent(atom) for atom in growing) for n in sizes}
+    return max((n for n in sizes if counts[n]), key=counts.__getitem__, default=None)
+
+
+def _extent(atom: Term) -> frozenset[Term]:
+    """The variables that say how many terms or factors an atom has."""
+    if atom.op == "exp":
+        return frozenset(a for a in atom.args[0].atoms if a.op == "var")
+    found: frozenset[Term] = (atom.bound[0] if atom.bound else atom.args[atom.op == "power"]).free
+    return found
+
+
+def induction(pool: Pool, claim: Claim, n: Term) -> None:
     """The claim at n - 1, the last term of each sum, and the terms at the least n."""
     names = pool.scope.names
-    growing = [a for a in pool.original if a.op in ("sum", "prod", "exp", "power", "factorial", "binomial")]
-    if any(given.name not in names or given.kind in ("dist", "dists", "members") for given in claim.givens):
-        return
-    for n in (names[size] for size in claim.sizes):
-        least = n.args[0].args[0]
-        if least.constant is None or not any(n in atom.free for atom in growing):
-            continue
-        arguments: dict[str, Any] = {g.name: _argument(sets.value_of(names[g.name])) for g in claim.givens}
-        pool.apply(claim, "induction", arguments | {n.data[0]: function(poly(n) - 1)}, before=n)
-        summing.last_terms(pool, n)
-        basics.unfold(pool)
-        starts: list[Poly] = [poly(n) - f.args[0] for f in pool.hypotheses if f.op == ">="]
-        start = max((x.constant for x in [least, *starts] if x.constant is not None))
-        for atom in pool.atoms():
-            if (
-                n in atom.free
-                and atom.op not in ("var", "inverse", "abs", "indicator")
-                and (atom.bound or atom.op != "entry" or n in atom.args[1].free)
-            ):
-                basics.equals_for_equals(pool, atom, n, poly(start))
+    arguments: dict[str, Any] = {g.name: _argument(sets.value_of(names[g.name])) for g in claim.givens}
+    pool.apply(claim, "induction", arguments | {n.data[0]: function(poly(n) - 1)}, before=n)
+    summing.last_terms(pool, n)
+    basics.unfold(pool)
+    starts: list[Poly] = [n.args[0].args[0], *(poly(n) - f.args[0] for f in pool.hypotheses if f.op == ">=")]
+    start = max(x.constant for x in starts if x.constant is not None)
+    for atom in pool.atoms():
+        indexed = atom.op != "entry" or n in atom.args[1].free
+        if n in atom.free and atom.op not in ("var", "inverse", "abs", "indicator") and indexed:
+            basics.equals_for_equals(pool, atom, n, poly(start))

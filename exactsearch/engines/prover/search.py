@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from exactsearch.engines.prover import basics, counting, logarithms, oracle, reuse, summing
 from exactsearch.engines.prover.arithmetic import Arithmetic, have, open_cases, split
-from exactsearch.engines.prover.pool import Guess, Pool, parts
+from exactsearch.engines.prover.pool import Guess, Pool, atoms_within, is_quantified
 from exactsearch.kernel.proof import logic, rules, sets
 from exactsearch.kernel.proof.printer import new_names
 from exactsearch.kernel.proof.scope import Line, Scope
@@ -45,6 +46,7 @@ STAGES: list[list[Proposer]] = [
         summing.cauchy_schwarz,
         *STRUCTURE,
     ],
+    [summing.absolute_values, logarithms.solved_logarithms],
     [summing.lifted_goal],
     [logarithms.binary_entropy, logarithms.exponentials, basics.sharpen, basics.unfold, summing.ranges],
     [logarithms.tangents],
@@ -60,6 +62,7 @@ class Search:
     def __init__(self, claim: Claim, hints: Sequence[tuple[Claim, str]], seconds: float) -> None:
         self.claim, self.hints = claim, hints
         self.deadline = time.monotonic() + seconds
+        self.size: Term | None = None  # a proof has one induction
         self.arithmetic = Arithmetic(self.tick)
 
     def tick(self) -> None:
@@ -78,7 +81,7 @@ class Search:
             return True
         for formula in goal:  # a goal of several parts is proved one part at a time
             cases = open_cases(scope, formula) if formula.op == "or" else []
-            if len(cases) > 1 and scope.known[formula].rule == "suppose" and (depth == 0 and len(cases) <= 4):
+            if 1 < len(cases) <= 4 and depth == 0 and not is_quantified(formula):
                 return self._by_cases(scope, goal, formula, hypotheses, depth, splits)
         pool = Pool(scope, goal, _relevant(goal, hypotheses) if depth else hypotheses, depth)
         if self._staged(pool):
@@ -118,8 +121,8 @@ class Search:
     def _staged(self, pool: Pool) -> bool:
         stages = list(STAGES)
         if pool.depth == 0:
-            stages.insert(1, [lambda p, hint=hint: reuse.hint(p, *hint) for hint in self.hints])  # type: ignore[misc]
-            stages.insert(-1, [lambda p: reuse.induction(p, self.claim), basics.define, summing.ranges])
+            stages.insert(1, [partial(reuse.hint, *hint) for hint in self.hints])
+            stages.insert(-1, [self._induction, basics.define, summing.ranges])
         tried = None
         for stage in stages:
             for propose in [*stage, basics.define]:
@@ -135,6 +138,11 @@ class Search:
                     return True
                 tried = list(pool.formulas)
         return self._attempt(pool, integers=True)
+
+    def _induction(self, pool: Pool) -> None:
+        self.size = self.size or reuse.growing_size(pool, self.claim)
+        if self.size is not None:
+            reuse.induction(pool, self.claim, self.size)
 
     def _attempt(self, pool: Pool, integers: bool = False) -> bool:
         for _ in range(MAX_GUESSES):
@@ -164,7 +172,7 @@ class Search:
             if proved := all(have(scope, premise, deeper) for premise in guess.premises):
                 scope.add(guess.line)
                 pool.sources |= dict.fromkeys(
-                    guess.formulas, [*logic.members("and", guess.line.formula), *guess.premises]
+                    guess.formulas, (*logic.members("and", guess.line.formula), *guess.premises)
                 )
         else:
             values: dict[Term, Value] = {}
@@ -177,7 +185,7 @@ class Search:
             inner = rules.suppose(scope, logic.compare(term, guess.relation), named)
             if proved := deeper(inner):
                 line = scope.add(rules.termwise(inner, named, term, guess.relation))
-                pool.sources |= dict.fromkeys(guess.formulas, [line.formula])
+                pool.sources |= dict.fromkeys(guess.formulas, (line.formula,))
         pool.settle(guess, proved)
         return proved
 
@@ -191,7 +199,5 @@ def _as_known(pool: Pool, formula: Term) -> list[Term]:
 
 def _relevant(goal: Sequence[Term], hypotheses: Sequence[Term]) -> list[Term]:
     """The hypotheses with no sum that the goal lacks."""
-    atoms = oracle.unknowns(goal)
-    for atom in atoms:
-        atoms += [part for part in parts(atom) if part not in atoms]
+    atoms = atoms_within(goal)
     return [f for f in hypotheses if all(not a.bound or a in atoms for a in oracle.unknowns([f]))]

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from exactsearch.engines.prover import basics, oracle
-from exactsearch.engines.prover.pool import Pool, View, function, views
+from exactsearch.engines.prover.pool import Pool, View, function
 from exactsearch.engines.prover.products import quotient
 from exactsearch.kernel.proof import atoms, logic, sets, signs, sums
-from exactsearch.kernel.proof.logic import TRUE, compare, indicator, negate
+from exactsearch.kernel.proof.logic import compare, indicator, negate
+from exactsearch.kernel.proof.rules import fact
 from exactsearch.kernel.proof.substitution import opened, substitute
 from exactsearch.kernel.proof.terms import (
     ONE,
@@ -54,32 +56,44 @@ def evident_bounds(pool: Pool) -> None:
                     pool.termwise(variables, term * cell, wanted=lambda f: not pool.adds_sums(f))
 
 
+def absolute_values(pool: Pool) -> None:
+    """Under a sum, |x| is at most the size of its terms, and at least x or -x, chosen by a set in view."""
+    for atom in [a for a in pool.fresh("abs", "sum") if a in pool.original]:
+        variables, (body,) = opened(atom)
+        for size in (a for a, e in monomial(body) if a.op == "abs" and e == 1):
+            x, rest = size.args[0], without(body, size)
+            most = add_up(atoms.absolute(from_monomial(m, c)) for m, c in x.terms.items())
+            pool.termwise(variables, rest * (most - poly(size)))
+            point = sets.value_of(variables[0])
+            chosen = [t for t in pool.variables() if t.type == variables[0].args[0].type][:2]
+            for turn in [ONE, *(indicator(sets.contains(t, point)) * 2 - 1 for t in chosen)]:
+                for side in (1, -1):
+                    pool.termwise(variables, rest * (poly(size) - x * turn * side))
+
+
 def reciprocals(pool: Pool) -> None:
-    """Cancel p/p under a sum."""
+    """Cancel p/p under a sum, where a term of p may have been multiplied out."""
     for atom in pool.fresh("reciprocal", "sum"):
         variables, (body,) = opened(atom)
         for factor in (a for a in body.atoms if a.op == "inverse"):
-            own = [v for v in variables if v in factor.free]
-            weight = from_monomial(quotient(monomial(body), ((factor, 1),)) or ())
-            near = without(
-                weight, *(a for a in weight.atoms if not a.free.intersection(variables) <= set(own))
-            )
-            options = [(own, near), (list(variables), weight)]
-            options += [
-                (list(variables), from_monomial(u))
-                for m in factor.args[0].terms
-                if m and (u := quotient(monomial(weight), m)) is not None
-            ]
+            own = tuple(v for v in variables if v in factor.free)
+            weight = quotient(monomial(body), ((factor, 1),)) or ()
+            near = tuple(x for x in weight if x[0].free.intersection(variables) <= set(own))
+            options = [(own, near), *((variables, quotient(weight, m)) for m in [(), *factor.args[0].terms])]
             for chosen, w in options:
-                pool.termwise(
-                    chosen, w * (poly(factor) * factor.args[0] - 1), "==", lambda f: _links(pool, f, atom)
-                )
+                if w is not None:
+                    term = from_monomial(w) * (poly(factor) * factor.args[0] - 1)
+                    pool.termwise(chosen, term, "==", partial(_links, pool, atom))
 
 
-def _links(pool: Pool, formula: Term, atom: Term) -> bool:
+def _links(pool: Pool, atom: Term, formula: Term) -> bool:
     """Whether a formula is about this atom, and brings in no sum that is as complicated."""
     found, present = oracle.unknowns([formula]), set(pool.atoms("sum"))
     return atom in found and all(a.op != "sum" or a in present or a.depth < atom.depth for a in found)
+
+
+def _mentions(atom: Term, formula: Term) -> bool:
+    return atom in oracle.unknowns([formula])
 
 
 def markov(pool: Pool) -> None:
@@ -88,11 +102,11 @@ def markov(pool: Pool) -> None:
         variables, (body,) = opened(atom)
         for switch in (a for a in body.atoms if a.op == "indicator" and a.args[0].op in (">=", ">")):
             weight, gap = without(body, switch), switch.args[0].args[0]
-            for x, c in _thresholds(gap, variables):
+            for x, c in _thresholds(gap, variables) if any(map(varies(variables), gap.atoms)) else ():
                 v = variables[0]
                 arguments = {"S": v.args[0], "w": function(weight, v), "x": function(x, v), "c": c}
-                mentions = lambda f: atom in oracle.unknowns([f])  # noqa: E731, B023
-                if len(variables) > 1 or not pool.fact("markov", mentions, **arguments):
+                show, mentions = [1 + (switch.args[0].op == ">")], partial(_mentions, atom)
+                if len(variables) > 1 or not pool.apply(fact("markov"), "fact", arguments, show, mentions):
                     pool.termwise(variables, weight * (x - c * poly(switch)))
 
 
@@ -103,12 +117,13 @@ def _thresholds(gap: Poly, variables: Sequence[Term]) -> Iterator[tuple[Poly, Po
     below = Poly((m, -c) for m, c in fixed.terms.items() if c < 0)
     if up == varying:
         yield varying, -fixed
-        if len(up.terms) == 1 and (size := next((a for a in up.atoms if a.op == "abs"), None)):
-            yield (
-                (up * without(up, size) * atoms.inverse(without(up, size))).by_power(size)[1] ** 2
-                * size.args[0] ** 2,
-                fixed**2,
-            )
+        inner = next(filter(varies(variables), up.atoms))
+        slope = up.by_power(inner).get(1, ZERO)
+        if slope * poly(inner) == up and slope.free.isdisjoint(variables):
+            if inner.op == "abs":  # Chebyshev
+                yield (slope * inner.args[0]) ** 2, fixed**2
+            if inner.op == "ln":
+                yield inner.args[0], atoms.exp(-fixed * atoms.inverse(slope))
         return
     if not up.terms:  # a lower tail is an upper tail of the complement
         most = add_up(
@@ -119,62 +134,58 @@ def _thresholds(gap: Poly, variables: Sequence[Term]) -> Iterator[tuple[Poly, Po
         return
     if below.terms:
         yield gap + below, below
-    _, common, _ = (up - varying).content(varies(variables))
-    if common and not fixed.terms and (c := (up - varying) * ONE).terms:
-        c = Poly((quotient(m, common) or (), value) for m, value in c.terms.items())
-        if c.free.isdisjoint(variables):
-            yield up * atoms.inverse(from_monomial(common)), c
+    scale, common, rest = (up - varying).content(varies(variables))
+    if common and not fixed.terms and rest.free.isdisjoint(variables):  # a threshold that grows with the term
+        yield up * atoms.inverse(from_monomial(common)), rest * scale
 
 
 def _weights(pool: Pool, v: Term) -> list[Poly]:
     """What a statement about each v may be multiplied by, to meet the sums at hand."""
-    found = [ONE]
+    found = []
     for view in pool.views():
-        if view.domain is v.args[0] and len(view.body.terms) == 1:
-            items = monomial(view.at(sets.value_of(v)))[:4]
-            found += [
-                from_monomial(c)
-                for size in range(1, len(items) + 1)
-                for c in itertools.combinations(items, size)
-            ]
-    found += [
-        sets.entry(P, sets.value_of(v))
-        for P in pool.variables()
-        if P.args[0].op == "dist" and P.args[0].args[0] is v.args[0]
-    ]
-    return list(dict.fromkeys(found))
+        if view.domain is v.args[0] and len(view.body.terms) == 1 and view.atom in pool.original:
+            items = monomial(view.at(sets.value_of(v)))[:3]
+            found += [from_monomial(c) for size in (1, 2, 3) for c in itertools.combinations(items, size)]
+    found += [mass.at(sets.value_of(v)) for mass in _masses(pool) if mass.domain is v.args[0]]
+    return list(dict.fromkeys(found))[:10]
 
 
 def universals(pool: Pool) -> None:
     """Sum a statement about all members, with weights."""
+    present = set(pool.atoms("sum"))
+
+    def useful(formula: Term) -> bool:
+        return not pool.adds_sums(formula) or not present.isdisjoint(oracle.unknowns([formula]))
+
     for formula in [f for f in pool.leaves("all") if f in pool.scope.known]:
-        variables: tuple[Term, ...] = ()
-        body, guard = formula, TRUE
-        while quantifier := next((x for x in logic.members("or", body) if x.op == "all"), None):
-            guard = logic.both(guard, *(negate(x) for x in logic.members("or", body) if x is not quantifier))
-            inner, (body,) = opened(quantifier)
-            variables += inner
-        cases = logic.members("or", body)
-        choices = [
+        variables, cases = _clause(formula)
+        compared = [
             x
             for x in cases
-            if x.op in (">=", ">", "==") and not (len(cases) > 1 and signs.is_whole(x.args[0]))
+            if x.op in (">=", ">", "==") and (len(cases) == 1 or not signs.is_whole(x.args[0]))
         ]
         terms = [
-            (indicator(logic.both(guard, *(negate(y) for y in cases if y is not x))) * x.args[0], x.op)
-            for x in choices
+            (indicator(negate(logic.either(*(y for y in cases if y is not x)))) * x.args[0], x.op)
+            for x in compared
         ]
-        present = set(pool.atoms("sum"))
-        for term, relation in terms or [(-indicator(logic.both(guard, negate(body))), "==")]:
+        for term, relation in terms or [(indicator(negate(logic.either(*cases))), "==")]:
+            weak = ">=" if relation == ">" else relation
+            pool.termwise(variables, term, relation if len(cases) == 1 else weak)
             for weight in _weights(pool, variables[0]):
-                if relation == "==" or signs.sign(weight):
-                    strict = relation == ">" and weight == ONE and len(cases) == 1 and guard is TRUE
-                    wanted = lambda f: (
-                        weight == ONE or not pool.adds_sums(f) or present & set(oracle.unknowns([f]))
-                    )  # noqa: E731, B023
-                    pool.termwise(
-                        variables, term * weight, ">=" if relation == ">" and not strict else relation, wanted
-                    )  # type: ignore[arg-type]
+                repeated = any(a.bound and a in term.atoms for a in weight.atoms)
+                if (relation == "==" or signs.sign(weight)) and not repeated:
+                    pool.termwise(variables, term * weight, weak, useful)
+
+
+def _clause(formula: Term) -> tuple[tuple[Term, ...], list[Term]]:
+    """Variables and cases such that the formula says: for all of these, one of those holds."""
+    variables: tuple[Term, ...] = ()
+    cases = [formula]
+    while quantifier := next((x for x in cases if x.op == "all"), None):
+        inner, (body,) = opened(quantifier)
+        variables += inner
+        cases = [*(x for x in cases if x is not quantifier), *logic.members("or", body)]
+    return variables, cases
 
 
 def _masses(pool: Pool) -> list[View]:
@@ -250,7 +261,7 @@ def lifted_goal(pool: Pool) -> None:
             ]
             for spread in [*spreads, ZERO] if rest.terms else [ZERO]:
                 pool.termwise(variables, term + rest * spread, relation)
-                if literal.op in (">=", "==") and spread != ZERO or not rest.terms and literal.op == ">=":
+                if (literal.op in (">=", "==") and spread != ZERO) or (not rest.terms and literal.op == ">="):
                     pool.termwise(variables, term + rest * spread, ">")
 
 
@@ -299,7 +310,7 @@ def cauchy_schwarz(pool: Pool) -> None:
 
 
 def _split(pool: Pool, view: View, low: Poly, middle: Poly, high: Poly) -> None:
-    pool.fact("splitting", a=low, b=middle, c=high, x=view.at)
+    pool.fact("splitting", 2 if high - middle == ONE else 1, a=low, b=middle, c=high, x=view.at)
 
 
 def _ranged(pool: Pool) -> list[View]:
@@ -321,7 +332,7 @@ def ranges(pool: Pool) -> None:
                 _split(pool, view, low, low + i, low + i + 1)
         if view.body.atoms == (view.variable,):
             for end in (low, high):
-                pool.fact("power_sums", n=end)
+                pool.fact("power_sums", monomial(view.body)[0][1], n=end)
             if low != ZERO:
                 _split(pool, view, ZERO, low, high)
     for a, b in itertools.permutations(found, 2):
@@ -332,7 +343,7 @@ def ranges(pool: Pool) -> None:
         ):
             (low, high), (start, stop) = a.domain.args, b.domain.args
             if start == low:
-                _split(pool, View(a.atom, a.variable, a.body), low, stop, high)
+                _split(pool, a, low, stop, high)
             elif stop == high:
                 _split(pool, a, low, start, high)
 

@@ -67,5 +67,5 @@ def _fields(line: Line) -> dict[str, Any]:
         for name, x in details["values"].items()
     }
     if line.rule == "induction":
-        return {"on": text(details["before"]), "with": values}
-    return {"name": details["claim"].name, "with": values}
+        return {"on": text(details["before"]), "show": details["show"], "with": values}
+    return {"name": details["claim"].name, "show": details["show"], "with": values}

@@ -8,7 +8,7 @@ write things down, and no verdict depends on them.
 
 from exactsearch.kernel.proof.checker import Theorem, check_proof
 from exactsearch.kernel.proof.narration import Step
-from exactsearch.kernel.proof.rules import facts
+from exactsearch.kernel.proof.rules import fact_texts
 from exactsearch.kernel.proof.terms import ProofError
 
 __all__ = ["ProofError", "Step", "Theorem", "check_proof", "fact_names"]
@@ -16,4 +16,4 @@ __all__ = ["ProofError", "Step", "Theorem", "check_proof", "fact_names"]
 
 def fact_names() -> tuple[str, ...]:
     """The names of the facts, which a `using` line may give."""
-    return tuple(facts())
+    return tuple(fact_texts())

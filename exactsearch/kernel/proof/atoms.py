@@ -13,7 +13,18 @@ from fractions import Fraction
 
 from exactsearch.kernel.proof.logic import compare, indicator
 from exactsearch.kernel.proof.signs import POSITIVE, is_positive, is_whole, orient, sign
-from exactsearch.kernel.proof.terms import ONE, ZERO, Poly, Term, add_up, from_monomial, make, multiply, poly
+from exactsearch.kernel.proof.terms import (
+    ONE,
+    ZERO,
+    Poly,
+    Term,
+    add_up,
+    fraction,
+    from_monomial,
+    make,
+    multiply,
+    poly,
+)
 
 SMALL = 16
 
@@ -45,6 +56,8 @@ def inverse(p: Poly) -> Poly:
 
 
 def whole_power(p: Poly, n: int) -> Poly:
+    if n == 1:
+        return p
     if n % 2 == 0 and p.atom is not None and p.atom.op == "abs":
         p = p.atom.args[0]
     return p**n if n >= 0 else inverse(p) ** -n
@@ -104,7 +117,8 @@ def ln(p: Poly, nonzero: bool = False) -> Poly:
 
 def exp(p: Poly) -> Poly:
     result = ONE
-    for m, c in p.terms.items():
+    for m, coefficient in p.terms.items():
+        c = fraction(coefficient)
         atom = from_monomial(m).atom
         if atom is not None and atom.op == "ln" and c.denominator == 1 and sign(atom.args[0]) == POSITIVE:
             result *= whole_power(atom.args[0], c.numerator)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -24,15 +24,19 @@ from exactsearch.shown import Shown
 
 MAX_WORK = 3_000_000
 T = TypeVar("T")
+_KINDS: dict[type, str] = {str: "a string", int: "an integer", list: "a list", dict: "an object"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Theorem(Shown):
     """A claim that the kernel has proved for all sizes. `rests_on` names the facts that the proof assumes."""
 
     claim: Claim
     rests_on: tuple[str, ...]
-    steps: tuple[Step, ...] = field(repr=False)
+    steps: tuple[Step, ...]
+
+    def __repr__(self) -> str:
+        return "\n".join(map(str, self.steps))
 
 
 class _Failed(ProofError):
@@ -46,8 +50,8 @@ def check_proof(claim: Claim, proof: Any) -> Theorem:
 
 
 def _typed(data: Any, kind: type[T]) -> T:
-    if not isinstance(data, kind):
-        raise ProofError(f"expected a JSON {({str: 'string', list: 'list'}).get(kind, 'object')}")  # type: ignore[call-overload]
+    if type(data) is not kind:
+        raise ProofError(f"expected {_KINDS[kind]}")
     return data
 
 
@@ -85,6 +89,7 @@ class _Checker:
     def __init__(self, claim: Claim, place: str) -> None:
         self.claim, self.place = claim, place
         self.lemmas: dict[str, Theorem] = {}
+        self.induction = ""
         self.rests_on: dict[str, None] = {}
         # A step's text only names a term: what is true of the term does not depend on the text's needs.
         self.translate = Translator(defined=True)
@@ -216,19 +221,23 @@ class _Checker:
         )
 
     def _rule_fact(self, scope: Scope, step: Any, place: str) -> Line:
-        name, values = _fields(step, "name", "with")
-        if (fact := rules.facts().get(_name(name))) is None:
-            raise ProofError("there is no such fact")
+        name, show, values = _fields(step, "name", "show", "with")
+        fact = rules.fact(_name(name))
         self.rests_on[fact.title] = None
-        return rules.apply(fact, self.arguments(values, scope), "fact")
+        return rules.apply(fact, _typed(show, int), self.arguments(values, scope), "fact")
 
     def _rule_lemma(self, scope: Scope, step: Any, place: str) -> Line:
-        name, values = _fields(step, "name", "with")
+        name, show, values = _fields(step, "name", "show", "with")
         if (lemma := self.lemmas.get(_name(name))) is None:
             raise ProofError("there is no such lemma")
         self.rests_on |= dict.fromkeys(lemma.rests_on)
-        return rules.apply(lemma.claim, self.arguments(values, scope), "lemma")
+        return rules.apply(lemma.claim, _typed(show, int), self.arguments(values, scope), "lemma")
 
     def _rule_induction(self, scope: Scope, step: Any, place: str) -> Line:
-        size, values = _fields(step, "on", "with")
-        return rules.induction(scope, self.claim, _name(size), self.arguments(values, scope))
+        size, show, values = _fields(step, "on", "show", "with")
+        self.induction = self.induction or _name(size)
+        if size != self.induction:  # lowering either of two sizes while raising the other never ends
+            raise ProofError(f"the proof is already by induction on {self.induction}")
+        return rules.induction(
+            scope, self.claim, _typed(show, int), _name(size), self.arguments(values, scope)
+        )

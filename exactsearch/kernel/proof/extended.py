@@ -58,7 +58,8 @@ def at_most(a: Extended, b: Extended) -> Term:
 
 
 def branch(condition: Term, a: Extended, b: Extended) -> Extended:
-    flags = (
-        either(both(condition, x), both(negate(condition), y)) for x, y in zip(a[1:], b[1:], strict=True)
-    )  # type: ignore[arg-type]
-    return Extended(b.finite + indicator(condition) * (a.finite - b.finite), *flags)
+    def choose(x: Term, y: Term) -> Term:
+        return either(both(condition, x), both(negate(condition), y))
+
+    finite = b.finite + indicator(condition) * (a.finite - b.finite)
+    return Extended(finite, choose(a.above, b.above), choose(a.below, b.below))

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from exactsearch.kernel.proof import sets
 from exactsearch.kernel.proof.signs import POSITIVE, is_positive, is_whole, orient, sign
-from exactsearch.kernel.proof.terms import Poly, ProofError, Term, make, multiply, poly
+from exactsearch.kernel.proof.terms import Poly, ProofError, Term, from_monomial, make, multiply, poly
 from exactsearch.notation.tree import BOOL
 
 TRUE, FALSE = make("and", type=BOOL), make("or", type=BOOL)
@@ -19,10 +19,10 @@ RELATIONS = (">=", ">", "==", "!=")
 def compare(p: Poly, relation: str) -> Term:
     """`p relation 0`, with positive factors removed, and rounded if p takes whole values."""
     p = p.content(is_positive)[2]
-    varying, rest = p.split(lambda atom: True)
-    if varying.terms and is_whole(varying):
-        scale, _, varying = varying.content(lambda atom: False)
-        offset = rest.terms.get((), 0) / scale
+    if p.atoms and is_whole(p):
+        rest = from_monomial((), p.terms.get((), 0))
+        scale, _, varying = (p - rest).content(lambda atom: False)
+        offset = (rest.constant or 0) / scale
         if relation in (">=", ">"):
             rounded = varying + (math.floor(offset) if relation == ">=" else math.ceil(offset) - 1)
             if (rounded, ">=") != (p, relation):

@@ -14,16 +14,15 @@ from exactsearch.kernel.proof.terms import (
     ProofError,
     Term,
     Value,
+    fraction,
     from_monomial,
     poly,
     spend,
 )
 
 _LETTERS = {"int": "ijlabc", "set": "truvw", "vector": "XYZ"}
-_CALLS = {"choose": "subsets"} | {
-    op: op
-    for op in "subsets tuples families cup_families dist closed abs sqrt floor binomial factorial".split()
-}
+_CALLS = {op: op for op in (*sets.FINITE, "dist", "closed", "abs", "sqrt", "floor", "binomial", "factorial")}
+_CALLS["choose"] = "subsets"
 
 
 def new_names(kind: str, taken: Iterable[str]) -> Iterator[str]:
@@ -62,14 +61,14 @@ class Printer:
         return self._formula(x) if x.type.kind == "bool" else self._atom(x)
 
     def _poly(self, p: Poly) -> str:
-        terms = sorted((c < 0, not m, self._monomial(m, abs(c))) for m, c in p.terms.items())
+        terms = sorted((c < 0, not m, self._monomial(m, abs(fraction(c)))) for m, c in p.terms.items())
         joined = "".join(f" {'-' if negative else '+'} {term}" for negative, _, term in terms)
         return "0" if not terms else ("-" if terms[0][0] else "") + joined[3:]
 
     def _monomial(self, m: Monomial, c: Fraction) -> str:
         above, below = ([str(n)] * (n != 1) for n in (c.numerator, c.denominator))
-        divisors = []
-        for _, name, e, atom in sorted((a.depth, self._atom(a), e, a.key) for a, e in m):
+        divisors: list[str] = []
+        for _, name, e in sorted((a.depth, self._atom(a), e) for a, e in m):
             inverse = name.startswith("1/")
             name = name[2:] if inverse else name
             name = name if abs(e) == 1 else f"({name})^{abs(e)}" if "^" in name else f"{name}^{abs(e)}"
@@ -161,7 +160,8 @@ class Printer:
                 parts = [self._members(piece) for piece in args]
                 return f"({' | '.join(parts)})" if len(parts) > 1 else parts[0] if parts else "{}"
             case "table":
-                return f"[{self.binding(x.bound).show(args[1])} for {self.binding(x.bound).names[x.bound[0]]} in {self.show(args[0])}]"
+                inner = self.binding(x.bound)
+                return f"[{inner.show(args[1])} for {inner.names[x.bound[0]]} in {self.show(args[0])}]"
             case "bag" if len(args) == 1 or not any(p.bound or p.args[0] is not logic.TRUE for p in args):
                 return f"[{', '.join(self._comprehension(p.bound, *p.args) for p in args)}]"
             case op if op in _CALLS:

@@ -24,9 +24,16 @@ Argument = Callable[..., Value]
 
 
 @cache
-def facts() -> dict[str, Claim]:
+def fact_texts() -> dict[str, str]:
     text = files("exactsearch.kernel").joinpath("facts.claims").read_text(encoding="utf-8")
-    return {claim.name: claim for claim in read_claims(text)}
+    return {block.partition(":")[0]: f"claim {block}" for block in text.split("\nclaim ")[1:]}
+
+
+@cache
+def fact(name: str) -> Claim:
+    if name not in fact_texts():
+        raise ProofError("there is no such fact")
+    return read_claims(fact_texts()[name])[0]
 
 
 def suppose(scope: Scope, goal: Term, variables: Sequence[Term] = ()) -> Scope:
@@ -48,7 +55,8 @@ class Product(NamedTuple):
 
 def combine(scope: Scope, products: Sequence[Product]) -> Line:
     """A sum of products of numbers that are at least 0 is at least 0."""
-    total, found, uses = ZERO, {"=="}, []
+    total, found = ZERO, {"=="}
+    uses: list[Line] = []
     for multiplier, factors, square in products:
         term = multiplier * square * square
         levels = [signs.sign(multiplier), max(signs.sign(square), signs.NONNEGATIVE)]
@@ -136,11 +144,15 @@ def _tabulate(where: Term, argument: Argument, *positions: Value) -> Value:
     return sets.table(where.args[0], v, _tabulate(inner, argument, *positions, sets.value_of(v)))
 
 
-def apply(claim: Claim, arguments: Mapping[str, Argument], rule: str, before: Term | None = None) -> Line:
-    """A claim that is known to be true and defined, at one point: its premises imply what it shows.
+def apply(
+    claim: Claim, show: int, arguments: Mapping[str, Argument], rule: str, before: Term | None = None
+) -> Line:
+    """A claim that is known to be true and defined, at one point: its premises imply one of its `show` lines.
 
     For an induction, the claim is known only where the size `before` is smaller.
     """
+    if not 1 <= show <= len(claim.shows):
+        raise ProofError("the claim has no such `show` line")
     translate = Translator(defined=True)
     values: dict[str, Value] = {}
     premises = []
@@ -159,30 +171,20 @@ def apply(claim: Claim, arguments: Mapping[str, Argument], rule: str, before: Te
             premises.append(sets.contains(where, values[line.name]))
     if before is not None:
         premises.append(compare(poly(before) - sets.number(values[before.data[0]]), ">"))
-    premises += [need.formula for need in translate.take_needs()]
-    shows = []
-    for show in claim.shows:
-        shown = translate(show.expr, values)
-        shows.append(implies(both(*(need.formula for need in translate.take_needs())), shown))
-    details = {
-        "claim": claim,
-        "values": values,
-        "premises": both(*premises),
-        "shows": both(*shows),
-        "before": before,
-    }
-    return Line(implies(both(*premises), both(*shows)), rule, details=details)
+    shown = translate(claim.shows[show - 1].expr, values)
+    premise = both(*premises, *(need.formula for need in translate.take_needs()))
+    details = {"claim": claim, "show": show, "values": values, "before": before, "sides": (premise, shown)}
+    return Line(implies(premise, shown), rule, details=details)
 
 
 def _fitted(given: Given, value: Value) -> Value:
-    if given.type.is_number:
-        return atoms.floor(sets.number(value)) if given.type.kind == "int" else sets.number(value)
-    return sets.of_kind(given.type.kind, value)
+    return atoms.floor(value) if given.type.kind == "int" and isinstance(value, Poly) else value
 
 
-def induction(scope: Scope, claim: Claim, size: str, arguments: Mapping[str, Argument]) -> Line:
-    """A least counterexample has none below it, since the size has a fixed least value."""
+def induction(scope: Scope, claim: Claim, show: int, size: str, arguments: Mapping[str, Argument]) -> Line:
+    """A least counterexample has none below it. All the inductions of one proof must be on the same size."""
     v = scope.names.get(size)
-    if v is None or v.data[1] or v.type.kind != "int" or v.args[0].args[0].constant is None:
-        raise ProofError("an induction is on an integer `given` with a fixed least value")
-    return apply(claim, arguments, "induction", v)
+    least = None if v is None or size not in claim.sizes or v.data[1] else v.args[0].args[0]
+    if v is None or not isinstance(least, Poly) or least.constant is None:
+        raise ProofError("an induction is on a size with a fixed least value")
+    return apply(claim, show, arguments, "induction", v)

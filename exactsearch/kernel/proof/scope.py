@@ -58,9 +58,8 @@ class Scope:
     def nested(self) -> Scope:
         spend(1 + len(self.known) // 8)
         inner = copy.copy(self)
-        inner.names, inner.known, inner.refuted, inner.open = map(
-            copy.copy, (self.names, self.known, self.refuted, self.open)
-        )  # type: ignore[assignment]
+        inner.names, inner.known = dict(self.names), dict(self.known)
+        inner.refuted, inner.open = dict(self.refuted), dict(self.open)
         inner.start = next(_serial)
         return inner
 

@@ -221,6 +221,8 @@ def disjoint_union(found: Iterable[Piece]) -> Term:
     for i, piece in enumerate(found):
         if piece.variables and [piece.element] != list(map(value_of, piece.variables)):
             raise ProofError("the kernel cannot take the set of the values of a function")
+        if isinstance(piece.element, Term) and piece.element.op == "extended":
+            raise ProofError("the kernel reads no set with a member that may be infinite")
         if piece.guard is logic.FALSE:
             continue
         place = piece.variables[0].args[0] if piece.variables else i
@@ -245,6 +247,8 @@ def contains(where: Value, x: Value) -> Term:
         raise ProofError("a set or a vector is needed")
     if domain_of(x) is where:
         return logic.TRUE
+    if where.op in ("subsets", "choose", "families", "cup_families"):
+        of_kind("set", x)
     args, compare, both = where.args, logic.compare, logic.both
     match where.op:
         case "range":

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from math import comb
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exactsearch.kernel.proof import sets
 from exactsearch.kernel.proof.terms import (
@@ -93,28 +94,28 @@ def monomial_sign(m: Monomial) -> int:
     )
 
 
+@lru_cache(maxsize=1 << 15)
 def sign(p: Poly) -> int:
     """POSITIVE or NONNEGATIVE if that is evident, and otherwise UNKNOWN."""
     levels = [monomial_sign(m) if c > 0 else UNKNOWN for m, c in p.terms.items()]
     if all(levels):
         return max(levels, default=NONNEGATIVE)
-    if not p.atoms or len(levels) > 16:
+    if not p.atoms or len(levels) > 12:
         return UNKNOWN
+    _, common, rest = p.content(lambda a: atom_sign(a) != UNKNOWN)
+    if common:
+        return min(monomial_sign(common), sign(rest))
     # Bounds mention only shallower atoms, so expanding about a bound of the deepest one comes to an end.
     atom = max(p.atoms, key=lambda a: (a.depth, a.key))
-    rows = p.by_power(atom)
-    shift = min(0, *rows)
-    degree = max(rows) - shift
-    for bound in bounds(atom) if degree <= 8 else ():
+    rows = p.by_power(atom) if bounds(atom) else {}
+    for bound in bounds(atom) if max(rows, default=0) <= 8 else ():
         # With atom = value + side*u and u >= 0, it is enough that each coefficient of u is at least 0.
         level = NONNEGATIVE
-        for j in range(degree, -1, -1):
-            parts = (
-                c * comb(e - shift, j) * bound.value ** (e - shift - j)
-                for e, c in rows.items()
-                if e - shift >= j
+        for j in range(max(rows), -1, -1):
+            parts = (c * comb(e, j) * bound.value ** (e - j) for e, c in rows.items() if e >= j)
+            found = sign(
+                add_up(parts) * bound.side**j if bound.value.terms or bound.side < 0 else rows.get(j, ZERO)
             )
-            found = sign(add_up(parts) * bound.side**j)
             if not found:
                 break
             if found == POSITIVE and (j == 0 or bound.strict):
@@ -124,17 +125,19 @@ def sign(p: Poly) -> int:
     return UNKNOWN
 
 
+@lru_cache(maxsize=1 << 12)
 def orient(p: Poly) -> tuple[int, Poly]:
     """Write p as +q or -q, choosing the same q for p and -p wherever that is easy."""
     if sign(p) or sign(-p):
         return (1, p) if sign(p) else (-1, -p)
-    weights: dict[tuple[int, str], Poly] = {}
-    for m, c in p.terms.items():
-        term = from_monomial(m)
-        place = (term.depth, shape(term))
-        weights[place] = weights.get(place, ZERO) + c
-    first = next((w.constant for _, w in sorted(weights.items()) if w.constant), 1)
-    return (1, p) if first > 0 else (-1, -p)
+    for depth in sorted({from_monomial(m).depth for m in p.terms}):
+        weights: dict[str, Any] = {}
+        for m, c in p.terms.items():
+            if (term := from_monomial(m)).depth == depth:
+                weights[shape(term)] = weights.get(shape(term), 0) + c
+        if first := next((w for _, w in sorted(weights.items()) if w), 0):
+            return (1, p) if first > 0 else (-1, -p)
+    return 1, p
 
 
 def is_whole_atom(atom: Term) -> bool:

@@ -6,7 +6,17 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from exactsearch.kernel.proof import atoms, logic, sets, sums
-from exactsearch.kernel.proof.terms import Poly, ProofError, Term, Value, add_up, make, multiply, poly
+from exactsearch.kernel.proof.terms import (
+    Poly,
+    ProofError,
+    Term,
+    Value,
+    add_up,
+    from_monomial,
+    make,
+    multiply,
+    poly,
+)
 
 
 def substitute(x: Value, values: Mapping[Term, Value]) -> Any:
@@ -36,8 +46,12 @@ def rewrite(x: Value, done: dict[Any, Any], changed: frozenset[Term]) -> Any:
     if x.free.isdisjoint(changed):
         return x
     if isinstance(x, Poly):
-        new = {a: poly(rewrite(a, done, changed)) for a in x.atoms}
-        return add_up(multiply(atoms.whole_power(new[a], e) for a, e in m) * c for m, c in x.terms.items())
+        new = {a: poly(rewrite(a, done, changed)) for a in x.atoms if not a.free.isdisjoint(changed)}
+        return add_up(
+            from_monomial([item for item in m if item[0] not in new], c)
+            * multiply([atoms.whole_power(new[a], e) for a, e in m if a in new])
+            for m, c in x.terms.items()
+        )
     if x not in done:
         done[x] = rebuild(x, *_open(x, done, changed))
     return done[x]

@@ -77,7 +77,7 @@ def _eliminate(v: Term, m: Monomial) -> Poly | None:
         point, part = atom.args[0].args
         known = sets.domain_of(part)
         if point == x and v not in part.free and known and known.op == "choose" and known.args[0] is where:
-            return rest * known.args[1]  # a member of subsets(S, k) has k points
+            return rest * sets.size(part)  # a member of subsets(S, k) has k points
     for atom, _ in varying:
         if atom.op == "indicator" and atom.args[0].op == "==" and where.op == "range":
             difference = atom.args[0].args[0]

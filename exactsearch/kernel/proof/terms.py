@@ -15,10 +15,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
+
+from flint import fmpq
 
 from exactsearch.notation.tree import REAL, Type
 
@@ -27,6 +29,7 @@ MAX_BOUND = 6
 
 Monomial: TypeAlias = "tuple[tuple[Term, int], ...]"
 Value: TypeAlias = "Term | Poly"
+Rational: TypeAlias = "int | Fraction | fmpq"
 
 
 class ProofError(Exception):
@@ -92,7 +95,7 @@ def _hash(text: str) -> str:
 
 def digest(x: Value, names: Mapping[Term, str], level: int) -> str:
     """A fingerprint of `x`, with the variables in `names` known by those names alone."""
-    if x.free.isdisjoint(names):
+    if not names or x.free.isdisjoint(names):
         return x.key
     if isinstance(x, Poly):
         return _digest_poly(x, names, level)
@@ -106,17 +109,24 @@ def _digest_poly(p: Poly, names: Mapping[Term, str], level: int) -> str:
 
 
 def _digest_parts(term: Term, outer: Mapping[Term, str], level: int) -> str:
-    groups: dict[str, list[Term]] = {}
-    for v in term.bound:
-        groups.setdefault(shape(v.args[0]), []).append(v)
     inner, texts = level + len(term.bound), []
-    for orders in itertools.product(*(itertools.permutations(groups[s]) for s in sorted(groups))):
-        order = list(itertools.chain(*orders))
-        names = {**outer, **{v: f"#{level + i}" for i, v in enumerate(order)}}
+    for order in _orders(term):
+        names = {**outer, **{v: f"#{level + i}" for i, v in enumerate(order)}} if order else outer
         parts = [digest(a, names, inner) for a in term.args]
         domains = [(names[v], digest(v.args[0], names, inner)) for v in order]
         texts.append(f"{term.op}{term.data!r}{domains}{sorted(parts) if term.op in ('and', 'or') else parts}")
     return _hash(min(texts))
+
+
+def _orders(term: Term) -> list[tuple[Term, ...]]:
+    """The bound variables in order of their domains, with those of like domains in every order."""
+    if len(term.bound) < 2:
+        return [term.bound]
+    groups: dict[str, list[Term]] = {}
+    for v in term.bound:
+        groups.setdefault(shape(v.args[0]), []).append(v)
+    choices = itertools.product(*(itertools.permutations(groups[s]) for s in sorted(groups)))
+    return [tuple(itertools.chain(*choice)) for choice in choices]
 
 
 def shape(x: Value) -> str:
@@ -128,7 +138,9 @@ def shape(x: Value) -> str:
 def times(a: Monomial, b: Monomial) -> Monomial:
     powers = dict(a)
     for atom, e in b:
-        powers[atom] = 1 if atom.op == "indicator" else powers.get(atom, 0) + e
+        powers[atom] = powers.get(atom, 0) + e
+        if atom.op == "indicator":  # 0 and 1 are their own powers
+            powers[atom] = min(powers[atom], 1)
     if any(abs(e) > MAX_BITS for e in powers.values()):
         raise OutOfWork("a power is too high")
     return tuple(sorted(((atom, e) for atom, e in powers.items() if e), key=lambda item: item[0].key))
@@ -137,39 +149,46 @@ def times(a: Monomial, b: Monomial) -> Monomial:
 class Poly:
     """A polynomial. Only an atom that is evidently positive may have a negative exponent."""
 
-    def __init__(self, terms: Iterable[tuple[Monomial, Fraction]] = ()) -> None:
-        total: dict[Monomial, Fraction] = {}
+    __slots__ = ("_atoms", "_free", "_hash", "_key", "terms")
+
+    def __init__(self, terms: Iterable[tuple[Monomial, fmpq]] = ()) -> None:
+        total: dict[Monomial, fmpq] = {}
         for m, c in terms:
             total[m] = total[m] + c if m in total else c
-        self.terms = {m: c for m, c in total.items() if c}
-        bits = max((c.numerator.bit_length() + c.denominator.bit_length() for c in total.values()), default=0)
+        self.terms = total if all(total.values()) else {m: c for m, c in total.items() if c}
+        self._atoms: tuple[Term, ...] | None = None
+        self._free: frozenset[Term] | None = None
+        self._key = ""
+        self._hash = 0
+        bits = max(map(fmpq.height_bits, total.values()), default=0)
         if bits > MAX_BITS:
             raise OutOfWork("a number is too large")
         spend((1 + len(total)) * (1 + bits // 256))
 
-    @cached_property
+    @property
     def atoms(self) -> tuple[Term, ...]:
-        return tuple(dict.fromkeys(atom for m in self.terms for atom, _ in m))
+        if self._atoms is None:
+            self._atoms = tuple({atom: None for m in self.terms for atom, _ in m})
+        return self._atoms
 
-    @cached_property
+    @property
     def free(self) -> frozenset[Term]:
-        return frozenset().union(*(atom.free for atom in self.atoms))
+        if self._free is None:
+            self._free = frozenset().union(*[atom.free for atom in self.atoms])
+        return self._free
 
-    @cached_property
+    @property
     def depth(self) -> int:
-        return max((atom.depth for atom in self.atoms), default=0)
+        return max([atom.depth for atom in self.atoms], default=0)
 
-    @cached_property
+    @property
     def key(self) -> str:
-        return _digest_poly(self, {}, 0)
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash(frozenset(self.terms))
+        self._key = self._key or _digest_poly(self, {}, 0)
+        return self._key
 
     @property
     def constant(self) -> Fraction | None:
-        return None if self.atoms else self.terms.get((), Fraction(0))
+        return None if self.atoms else fraction(self.terms.get((), fmpq(0)))
 
     @property
     def atom(self) -> Term | None:
@@ -179,27 +198,30 @@ class Poly:
         return None
 
     def __hash__(self) -> int:
+        self._hash = self._hash or hash(frozenset(self.terms))
         return self._hash
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Poly) and self.terms == other.terms
 
-    def __add__(self, other: Poly | Fraction | int) -> Poly:
-        return Poly(itertools.chain(self.terms.items(), poly(other).terms.items()))
+    def __add__(self, other: Poly | Rational) -> Poly:
+        return Poly([*self.terms.items(), *poly(other).terms.items()])
 
     def __neg__(self) -> Poly:
-        return Poly((m, -c) for m, c in self.terms.items())
+        return Poly([(m, -c) for m, c in self.terms.items()])
 
-    def __sub__(self, other: Poly | Fraction | int) -> Poly:
-        return self + -other
+    def __sub__(self, other: Poly | Rational) -> Poly:
+        return Poly([*self.terms.items(), *[(m, -c) for m, c in poly(other).terms.items()]])
 
-    def __rsub__(self, other: Fraction | int) -> Poly:
-        return -self + other
+    def __rsub__(self, other: Rational) -> Poly:
+        return poly(other) - self
 
-    def __mul__(self, other: Poly | Fraction | int) -> Poly:
-        right = poly(other).terms
-        spend(len(self.terms) * len(right))
-        return Poly((times(m, n), c * d) for m, c in self.terms.items() for n, d in right.items())
+    def __mul__(self, other: Poly | Rational) -> Poly:
+        right = poly(other)
+        if self.terms == ONE.terms or right.terms == ONE.terms:
+            return right if self.terms == ONE.terms else self
+        spend(len(self.terms) * len(right.terms))
+        return Poly([(times(m, n), c * d) for m, c in self.terms.items() for n, d in right.terms.items()])
 
     def __pow__(self, n: int) -> Poly:
         if not 0 <= n <= MAX_BITS:
@@ -216,43 +238,40 @@ class Poly:
 
     def by_power(self, atom: Term) -> dict[int, Poly]:
         """The coefficient of each power of one atom."""
-        rows: dict[int, list[tuple[Monomial, Fraction]]] = {}
+        rows: dict[int, list[tuple[Monomial, fmpq]]] = {}
         for m, c in self.terms.items():
-            rows.setdefault(dict(m).get(atom, 0), []).append((tuple(x for x in m if x[0] is not atom), c))
+            rows.setdefault(dict(m).get(atom, 0), []).append((tuple([x for x in m if x[0] is not atom]), c))
         return {e: Poly(row) for e, row in rows.items()}
 
     def content(self, removable: Callable[[Term], bool]) -> tuple[Fraction, Monomial, Poly]:
         """Write this as c * m * rest, with c > 0, removable atoms in m, and coprime integers in the rest."""
-        if not self.terms:
-            return Fraction(1), (), self
         values = self.terms.values()
-        c = Fraction(math.gcd(*(v.numerator for v in values)), math.lcm(*(v.denominator for v in values)))
+        c = fmpq(math.gcd(*[int(v.p) for v in values]) or 1, math.lcm(*[int(v.q) for v in values]))
         rows = [dict(m) for m in self.terms]
-        least = {atom: min(row.get(atom, 0) for row in rows) for atom in self.atoms}
-        common = {atom: e for atom, e in least.items() if e and removable(atom)}
-        rest = Poly(
-            (_monomial({a: row.get(a, 0) - common.get(a, 0) for a in (*row, *common)}), v / c)
-            for row, v in zip(rows, values, strict=True)
-        )
-        return c, _monomial(common), rest
+        least = [(atom, min([row.get(atom, 0) for row in rows])) for atom in self.atoms]
+        common = times((), tuple([(atom, e) for atom, e in least if e and removable(atom)]))
+        if c == 1 and not common:
+            return Fraction(1), (), self
+        inverse = tuple([(atom, -e) for atom, e in common])
+        return fraction(c), common, Poly([(times(m, inverse), v / c) for m, v in self.terms.items()])
 
 
-def _monomial(powers: Mapping[Term, int]) -> Monomial:
-    return times((), tuple((atom, e) for atom, e in powers.items() if e))
+def fraction(c: fmpq) -> Fraction:
+    return Fraction(int(c.p), int(c.q))
 
 
-def poly(x: Poly | Term | Fraction | int) -> Poly:
+def poly(x: Poly | Term | Rational) -> Poly:
     if isinstance(x, Poly):
         return x
-    return from_monomial(((x, 1),)) if isinstance(x, Term) else Poly([((), Fraction(x))])
+    return from_monomial(((x, 1),)) if isinstance(x, Term) else from_monomial((), x)
 
 
-def from_monomial(m: Iterable[tuple[Term, int]], c: Fraction | int = 1) -> Poly:
-    return Poly([(times((), tuple(m)), Fraction(c))])
+def from_monomial(m: Iterable[tuple[Term, int]], c: Rational = 1) -> Poly:
+    return Poly([(times((), tuple(m)), fmpq(c.numerator, c.denominator))])
 
 
 def add_up(parts: Iterable[Poly]) -> Poly:
-    return Poly(item for part in parts for item in part.terms.items())
+    return Poly([item for part in parts for item in part.terms.items()])
 
 
 def multiply(parts: Iterable[Poly]) -> Poly:

@@ -1,0 +1,73 @@
+"""What the kernel assumes is true where it can be evaluated, and false without its hypotheses."""
+
+import pytest
+
+import exactsearch as es
+from exactsearch.kernel.proof import fact_names
+from exactsearch.kernel.proof.rules import UNIVERSE, fact, fact_texts
+from exactsearch.notation.reader import read_claims
+from tests.proof.expressions import statuses
+
+facts = pytest.mark.parametrize("name", fact_names())
+
+# Each bound on a domain that a fact needs, and the same without it.
+WIDENED = [
+    ("markov", "vectors(S, 0, inf)", "vectors(S, -1, inf)"),
+    ("pair_counting", "t in subsets(S, k)", "t in subsets(S)"),
+    ("sorted_prefixes", "j in 0..k", "j in 0..len(S)"),
+    ("complements", "k in 0..len(S)", "k in 0..len(S) + 1"),
+    ("single_term", "vectors(S, 0, inf)", "vectors(S, -1, inf)"),
+    ("splitting", "c in b..", "c in ceil(a).."),
+    ("power_sums", "n in 0..", "n in -2.."),
+    ("binomial_identities", "k in 0..n", "k in 0..n + 1"),
+    ("binomial_theorem", "n in 0..", "n in -1.."),
+    ("cauchy_schwarz", "w in vectors(S, 0, inf)", "w in vectors(S, -1, inf)"),
+    ("logarithm_increases", "(0, inf)", "[0, inf)"),
+    ("logarithm_concave", "(0, inf)", "[0, inf)"),
+    ("log_sum", "vectors(S, 0, inf)", "vectors(S, -1, inf)"),
+    ("grouping", "vectors(S, 0, inf)", "vectors(S, -1, inf)"),
+    ("entropy_concave", "D in dist(R)", "D in vectors(R, 0, 1)"),
+    ("pinsker", "Q in dist(S)", "Q in vectors(S, 0, 1)"),
+    ("data_processing", "Q in dist(R)", "Q in vectors(R, 0, 1)"),
+    ("fano", "p in (0, 1]", "p in [0, 3]"),
+    ("fano_channel", "p in (0, 1]", "p in [0, 3]"),
+    ("hoeffding", "vectors(S, a, b)", "vectors(S, a - 5, b + 5)"),
+    ("hoeffding", "eps in [0, inf)", "eps in [-1, inf)"),
+    ("simplex_markov", "vectors(S, 0, inf)", "vectors(S, -1, inf)"),
+]
+DROPPED = [(name, f"assume {line.text}", "") for name in fact_names() for line in fact(name).assumptions]
+
+
+def test_there_are_few_facts_and_none_is_about_bias():
+    assert len(fact_names()) <= 25
+    assert all(fact(name).name == name and fact(name).title for name in fact_names())
+    assert not any("bias" in text for text in fact_texts().values())
+
+
+@facts
+def test_a_fact_holds_at_random_points(name):
+    found = list(statuses(fact(name), 80))
+    assert set(found) <= {"holds", "excluded"}
+    assert found.count("holds") >= 10
+
+
+@pytest.mark.parametrize("name", [name for name in fact_names() if UNIVERSE in fact(name).sizes])
+def test_a_fact_about_any_finite_set_does_not_need_its_points_to_be_numbers(name):
+    text = fact(name).text
+    assert text.count(UNIVERSE) == 2
+    (about_sets,) = read_claims(text.replace(f"subsets({UNIVERSE})", f"families({UNIVERSE})"))
+    assert "holds" in (found := set(statuses(about_sets, 25, sizes=1)))
+    assert found <= {"holds", "excluded"}
+
+
+@pytest.mark.parametrize(("name", "needed", "without"), WIDENED + DROPPED)
+def test_a_fact_fails_without_a_hypothesis(name, needed, without):
+    assert needed in fact(name).text
+    (weakened,) = read_claims(fact(name).text.replace(needed, without))
+    assert any(status in ("refuted", "undefined") for status in statuses(weakened, 3000))
+
+
+@facts
+def test_the_other_engines_find_nothing_against_a_fact(name):
+    result = es.verify(fact(name).text + "\n", method="solve", max_size=2, timeout=0.3)
+    assert result.verdict not in ("refuted", "undefined")

@@ -1,0 +1,99 @@
+"""The search proves the catalogue and variations on it, and nothing false."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from exactsearch.engines.prover import find_proof
+from exactsearch.kernel.proof import ProofError, check_proof
+from exactsearch.notation import catalogue
+from exactsearch.notation.reader import read_claims
+from tests.generate import claim_text
+from tests.proof.expressions import statuses
+from tests.verification.test_catalogue import FALSIFIED
+
+CASES = Path(__file__).parent / "cases"
+PATIENCE = 120
+TRUE_ENTRIES = [name for name, claim in catalogue.claims().items() if claim.expect in ("holds", "proved")]
+
+
+def claim_in(text):
+    return read_claims(text + "\n")[0]
+
+
+def named(claims):
+    return pytest.mark.parametrize("claim", claims, ids=lambda claim: claim.name)
+
+
+@cache
+def proof_of(name):
+    return json.loads(json.dumps(find_proof(catalogue.claims()[name], {}, PATIENCE)))
+
+
+@pytest.mark.parametrize("name", TRUE_ENTRIES)
+def test_a_true_entry_is_proved_with_no_hint(name):
+    assert check_proof(catalogue.claims()[name], proof_of(name)).steps
+
+
+@pytest.mark.parametrize("name", TRUE_ENTRIES)
+def test_its_proof_does_not_carry_over_to_a_false_copy(name):
+    text = catalogue.claims()[name].text
+    late = re.sub(r"show (.*)", r"show (\1) and n <= 1000", text, count=1)
+    for false in (text.replace(*FALSIFIED[name]), late):
+        assert false != text
+        with pytest.raises(ProofError):
+            check_proof(claim_in(false), proof_of(name))
+    assert find_proof(claim_in(text.replace(*FALSIFIED[name])), {}, 0.15) is None
+
+
+@pytest.mark.parametrize("name", ["theorem_4_1", "theorem_5_1", "theorem_5_2", "b_theorem_5"])
+def test_names_make_no_difference(name):
+    names = {"n": "i", "m": "j", "t": "Ω", "A": "z", "D": "X1", "f": "n", "k": "t"}
+    body = catalogue.claims()[name].text.partition("\n")[2]
+    renamed = re.sub(r"\b\w+\b", lambda word: names.get(word[0], word[0]), body)
+    assert find_proof(claim_in(f"claim other\n{renamed}"), {}, PATIENCE)
+
+
+@named(read_claims(CASES / "variations.claims"))
+def test_a_variation_is_proved(claim):
+    assert find_proof(claim, {}, PATIENCE)
+
+
+@named(read_claims(CASES / "false.claims"))
+def test_a_subtly_false_claim_is_not_proved(claim):
+    assert find_proof(claim, {}, 0.3) is None
+
+
+def test_a_hint_names_an_earlier_claim_whose_proof_is_embedded():
+    lemma, user = read_claims("""
+        claim doubling
+            given n in 4..
+            show 2^n >= n^2
+        claim many_targets
+            given n in 4..
+            given P in dist(n)
+            show len(subsets(n)) >= n^2 * P[0]
+            using doubling
+        """)
+    assert find_proof(user, {}, PATIENCE) is None
+    proof = find_proof(user, {"doubling": (lemma, find_proof(lemma, {}, PATIENCE))}, PATIENCE)
+    assert [embedded["claim"] for embedded in proof["lemmas"]] == [lemma.text]
+    assert any("the claim doubling" in step.reason for step in check_proof(user, proof).steps)
+
+
+def test_a_hint_adds_no_axiom():
+    false, user = read_claims(
+        "claim a\n given n in 1..\n show n <= 9\nclaim b\n given n in 1..\n show n <= 10\n using a\n"
+    )
+    assert find_proof(user, {"a": (false, {"lemmas": [], "goals": [[]]})}, PATIENCE) is None
+
+
+def test_generated_claims_that_are_proved_hold_at_random_points():
+    claims = (claim_in(claim_text(seed, "linear" if seed % 2 else "any")) for seed in range(60))
+    proved = [claim for claim in claims if find_proof(claim, {}, 0.1)]
+    for claim in proved:
+        assert set(statuses(claim, 30)) <= {"holds", "excluded"}, claim.text
+    assert proved
