@@ -206,7 +206,7 @@ def _label(point: Point) -> str:
 
 def bars(strategy: Any, target: Iterable[Point] = (), *, figure: Any = None) -> Figure:
     """A distribution, or an ensemble's mean, with the target marked and a line at the uniform mass."""
-    P = Ensemble.of(strategy).mean
+    P = as_ensemble(strategy).mean
     page = _canvas(figure, 7, 3)
     (ax,) = _panels(page)
     _bars(ax, list(map(_label, P.space)), P.masses, P.space.subset(target))

@@ -4,27 +4,19 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from importlib import import_module
 
 from exactsearch.errors import NotationError
 from exactsearch.notation.reader import read_claims
 from exactsearch.notation.source import Source
 from exactsearch.notation.tree import Claim, Statement
-from exactsearch.verification import workers
+from exactsearch.verification import units
 from exactsearch.verification.result import Result
 from exactsearch.verification.scope import Options
 from exactsearch.verification.session import verify_each
 
 # Seconds. With less than this, `verify` could not even finish its first look.
 LEAST = 0.3
-
-
-def load_engines(has_reals: bool) -> None:
-    """In a worker."""
-    for module in ("enumeration", "prover", *["solve"] * has_reals):
-        import_module(f"exactsearch.engines.{module}")
 
 
 @dataclass(frozen=True)
@@ -46,10 +38,9 @@ class Budget:
         return replace(self, deadline=time.monotonic() + share * self.left)
 
     def warm_up(self) -> None:
-        """A new worker could spend all of a short step on its imports, be ended, and so never get further."""
-        with suppress(workers.WorkerLost):
-            if (seconds := self.left) > 0:
-                workers.call(load_engines, any(given.is_real for given in self.claim.givens), seconds=seconds)
+        if self.left > 0:
+            has_reals = any(given.is_real for given in self.claim.givens)
+            units.warm_up("enumeration", "prover", *["solve"] * has_reals, seconds=self.left)
 
     def read(self, text: str) -> Claim:
         """A variation stands where the claim does, and so may use the same earlier claims."""

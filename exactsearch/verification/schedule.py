@@ -12,7 +12,7 @@ from exactsearch.engines.task import Witness
 from exactsearch.kernel.cases import reach
 from exactsearch.notation.tree import Claim
 from exactsearch.verification import units, workers
-from exactsearch.verification.lanes import FINAL_GRID, Hunting, Lane, Proving, Sampling, Search
+from exactsearch.verification.lanes import FINAL_GRID, FIRST_SLICE, Hunting, Lane, Proving, Sampling, Search
 from exactsearch.verification.result import Result
 from exactsearch.verification.scope import Ladder
 
@@ -59,6 +59,8 @@ class Schedule:
 
     def run(self) -> None:
         search, options = self.search, self.search.options
+        units.warm_up("enumeration", *["solve"] * (search.has_reals and self.method != "enumerate"))
+        self.deadline = max(self.deadline, time.monotonic() + min(options.timeout, FIRST_SLICE))
         if self.method in ("auto", "prove") and not search.ladder.confined:
             self._first_look()
             complete = search.ladder.is_everything and self._is_settled

@@ -11,7 +11,7 @@ from exactsearch.engines.bounds import End
 from exactsearch.engines.choices import Region
 from exactsearch.errors import InputError, Undecided, Undefined
 from exactsearch.kernel.evaluator import evaluate
-from exactsearch.notation.tree import INT, Claim
+from exactsearch.notation.tree import INT, Claim, variable
 
 METHODS = ("auto", "enumerate", "solve", "prove")
 Scope = dict[str, list[int]]
@@ -76,6 +76,18 @@ def read_sizes(sizes: Mapping[str, Any]) -> dict[str, tuple[int, int]]:
     return result
 
 
+def _assumed_at_most(claim: Claim, size: str) -> End:
+    """A bound such as `assume n <= 12`, past which there is nothing to search."""
+    ends: list[End] = [math.inf]
+    for line in claim.assumptions:
+        for x in line.expr.args if line.expr.op == "and" else [line.expr]:
+            if x.op in ("lt", "le", "gt", "ge"):
+                below, above = x.args if x.op[0] == "l" else x.args[::-1]
+                if below == variable(size, INT) and above.op == "const" and above.type == INT:
+                    ends.append(above.value - (x.op[1] == "t"))
+    return min(ends)
+
+
 class Ladder:
     """Nested boxes of sizes, numbered from 0. A level is what its box adds to the one before.
 
@@ -95,7 +107,10 @@ class Ladder:
             elif given.is_size and options.max_size is not None:
                 self._limits[given.name] = low, options.max_size
             elif given.is_size or given.name in default:
-                self._limits[given.name] = low, default.get(given.name, math.inf)
+                self._limits[given.name] = (
+                    low,
+                    default.get(given.name, max(low, _assumed_at_most(claim, given.name))),
+                )
         self.confined = any(name in options.sizes for name in self._limits)
         self.is_everything = not self._limits
         self.is_empty = any(low > high for low, high in self._limits.values())

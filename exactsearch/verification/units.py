@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 import traceback
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib import import_module
@@ -96,6 +97,17 @@ def attempt(unit: Unit, seconds: float) -> Findings:
     except Exception as error:
         return Findings(reason=_fault(error))
     return findings
+
+
+def _load(modules: tuple[str, ...]) -> None:
+    for module in modules:
+        import_module(f"exactsearch.engines.{module}")
+
+
+def warm_up(*modules: str, seconds: float = 30) -> None:
+    """Have a worker import these engines. A short unit could spend all its time on that, and be ended for it."""
+    with suppress(workers.WorkerLost):
+        workers.call(_load, modules, seconds=seconds)
 
 
 def prove(texts: tuple[str, ...], seconds: float) -> tuple[Any, Theorem] | str:

@@ -101,6 +101,11 @@ def test_the_search_moves_on_past_sizes_with_no_case():
     assert (never.verdict, never.scope) == ("vacuous", {"n": [1, 3]})
 
 
+def test_the_search_ends_where_an_assumption_ends_the_cases():
+    result = verify("given n in 1..\nassume 2 <= n < 5\nshow factorial(n) < 25", method="solve")
+    assert (result.verdict, result.scope) == ("proved-in-scope", {"n": [1, 4]})
+
+
 def test_a_failure_at_a_size_that_the_claim_names_is_found():
     assert verify("given n in 1..\nshow n != 123456").witness == {"n": 123456}
 
