@@ -107,6 +107,10 @@ class Circuit:
         self._reals: dict[str, list[Real]] = {}
         self._settled: dict[Any, tuple[Any, Number]] = {}
 
+    @property
+    def size(self) -> int:
+        return len(self._nodes)
+
     def node(self, op: str, *args: Any, data: Any = None) -> Node:
         args = tuple(self.number(a) if isinstance(a, Real) else a for a in args)
         key = (op, _key(args), _key(data))

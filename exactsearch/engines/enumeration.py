@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -61,11 +62,26 @@ def measure(task: Task, findings: Findings) -> None:
     findings.cases, findings.settled = max(2, min(MAX_SHARES, total // SHARE_COST)), True
 
 
+_recent: dict[Any, Instance] = {}
+
+
+def _instance(task: Task, choice: Choice) -> Instance:
+    """The same instance serves every grid and every share, so the last few small ones are kept."""
+    key = (task.claim, choice.reached, *choice.point.items())
+    if (instance := _recent.get(key)) is None:
+        instance = instantiate(task.claim, choice, task.deadline)
+        if instance.circuit.size < 2000:
+            _recent[key] = instance
+        if len(_recent) > 128:
+            del _recent[next(iter(_recent))]
+    return instance
+
+
 def _prepare(task: Task, choice: Choice) -> tuple[Instance, Grid] | None:
     if not any(given.is_real for given in task.claim.givens):
         return None
     try:
-        instance = instantiate(task.claim, choice, task.deadline)
+        instance = _instance(task, choice)
         grid = Grid(instance.blocks, task.grid)
     except (Unsupported, Undecided):
         return None

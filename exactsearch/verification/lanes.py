@@ -20,6 +20,7 @@ FIRST_SLICE = 0.5
 # With no grid named: the next size waits for this grid, and a bounded scope ends at that one.
 COARSE_GRID, FINAL_GRID = 4, 12
 MAX_LOSSES = 3
+SMALL_LEVELS = 16
 
 
 @dataclass
@@ -127,7 +128,7 @@ class Lane:
         findings = self._advance(deadline)
         self.spent += time.monotonic() - started
         self.reason = findings.reason or self.reason
-        if findings.stalled and deadline - started > self.slice / 2:
+        if findings.stalled and deadline - started > 0.9 * self.slice:
             self.slice *= 3
         return findings
 
@@ -148,12 +149,12 @@ class Proving(Lane):
         self.met = self.maybe_met = False
         self.rests_on: set[str] = set()
         self.queries: list[str] = []
-        self._failures = 0
+        self.failures = 0
 
     @property
     def active(self) -> bool:
         # After a level that is out of reach, the next few may still give up a witness.
-        return self._failures < 3 and self.search.ladder.has(self.level)
+        return self.failures < 3 and self.search.ladder.has(self.level)
 
     def _advance(self, deadline: float) -> Findings:
         search = self.search
@@ -170,7 +171,7 @@ class Proving(Lane):
             self.queries += findings.queries
         if self._is_final(findings):
             self.level += 1
-            self._failures += not findings.settled
+            self.failures += not findings.settled
         return findings
 
 
@@ -233,39 +234,33 @@ class Sampling(Lane):
 
 
 class Hunting(Lane):
-    """Looks past what is proved: structured candidates at growing sizes, and numeric search at the first few."""
+    """Tries structured candidates at growing sizes, past what is proved. `searched` is the last clean level."""
+
+    share = 2.0
 
     def __init__(self, search: Search) -> None:
         super().__init__(search)
-        self.searched = -1
-        self.spent = 0.02  # the smallest sizes are settled sooner than they are hunted
-        self._streams = [self._structured()] + [self._numeric()] * search.has_reals
-        self._heads = [next(stream, None) for stream in self._streams]
-        self._costs = [0.0] * len(self._streams)
+        self.searched = self._too_large = -1
+        self.spent = 0.03  # the smallest sizes are settled sooner than they are hunted
+        self._plan = self._levels()
+        self.next = next(self._plan, None)
 
-    def _structured(self) -> Iterator[tuple[int, int]]:
+    def _levels(self) -> Iterator[tuple[int, int]]:
+        """Each level with its effort: the small ones, those near a number in the claim, then ever larger."""
         claim, ladder = self.search.claim, self.search.ladder
         lines = [x for x in (*claim.premises, *claim.shows) if isinstance(x, Condition)]
         numbers = {x.value for line in lines for x in line.expr.walk() if x.op == "const" and x.type == INT}
         named = sorted(
             level for n in numbers if 20 < n < 10**18 for level in ladder.levels_near(n) if level > 0
         )
-        doubling = [*range(20), *(int(20 * 1.4**i) for i in range(30))]
-        for level in dict.fromkeys([*doubling[:16], *named[:16], *doubling[16:], ladder.last or 0]):
+        growing = [*range(SMALL_LEVELS, 20), *(int(20 * 1.4**i) for i in range(30)), ladder.last or 0]
+        for level in dict.fromkeys([*range(SMALL_LEVELS), *named[:16], *growing]):
             if ladder.has(level):
                 yield level, 0
 
-    def _numeric(self) -> Iterator[tuple[int, int]]:
-        ladder = self.search.ladder
-        for effort in count(1) if ladder.last is None or ladder.is_everything else [1]:
-            first = self.search.proved + 1
-            if not ladder.has(first):
-                return
-            yield from ((level, effort) for level in takewhile(ladder.has, range(first, first + 2 + effort)))
-
     @property
     def active(self) -> bool:
-        return any(self._heads)
+        return self.next is not None
 
     def look(self, level: int, effort: int, deadline: float) -> Findings:
         if self.search.has_reals:
@@ -273,17 +268,27 @@ class Hunting(Lane):
         return self.search.perform("enumerate", level, deadline)
 
     def _advance(self, deadline: float) -> Findings:
-        i, (level, effort) = min(
-            ((i, head) for i, head in enumerate(self._heads) if head), key=lambda x: self._costs[x[0]]
-        )
-        self._heads[i] = next(self._streams[i], None)
-        started = time.monotonic()
-        if level > self.search.proved:
-            findings = self.look(level, effort, min(deadline, started + FIRST_SLICE * (1 + effort)))
-            self._losses += findings.stalled and not effort
-            if not (findings.refuted or findings.undefined or effort):
+        level, effort = self.next or (-1, 0)
+        if level > self.search.proved and not 0 <= self._too_large <= level:
+            findings = self.look(level, effort, min(deadline, time.monotonic() + FIRST_SLICE * (2 + effort)))
+            if findings.stalled and not effort:
+                self._losses += 1
+                self._too_large = level if self._losses > 1 or level > SMALL_LEVELS else self._too_large
+            elif not (findings.refuted or findings.undefined):
                 self.searched = max(self.searched, level)
-        self._costs[i] += time.monotonic() - started
-        if self._losses >= MAX_LOSSES:  # larger sizes will only be slower
-            self._heads[0] = None
+        self.next = next(self._plan, None)
         return Findings()
+
+
+class Climbing(Hunting):
+    """Numeric search at the first few sizes past what is proved, with ever more effort."""
+
+    share = 1.0
+
+    def _levels(self) -> Iterator[tuple[int, int]]:
+        ladder = self.search.ladder
+        for effort in count(1) if ladder.last is None or ladder.is_everything else [1]:
+            first = self.search.proved + 1
+            if not ladder.has(first):
+                return
+            yield from ((level, effort) for level in takewhile(ladder.has, range(first, first + 2 + effort)))

@@ -12,7 +12,18 @@ from exactsearch.engines.task import Witness
 from exactsearch.kernel.cases import reach
 from exactsearch.notation.tree import Claim
 from exactsearch.verification import units, workers
-from exactsearch.verification.lanes import FINAL_GRID, FIRST_SLICE, Hunting, Lane, Proving, Sampling, Search
+from exactsearch.verification.lanes import (
+    COARSE_GRID,
+    FINAL_GRID,
+    FIRST_SLICE,
+    SMALL_LEVELS,
+    Climbing,
+    Hunting,
+    Lane,
+    Proving,
+    Sampling,
+    Search,
+)
 from exactsearch.verification.result import Result
 from exactsearch.verification.scope import Ladder
 
@@ -47,7 +58,7 @@ class Schedule:
         if not search.has_reals:
             self.lanes: list[Lane] = [self.proving, *[self.hunting] * (self.method not in lanes)]
         else:
-            self.lanes = lanes.get(self.method, [self.sampling, self.proving, self.hunting])
+            self.lanes = lanes.get(self.method, [self.sampling, self.proving, self.hunting, Climbing(search)])
 
     @property
     def _witness(self) -> Witness | None:
@@ -114,12 +125,23 @@ class Schedule:
         return True
 
     def _first_look(self) -> None:
-        """Cheap refutations come before the prover. Counting steps keeps a worker's start from using it up."""
-        started, seconds = time.monotonic(), FIRST_LOOK / (4 if self.search.claim.within else 1)
+        """Cheap refutations come before the prover: the smallest sizes, then structured cases at larger ones."""
+        search, started = self.search, time.monotonic()
+        seconds = min(FIRST_LOOK / (4 if search.claim.within else 1), search.options.timeout / 10)
+        lanes = [lane for lane in self.lanes if not isinstance(lane, Climbing)]
         for steps in count():
-            limit = seconds if steps >= FIRST_STEPS else self.search.options.timeout / 6
-            if time.monotonic() > started + limit or not self._step(brief=True):
+            stop = min(self.deadline, started + seconds * (1 if steps >= FIRST_STEPS else 3))
+            ready = [lane for lane in lanes if lane.active]
+            if time.monotonic() >= stop or not ready or self._is_done(False):
+                break
+            lane = min(ready, key=lambda lane: lane.spent / lane.share)
+            if lane.step(min(self.deadline, time.monotonic() + seconds)).stalled:
+                lanes.remove(lane)
+        stop = time.monotonic() + 2 * seconds
+        while time.monotonic() < stop and not self._is_done(False) and search.ladder.last is None:
+            if self.hunting.next is None or self.hunting.next[0] > SMALL_LEVELS:
                 return
+            self.hunting.step(self.deadline)
 
     def _share(self, *, until_met: bool = False) -> None:
         """A refutation ranks above an undefined case, so an endless search gets a while to find one."""
@@ -154,24 +176,21 @@ class Schedule:
         def stage() -> float:
             return min(self.deadline, time.monotonic() + SHRINKING)
 
-        low, stop = max(search.proved, min(self.hunting.searched, self._level() // 2)), stage()
-        while self.hunting in self.lanes and self._level() - low > 3 and time.monotonic() < stop:
+        hunted, stop = self.hunting.searched, stage()
+        low = max(search.proved, hunted if hunted < min(self._level(), SMALL_LEVELS) else -1)
+        while self.hunting in self.lanes and self._level() - low > 1 and time.monotonic() < stop:
             middle = (low + self._level()) // 2
             self.hunting.look(middle, 0, stop)
             low = middle if self._level() > middle else low
-        stop = stage()
-        for level in range(max(search.proved + 1, self._level() - 3), self._level() + 1):
-            if self.hunting in self.lanes and level <= self._level() and search.proved < level - 1:
-                self.hunting.look(level, 0, stop)
-        stop = stage()
-        while self.proving in self.lanes and self.proving.active and self.proving.level <= self._level():
-            if self.proving.step(stop).stalled:
+        stop, proving = stage(), self.proving
+        while proving in self.lanes and proving.active and proving.level <= self._level():
+            if (search.has_reals and proving.failures) or proving.step(stop).stalled:
                 break
         stop = stage()
         for grid in range(1, 5 * FINAL_GRID + 1) if search.has_reals else ():
             for level in range(search.proved + 1, self._level() + 1):
                 witness = self._witness
-                useful = grid <= (witness.smallness[2] if witness and level == self._level() else FINAL_GRID)
+                useful = grid <= (witness.smallness[2] if witness and level == self._level() else COARSE_GRID)
                 if (
                     useful
                     and level <= self._level()
