@@ -15,6 +15,7 @@ from exactsearch.engines.instance import instantiate
 from exactsearch.engines.univariate.algebra import Algebra
 from exactsearch.engines.univariate.terms import X, ln
 from exactsearch.kernel.cases import judge
+from exactsearch.kernel.evaluator import evaluate
 from exactsearch.notation import catalogue
 from exactsearch.notation.reader import read_claims
 
@@ -103,6 +104,10 @@ SHARP = [
     "given x in [0, 1]; given p in (0, 1); show KL([x, 1 - x], [p, 1 - p]) >= 2/ln(2) * (x - p)^2 + gap",
     "given x, y in (0, inf); show x * ln(x / y) >= x - y + gap",
     "given e, d in (0, 1); assume 5 >= ln(2 / d) / (2 * e^2); show 2 * exp(-10 * e^2) + gap <= d",
+    "given x, y in [0, 1]; show h((x + y) / 2) >= (h(x) + h(y)) / 2 + gap",
+    "given P in dist(4); assume min(P) >= 1/10; show H(P) >= H([0.7, 0.1, 0.1, 0.1]) + gap",
+    "given P in dist(4); assume max(P) <= 0.4; show H(P) >= H([0.4, 0.4, 0.2, 0]) + gap",
+    "given x in [0, 1]; show h(x) <= 1 - (2 * (x - 1/2)^2 + (4/3 + gap) * (x - 1/2)^4) / ln(2)",
     "given x, y in [0, 1/2]; assume x <= y; show h(x) + gap <= h(y)",
 ]
 
@@ -175,6 +180,21 @@ def test_a_witness_between_the_extremes_of_entropy():
     assert witnesses(claim(MASSES + "assume 1/2 < H(P) < 3/5; show H(P) < 0.55"))
 
 
+@pytest.mark.parametrize("text", ["given x in [0, 1]; show h(x) != 1/2", MASSES + "show H(P) != 1.2"])
+def test_a_counterexample_with_no_closed_form_is_known_to_exist(text):
+    ((_, answer),) = answers(claim(text), 3, ["refuted"])
+    assert answer.exists and not answer.impossible and answer.values is None
+
+
+def test_a_counterexample_far_out():
+    assert witnesses(claim("given x in [1, inf); show ln(x) <= 1000"))[0]["x"] > 10**434
+
+
+def test_a_jump_is_not_taken_for_a_crossing():
+    jump = "given x in [0, 1]; show (h(x) if h(x) < 1/2 else h(x) + 1/10) != 0.55"
+    assert not any(answer.exists or answer.values for _, answer in answers(claim(jump)))
+
+
 def test_undefined_points_and_empty_assumptions():
     assert witnesses(claim(MASSES + "show 1 / (log2(n) - H(P)) > 0"), status="undefined")
     ((_, answer),) = answers(claim(MASSES + "assume H(P) > log2(n); show P[0] > 2"), formulas=["met"])
@@ -206,19 +226,31 @@ OF_NUMBERS = """R[0]; y; y^2; y^3; h(y); h(R[0]); sqrt(y); exp(y); y * R[0]; (y 
     (sqrt((y - 1/4) * (y - 3/4)) if (y - 1/4) * (y - 3/4) >= 0 else 0); exp(y * (R[0] - 1/3))"""
 
 
-def planted(rng):
-    """Assumptions that a chosen point meets with nothing, or next to nothing, to spare."""
+def sample_point(rng):
     weights = rng.choice([[1, 1, 1, 1], [1, 0, 0, 0], [2, 2, 1, 1], [1, 0, 2, 0], [3, 1, 1, 1], [0, 0, 1, 1]])
-    weights = rng.choice([weights, weights[::-1], [rng.randint(1, 5) for _ in range(4)]])
-    at = f"[{', '.join(f'{w}/{sum(weights)}' for w in weights)}], {rng.choice(['0', '1', '1/2', '2/5'])}"
+    weights = rng.choice([weights, weights[::-1], [rng.randint(0, 5) + (i == 1) for i in range(4)]])
+    number = rng.choice([0, 1, Fraction(1, 2), Fraction(rng.randint(0, 20), 20)])
+    return {"P": tuple(Fraction(w, sum(weights)) for w in weights), "e": number}
+
+
+def planted(rng, tries):
+    """Assumptions that one point meets with nothing, or next to nothing, to spare.
+
+    It is the best of a sample for the first of them, so that little else meets them all.
+    """
     quantities = [q.strip() for q in rng.choice([OF_MASSES, OF_NUMBERS]).split(";")]
     lines = ["given P in dist(4)", "given e in [0, 1]"]
-    for i in range(rng.choice([1, 1, 2, 3])):
+    for i in range(count := rng.choice([1, 1, 2, 3])):
         summands = (
             f"{rng.choice([1, -1, 2, -3])} * ({q})" for q in rng.sample(quantities, rng.randint(1, 3))
         )
-        relation = rng.choice([">=", ">=", "==", "+ 1e-9 >"])
-        lines += [f"let f{i}(R, y) = {' + '.join(summands)}", f"assume f{i}(P, e) {relation} f{i}({at})"]
+        lines.append(f"let f{i}(R, y) = {' + '.join(summands)}")
+    first = claim("; ".join([*lines, "show f0(P, e) > 0"])).shows[0].expr.args[0]
+    best = max((sample_point(rng) for _ in range(tries)), key=lambda point: float(evaluate(first, point)))
+    at = f"[{', '.join(map(str, best['P']))}], {best['e']}"
+    lines += [
+        f"assume f{i}(P, e) {rng.choice(['>=', '>=', '==', '+ 1e-9 >'])} f{i}({at})" for i in range(count)
+    ]
     return "; ".join([*lines, "show 0 > 1"])
 
 
@@ -226,8 +258,8 @@ def planted(rng):
 def test_a_planted_solution_is_never_called_impossible(seed, monkeypatch):
     monkeypatch.setattr("exactsearch.engines.univariate.search.MAX_PIECES", 60)
     rng, found = random.Random(seed), 0
-    for _ in range(20):
-        statement = claim(text := planted(rng))
+    for _ in range(12):
+        statement = claim(text := planted(rng, rng.choice([1, 30])))
         ((instance, answer),) = answers(statement, formulas=["refuted"])
         assert not answer.impossible, text
         if answer.values:

@@ -64,6 +64,19 @@ def test_structured_candidates_give_the_smallest_witness(name, n, expected):
     assert witness(name, n) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "given D in dist(5); given A in dists(5, 5); show MI(D, A) < log2(5)",
+        "given A in dists(6, 6); show MI(uniform(6), A) < log2(6)",
+        "given A in dists(4, 5); show abs(MI(uniform(4), A) - 1) + abs(mix(uniform(4), A)[4] - 1/2) > 0",
+        "given P, Q in dist(8); show TV(P, Q) < 1 or H(P) + H(Q) < 4",
+    ],
+)
+def test_structured_channels_and_pairs(text):
+    assert witness(text, efforts=(0, 1))
+
+
 def test_structured_candidates_at_a_large_size():
     only_half = "given n in 1..; given P in dist(n); show abs(H(P) - log2(n / 2)) > 0"
     assert witness(only_half, 100)["P"] == ["1/50"] * 50 + ["0"] * 50
@@ -155,6 +168,12 @@ def test_shrinking_keeps_a_witness_that_has_no_simpler_neighbour():
     assert shrunk("given x in [0, 1]; show x != 1234567/7654321", ["1234567/7654321"]) == {
         "x": "1234567/7654321"
     }
+
+
+@pytest.mark.filterwarnings("error")
+def test_numbers_beyond_the_range_of_floats():
+    assert shrunk("given x in [1, inf); show ln(x) <= 1000", [3**1000]) == {"x": str(3**1000)}
+    assert not hunted("given x in [1e400, inf); show 1e400 * ln(x) > 1", efforts=(0, 1)).refuted
 
 
 def test_shrinking_in_a_narrow_window():

@@ -126,8 +126,8 @@ def test_the_witness_is_the_simplest():
 
 def test_failures_far_out_and_close_in():
     assert fails(h(x) <= 100 * x, UNIT) < F(1, 2**98)
-    assert fails(h(x) <= 300 * x, UNIT) < F(1, 2**298)
-    assert fails(ln(x) <= 100, POSITIVE) > 10**43
+    assert fails(h(x) <= 3000 * x, UNIT) < F(1, 2**2998)
+    assert fails(ln(x) <= 1000, POSITIVE) > 10**434
     assert fails(x ** F(1, 10) <= ln(x), Interval(4, math.inf)) > 10**15
 
 
@@ -199,7 +199,9 @@ def test_undefined_points_are_found(condition, interval, point):
 
 
 def test_a_failure_with_no_closed_form_is_unknown():
-    assert decide(has_sign(h(x) - HALF, -1, 1), UNIT).status == "unknown"
+    crossing = decide(has_sign(h(x) - HALF, -1, 1), Interval(0, HALF))
+    low, high = (Point({x: end}).outcome(h(x) > HALF) for end in crossing.bracket)
+    assert (crossing.status, low, high) == ("unknown", False, True)
     assert decide((x**5 - x - 1) ** 2 > 0, LINE).status == "unknown"
     assert decide(1 / (exp(x) + x) ** 2 > 0, LINE).status == "unknown"
 

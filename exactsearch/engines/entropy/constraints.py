@@ -28,7 +28,7 @@ def _times(a: Term, b: Term) -> Term:
 
 @lru_cache(maxsize=4096)
 def parts(term: Term) -> Mapping[Term, Term]:
-    """The constant coefficient of each summand, with `ONE` for the constant term. Products stay as they are."""
+    """The constant coefficient of each summand, with `ONE` for the constant term. Products are kept."""
     found: dict[Term, Term] = {}
     if term.op == "sum":
         for summand in term.args:

@@ -77,7 +77,7 @@ class _Occurrences:
         ]
 
     def _at_end(self, side: int, end: Term, kept: list[Constraint]) -> Iterator[list[Constraint]]:
-        """If this end is the nearest on its side, the kept constraints hold at it, or one is undefined there."""
+        """If this end is the nearest on its side, the kept constraints hold at it, or one is undefined."""
         at = {self.variable: end}
         nearest = [((other - end) * side, NOT_NEGATIVE) for other, _ in self.ends[side]]
         needs = [(x.replace(at), signs) for term, _ in kept for x, signs in domain(term, self.variable)]

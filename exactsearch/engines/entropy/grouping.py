@@ -50,7 +50,7 @@ def _is_own_term(atom: Term) -> bool:
 
 
 def _roles(system: System) -> dict[Term, set[tuple[object, ...]]]:
-    """For each variable, every sum that it or its x ln x is in, with the coefficient, and every limit on it."""
+    """For each variable, its limits, and each sum that it or a log of it is in, with the coefficient."""
     roles: dict[Term, set[tuple[object, ...]]] = {v: set() for v in variables_of(system)}
     sums = []
     for term, signs in system.items():

@@ -42,6 +42,7 @@ CANCELLATION = "exact cancellation of logs"
 MAX_STEPS = 20_000
 MAX_DOUBTS = 4  # cases that are left open before the rest are given up
 MAX_SHAPES = 16
+MAX_SINGLE = 8  # variables that may be eliminated one by one
 
 Values = dict[Term, Term]
 
@@ -63,6 +64,7 @@ class _Reduction:
         self.instance, self.deadline = instance, deadline
         self.rests_on: dict[str, None] = {SIGN_ANALYSIS: None}
         self.doubts: list[str] = []
+        self.nameless = ""  # says where the formula holds, if it surely does at a point with no closed form
         self.variables = {x: terms.variable(i) for i, x in enumerate(instance.variables, 1)}
         self._fresh = map(terms.variable, count(len(self.variables) + 1))
         self._translation = Translation(formula, self.variables)
@@ -96,23 +98,29 @@ class _Reduction:
             raise Unsupported("too many cases")
 
     def _search(self, system: System, condition: Term = terms.TRUE) -> Term | None:
-        """The simplest value of the one variable that meets a system and a condition."""
+        """The simplest value of the one variable that meets a system and, if given, the formula itself."""
         variables = variables_of([*system, condition])
         whole = terms.conjunction((_condition(system.items()), condition)).replace(
             dict.fromkeys(variables, X)
         )
         interval = _interval(system) if variables else univariate.Interval(0, 0)
-        decision = univariate.decide(terms.negation(whole), interval, self.deadline)
+        shown = all(
+            v.value <= len(self.variables) for v in variables
+        )  # a group's sum of logs is in no witness
+        decision = univariate.decide(terms.negation(whole), interval, self.deadline, simplest=shown)
         if decision.status in ("unknown", "undefined"):
             self._step()
             self.doubts.append(decision.reason or "a term has no value")
+        if decision.bracket and condition is not terms.TRUE:
+            near = real.decimal_text(decision.bracket[0])
+            self.nameless = f"there is such a point, but no exact value for it: one parameter is about {near}"
         return terms.constant(decision.point) if decision.status == "false" else None  # type: ignore[arg-type]
 
-    def _along(self, line: Mapping[Term, Term], extra: Iterable[Constraint] = ()) -> Values | None:
+    def _along(self, line: Mapping[Term, Term]) -> Values | None:
         """A solution of the formula itself, with every variable a function of `X`."""
         order = [(a - b, NOT_NEGATIVE) for _, chain in self._chains for a, b in pairwise(chain)]
         constraints = [(x.replace(line), signs) for x, signs in (*self._domain(self._blocks), *order)]
-        if (system := extended({}, [*constraints, *extra])) is None:
+        if (system := extended({}, constraints)) is None:
             return None
         if (x := self._search(system, self._translation.condition.replace(line))) is None:
             return None
@@ -131,7 +139,7 @@ class _Reduction:
         for system in paths(self._translation.condition, start, known, chains, self._step):
             if (values := self._case(system)) is not None:
                 return values
-            if len(self.doubts) >= MAX_DOUBTS:
+            if self.nameless or len(self.doubts) >= MAX_DOUBTS:
                 break
         return None
 
@@ -139,7 +147,25 @@ class _Reduction:
         fixed = dict(pair for term, signs in path.items() if signs == EQUAL and (pair := limit(term)))
         if (system := extended({}, substituted(path, fixed))) is None:
             return None
-        groups = groups_of(system, self._fresh)
+        groups, doubts = groups_of(system, self._fresh), len(self.doubts)
+        point = self._in_groups(system, fixed, groups)
+        variables = variables_of(system)
+        if (
+            point
+            or self.nameless
+            or len(self.doubts) == doubts
+            or not len(groups) < len(variables) <= MAX_SINGLE
+        ):
+            return point
+        # Grouping forgets the order within a group, and the limits on each member. A few can do without it.
+        left, self.doubts = self.doubts, self.doubts[:doubts]
+        try:
+            return self._in_groups(system, fixed, [Group((v,)) for v in variables])
+        except Unsupported:
+            self.doubts = left
+            return None
+
+    def _in_groups(self, system: System, fixed: Values, groups: list[Group]) -> Values | None:
         if any(group.spread for group in groups):
             self.rests_on |= dict.fromkeys(ENTROPY_FACTS)
         if any(group.logs for group in groups):
@@ -163,7 +189,7 @@ class _Reduction:
             if (point := self._ungrouped(fixed | values, groups)) is not None:
                 return point
             self.doubts.append("the reduced claim fails where no case of the claim itself was found")
-            if len(self.doubts) >= MAX_DOUBTS:
+            if self.nameless or len(self.doubts) >= MAX_DOUBTS:
                 break
         return None
 
@@ -210,7 +236,7 @@ class _Reduction:
         for case in cases:
             for values in self._solutions(case):
                 yield self._completed(system, values)
-            if len(self.doubts) >= MAX_DOUBTS:
+            if self.nameless or len(self.doubts) >= MAX_DOUBTS:
                 return
 
     def _completed(self, system: System, values: Values) -> Values:
@@ -226,7 +252,7 @@ class _Reduction:
         return values
 
     def _ungrouped(self, values: Values, groups: list[Group]) -> Values | None:
-        """Each group's mass spread evenly or on one member; failing those, in between, or with a number free."""
+        """Each group's mass spread evenly or on one member; failing that, in between, or a number freed."""
         values = dict.fromkeys((v for b in self._blocks for v in self._of(b)), ZERO) | values
         numbers = [self._of(b)[0] for b in self._blocks if len(b.variables) == 1]
 
@@ -275,5 +301,5 @@ def decide(instance: Instance, formula: Formula, deadline: float) -> Answer:
     except (Unsupported, Undecided, RecursionError) as error:
         return Answer(reason=f"the reduction to one variable stopped: {error}")
     if reduction.doubts:
-        return Answer(reason=reduction.doubts[0])
+        return Answer(exists=bool(reduction.nameless), reason=reduction.nameless or reduction.doubts[0])
     return Answer(impossible=True, rests_on=tuple(reduction.rests_on))

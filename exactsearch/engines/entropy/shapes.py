@@ -24,6 +24,7 @@ from exactsearch.engines.entropy.constraints import (
 from exactsearch.engines.univariate import terms
 from exactsearch.engines.univariate.algebra import Algebra
 from exactsearch.engines.univariate.terms import Term
+from exactsearch.engines.univariate.zeros import without_logs
 from exactsearch.exact import real
 from exactsearch.exact.rational import Rational
 
@@ -82,7 +83,7 @@ def _products(factors: list[Signs]) -> Signs:
 
 
 class Slopes:
-    """Signs of derivatives. `turns` collects the factors, at most linear, whose sign would have settled one."""
+    """Signs of derivatives. `turns` has the factors, at most linear, whose sign would settle one."""
 
     def __init__(self, system: System, variable: Term, algebra: Algebra) -> None:
         self._variable, self._algebra = variable, algebra
@@ -138,7 +139,7 @@ class Slopes:
         derivative = terms.derivative(term, variable)
         if len(signs := self._signs(derivative)) == 1 or len(derivative.free) > MAX_FACTORED:
             return signs
-        scale, powers = self._algebra.factors(derivative)
+        scale, powers = self._algebra.factors(without_logs(self._algebra.expand(derivative)) or derivative)
         factors, turns = [frozenset([real.sign(scale)])], []
         for base, exponent in powers.items():
             signs = self._signs(base)

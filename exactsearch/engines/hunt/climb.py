@@ -1,4 +1,4 @@
-"""Seeded numeric search for a point where a formula holds: many independent climbers, each with its own step."""
+"""Seeded numeric search for a point where a formula holds: many climbers, each with its own step."""
 
 from __future__ import annotations
 

@@ -114,7 +114,7 @@ class _Chase:
         """Offer simpler points than `values`, for as long as they are found."""
         for _ in range(SHRINKS if self._is_witness else 0):
             (most, magnitude), here = _size(values), self._floats(values)
-            if most == 1 and magnitude == 0:
+            if (most == 1 and magnitude == 0) or magnitude > 1e100:
                 return
             points = here if others is None else np.vstack([here, others])
             pool = np.vstack([points, self._terrain.wander(points, 12, min(64, self._rows))])
@@ -203,7 +203,7 @@ def hunt(task: Task, findings: Findings) -> None:
         ):
             needless = {"refuted": False, "undefined": findings.refuted, "holds": findings.met}[sought]
             if formula is not False and not needless:
-                with suppress(TooLarge):  # a later choice may be smaller
+                with suppress(TooLarge), np.errstate(all="ignore"):  # a later choice may be smaller
                     _Chase(task, findings, instance, formula, sought, rng).run(task.effort)
 
 
@@ -215,5 +215,5 @@ def shrink(task: Task, findings: Findings, instance: Instance, formula: Formula,
         return
     findings.confirm(task, point)
     sought = "refuted" if formula is instance.refuted else "undefined"
-    with suppress(TimeoutError, TooLarge):
+    with suppress(TimeoutError, TooLarge), np.errstate(all="ignore"):
         _Chase(task, findings, instance, formula, sought, default_rng(0)).shrink(values)

@@ -23,7 +23,8 @@ MAX_SUBSETS = 13_000
 
 
 def approximate(x: Any) -> float:
-    return x if isinstance(x, float) else float(real.ball(x))
+    """A finite number stays finite, even beyond the range of floats."""
+    return x if isinstance(x, float) else min(max(float(real.ball(x)), -1e300), 1e300)
 
 
 def _snapped(total: Array, magnitude: Array) -> Array:

@@ -63,6 +63,19 @@ def structured_numbers(
     return np.where((low <= plain) & (plain <= high) & (rng.random(count) < 0.5), plain, placed)
 
 
+def structured_channels(rng: Generator, count: int, m: int, n: int) -> Array:
+    """Channels of shape (count, m, n): each input has its own output or run of outputs, with common noise.
+
+    They include the identity and its shifts, and the symmetric, erasure and constant channels.
+    """
+    width = rng.choice([1, 1, 1, max(1, n // m)], (count, 1, 1))
+    shift = rng.integers(0, n, (count, 1, 1)) * (rng.random((count, 1, 1)) < 0.3)
+    clean = ((np.arange(n) - shift - width * np.arange(m)[:, None]) % n < width) / width
+    noise = np.where(rng.random((count, 1, 1)) < 0.5, 1 / n, np.arange(n) == n - 1)
+    share = (_simple_shares(rng, count, [n]) * (rng.random(count) < 0.7))[:, None, None]
+    return np.asarray((1 - share) * clean + share * noise)
+
+
 def fractions(row: Array, largest: int, *, is_simplex: bool) -> list[Fraction]:
     """The nearest fractions with denominators up to `largest`. The largest mass makes up the sum."""
     near = {x: Fraction(x).limit_denominator(largest) for x in set(row.tolist())}
@@ -127,12 +140,29 @@ class Space:
                 part = np.where(_uniform_on_subsets(rng, count, n, cuts) > 0, levels[0], levels[1])
                 varied = structured_numbers(rng, count * n, low, high, sizes).reshape(count, n)
                 part = np.where(rng.random((count, 1)) < 0.3, varied, part)
-            if parts:  # in other pairings, and sometimes equal to the block before
+            if parts:  # in other pairings, and sometimes equal or opposite to the block before
                 part = rng.permutation(part)
                 if parts[-1].shape == part.shape:
-                    part = np.where(rng.random((count, 1)) < 0.1, parts[-1], part)
+                    kind = rng.random((count, 1))
+                    part = np.select([kind < 0.1, kind < 0.2], [parts[-1], parts[-1][:, ::-1]], part)
             parts.append(part)
+        self._add_channels(rng, parts, count // 4)
         return self.projected(np.hstack(parts))
+
+    def _add_channels(self, rng: Generator, parts: list[Array], count: int) -> None:
+        """In the last points, the rows of each `dists` form a channel, and half of the inputs are uniform."""
+        rows: dict[str, list[Array]] = {}
+        for block, part in zip(self.blocks, parts, strict=True):
+            if block.given.kind == "dists":
+                rows.setdefault(block.given.name, []).append(part[len(part) - count :])
+        channels = [views for views in rows.values() if len(views) > 1]
+        for views in channels:
+            drawn = structured_channels(rng, count, len(views), views[0].shape[1])
+            for f, view in enumerate(views):
+                view[:] = drawn[:, f]
+        for block, part in zip(self.blocks, parts, strict=True):
+            if channels and block.given.kind == "dist":
+                part[len(part) - count // 2 :] = 1 / part.shape[1]
 
     def random(self, rng: Generator, count: int) -> Array:
         """Masses from Dirichlet laws, sparse and dense, and numbers spread over their ranges."""

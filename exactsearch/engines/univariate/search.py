@@ -11,6 +11,7 @@ import heapq
 import math
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -34,6 +35,11 @@ MAX_PIECES = 6000
 MAX_DEPTH = 1200
 MAX_OPEN_SIGNS = 4
 NARROWEST = Fraction(1, 1 << 160)  # relative to the distance from the nearest end or tie
+NAMELESS = Fraction(1, 1 << 64)  # a crossing in so narrow a piece is not at a simple rational
+PROBED = Fraction(
+    1, 1 << 40
+)  # an expansion with a smaller radius speaks of points that cuts are slow to reach
+SIMPLIFYING = 400  # pieces that are spent on a simpler failure
 TOUCHING_DEPTH = 8  # from here on, it pays to solve for a double zero
 PATIENCE = 100  # pieces
 FAR = 16  # beyond this, the expansion at infinity may apply
@@ -48,11 +54,15 @@ class Interval:
 
 @dataclass(frozen=True)
 class Decision:
-    """`false` and `undefined` come with a `point` at which that is so, and `unknown` with a `reason`."""
+    """`false` and `undefined` come with a `point` at which that is so, and `unknown` with a `reason`.
+
+    An `unknown` may have a `bracket`: the condition is false between its ends, at a point with no known name.
+    """
 
     status: Literal["holds", "false", "undefined", "unknown"]
     point: Number | None = None
     reason: str = ""
+    bracket: tuple[Fraction, Fraction] | None = None
 
 
 class _OpenSign(Exception):
@@ -119,11 +129,21 @@ class _Piece:
                 found = self.search.germ(term, end, side)
                 if found and real.compare(real.multiply(side, real.subtract(other, end)), found.radius) <= 0:
                     return found.sign
+                if found and found.radius < PROBED:
+                    self.search.probe(real.add(end, side * found.radius))
             if extended.compare(distance := extended.multiply(side, end), FAR) >= 0:
                 found = self.search.germ(term, side * math.inf, -side)
                 if found and extended.compare(distance, 1 / found.radius) >= 0:
                     return found.sign
+                if found and found.radius < PROBED and isinstance(other, float):
+                    self.search.probe(side / found.radius)
         return None
+
+    def crosses(self, term: Term) -> bool:
+        """Whether the term is analytic on the piece, and has opposite signs at two points of its closure."""
+        if self._enclosure is None or self._enclosure.coefficients(term) is None:
+            return False
+        return Point({X: self.a}).sign(term) * Point({X: self.b}).sign(term) < 0
 
     def middle(self) -> Fraction:
         """A point at which to split. A rational far simpler than the width suggests may be a tie."""
@@ -205,7 +225,9 @@ class _Search:
         self.algebra = Algebra()
         self.failure: Decision | None = None
         self.doubt = ""
+        self.bracket: tuple[Fraction, Fraction] | None = None
         self.pieces = 0
+        self._probed: set[Term] = set()
         self._height: float | int = math.inf
         self._germs: dict[tuple[Term, object, int], Germ | None] = {}
         self._zeros: dict[tuple[Term, bool], list[Number]] = {}
@@ -234,14 +256,25 @@ class _Search:
         if not outcome:
             self.failure, self._height = Decision("undefined" if outcome is None else "false", x), _height(x)
 
+    def probe(self, x: Number) -> None:
+        """A test that is not needed for a proof, so that it leaves no doubt."""
+        if (key := terms.constant(x)) not in self._probed:
+            self._probed.add(key)
+            doubt = self.doubt
+            self.test(x)
+            self.doubt = doubt
+
     def add(self, low: Extended, high: Extended, depth: int) -> None:
         piece = _Piece(self, low, high, depth)
         heapq.heappush(self._queue, (_height(piece.simplest), next(self._serial), piece))
 
-    def run(self, deadline: float) -> None:
+    def run(self, deadline: float, spare: int) -> None:
         """Pieces are taken in the order of their simplest points, so the simplest failure is the one kept."""
-        while self.pieces < MAX_PIECES:
+        while self.pieces < MAX_PIECES and (spare or not self.failure):
             self.pieces += 1
+            spare -= self.failure is not None
+            if math.inf > self._height > 1 / NARROWEST:
+                return  # a simpler failure is likely to be too many cuts away
             if not self._queue or self._queue[0][0] >= self._height:
                 return
             if time.monotonic() > deadline:
@@ -271,6 +304,10 @@ class _Search:
                 return
         except Undecided:
             pass
+        if piece.width < NAMELESS and self._fails_at_crossing(piece, opened):
+            self.bracket = piece.a, piece.b
+            self.doubt = f"it fails near {real.decimal_text(piece.simplest)}, at a point with no closed form"
+            return
         if piece.depth > MAX_DEPTH or (piece.width < NARROWEST and not self._nears_germ(piece, opened)):
             self.doubt = f"the sign of a function near {real.decimal_text(piece.simplest)} was not found"
             return
@@ -280,6 +317,14 @@ class _Search:
         self.test(point)
         self.add(piece.low, point, piece.depth + 1)
         self.add(point, piece.high, piece.depth + 1)
+
+    def _fails_at_crossing(self, piece: _Piece, factors: Iterable[Term]) -> bool:
+        """By the intermediate value theorem, for a factor at whose zeros the condition is false."""
+        for factor in factors:
+            with suppress(_OpenSign, Undecided):
+                if _Case(piece, {factor: 0}).outcome(self.condition) is False and piece.crosses(factor):
+                    return self._zero_inside(piece, [factor]) is None
+        return False
 
     def _nears_germ(self, piece: _Piece, factors: Iterable[Term]) -> bool:
         """Whether the piece is narrow only because an expansion beside it has a small radius."""
@@ -301,8 +346,13 @@ class _Search:
         return None
 
 
-def decide(condition: Term, interval: Interval, deadline: float = math.inf) -> Decision:
-    """Whether a condition on `X` is defined and true throughout. `deadline` is on `time.monotonic`."""
+def decide(
+    condition: Term, interval: Interval, deadline: float = math.inf, *, simplest: bool = True
+) -> Decision:
+    """Whether a condition on `X` is defined and true throughout. `deadline` is on `time.monotonic`.
+
+    Without `simplest`, the first point of failure is returned.
+    """
     search = _Search(condition)
     try:
         order = extended.compare(interval.low, interval.high)
@@ -312,7 +362,9 @@ def decide(condition: Term, interval: Interval, deadline: float = math.inf) -> D
                     search.test(end)
         if order < 0:
             search.add(interval.low, interval.high, 0)
-            search.run(deadline)
+            search.run(deadline, SIMPLIFYING if simplest else 0)
     except (Undecided, RecursionError) as error:
         search.doubt = str(error)
-    return search.failure or Decision("unknown" if search.doubt else "holds", reason=search.doubt)
+    return search.failure or Decision(
+        "unknown" if search.doubt else "holds", None, search.doubt, search.bracket
+    )

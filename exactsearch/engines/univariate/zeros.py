@@ -1,4 +1,4 @@
-"""Closed forms for zeros of a smooth term. They only say where to split, so nothing rests on them."""
+"""Closed forms for zeros of a smooth term. They only say where to split, so each may be a guess."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def _solve(term: Term, algebra: Algebra, nesting: int) -> Iterator[Number]:
             if len(atoms) == 1:
                 for value in _roots(p):
                     yield from _invert(atoms[0], value, algebra, nesting - 1)
-            elif (simpler := _without_logs(p) or _without_root(p)) is not None:
+            elif (simpler := without_logs(p) or _without_root(p)) is not None:
                 yield from _solve(simpler, algebra, nesting - 1)
 
 
@@ -75,8 +75,8 @@ def _roots(p: Polynomial) -> Iterator[Number]:
         yield from (size, real.negate(size))
 
 
-def _without_logs(p: Polynomial) -> Term | None:
-    """Exponentiate a constant plus logs whose coefficients have rational ratios."""
+def without_logs(p: Polynomial) -> Term | None:
+    """A term with the sign of p, if p is a constant plus logs whose coefficients have rational ratios."""
     logs = [(atom, p.get(frozenset([(atom, 1)]), 0)) for atom in atoms_of(p)]
     if len(logs) != len(p.keys() - {UNIT}) or not logs or not all(a.op == "ln" and c for a, c in logs):
         return None
@@ -88,7 +88,7 @@ def _without_logs(p: Polynomial) -> Term | None:
         parts.append((atom.args[0], exponent))
     whole = math.lcm(*(e.denominator for _, e in parts))
     level = real.exp(real.multiply(-whole, ratio(p.get(UNIT, 0), lead)))
-    return terms.product(base ** (e * whole) for base, e in parts) - level
+    return (terms.product(base ** (e * whole) for base, e in parts) - level) * real.sign(lead)
 
 
 def _without_root(p: Polynomial) -> Term | None:
