@@ -3,12 +3,14 @@
 import json
 import math
 import random
+import shutil
 import sqlite3
 import subprocess
 import sys
 import threading
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -62,6 +64,14 @@ def test_a_finished_search_is_not_done_again(tmp_path, monkeypatch):
         "exactsearch.verification.lanes.attempt", lambda *_: pytest.fail("a unit was repeated")
     )
     assert es.verify(TRUE, max_size=3, grid=5, checkpoint=tmp_path / "db", jobs=2)[0] == first
+
+
+def test_a_checkpoint_of_format_1_still_resumes(tmp_path, monkeypatch):
+    stored = shutil.copy(Path(__file__).parent.parent / "stored/checkpoint-1.sqlite", tmp_path)
+    monkeypatch.setattr(
+        "exactsearch.verification.lanes.attempt", lambda *_: pytest.fail("a unit was repeated")
+    )
+    assert es.verify(TRUE, max_size=3, grid=5, checkpoint=stored, timeout=120).cases == 28
 
 
 def edit(statement):
