@@ -25,6 +25,17 @@ GRACE = 0.45
 LINGER = 3.0
 
 _START = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from {} import serve; serve()"
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    # Each thread and arena would take address space from the limit.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "2",
+    # Enumeration frees and asks for large arrays all the time. Dask's setting would return each to the
+    # system.
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+}
 _idle: list[Worker] = []
 _alive: set[Worker] = set()
 _lock = threading.RLock()
@@ -107,13 +118,12 @@ class Worker:
     def __init__(self) -> None:
         root = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
         path = [entry for entry in sys.path if entry and entry != os.getcwd()] + [root]
-        threads = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", _START.format(__name__), json.dumps(path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("EXACTSEARCH_DEBUG") else subprocess.DEVNULL,
-            env=os.environ | threads | {"PYTHONHASHSEED": "0"},
+            env=os.environ | _ENVIRONMENT,
             start_new_session=True,  # Ctrl-C is for the parent, which then says what was finished
         )
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
