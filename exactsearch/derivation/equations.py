@@ -65,7 +65,9 @@ def _candidates(f: Term, x: Term) -> list[Term]:
     factors = [factor for factor in sympy.Mul.make_args(sympy.factor_terms(f)) if factor.has(x)]
     if len(factors) > 1:
         return [root for factor in factors for root in roots(factor, x)]
-    return _in_general(f, x) if parts else []
+    # With x both inside a log and outside it there is seldom a closed form, and SymPy can take minutes to see
+    # that.
+    return _in_general(f, x) if parts and not any(part.func is sympy.log for part in parts) else []
 
 
 @cache

@@ -167,10 +167,14 @@ def _factored(expr: Term, guide: Guide) -> Term:
     guide = {**guide, **{x: estimate(part, guide) for part, x in hidden.items()}}
     whole = signed(sympy.factor(plain), guide)
     by_term = sympy.Add(*(signed(sympy.factor(term), guide) for term in sympy.Add.make_args(plain)))
-    other = shortest(by_term, sympy.expand(whole))
-    return (
-        other if len(str(other.xreplace(shown))) < len(str(whole.xreplace(shown))) - 4 else whole
-    ).xreplace(shown)
+    whole, other = (form.xreplace(shown) for form in (whole, shortest(by_term, sympy.expand(whole))))
+    top, bottom = sympy.fraction(whole)
+    is_cleared = (
+        bottom.is_Symbol
+        and top.is_Add
+        and any(term.has(bottom) and len(term.free_symbols) > 1 for term in top.args)
+    )
+    return other if len(str(other)) < len(str(whole)) - (0 if is_cleared else 4) else whole
 
 
 def _by_logs(expr: Term, guide: Guide, entropy: bool) -> Term | None:
@@ -216,9 +220,11 @@ def _apart(expr: Term, guide: Guide) -> Term:
 
 
 def powers_of_two(expr: Term) -> Term:
-    return expr.replace(
-        sympy.exp, lambda x: sympy.exp(x) if not x.has(LN2) or (x / LN2).has(LN2) else 2 ** (x / LN2)
-    )
+    def power(x: Term) -> Term:
+        exponent = sympy.factor(x / LN2)
+        return sympy.exp(x) if exponent.has(LN2) else sympy.Pow(2, exponent)
+
+    return expr.replace(sympy.exp, power)
 
 
 def tidy(expr: Term, guide: Guide, *, entropy: bool = True) -> Term:

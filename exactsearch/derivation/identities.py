@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 
 from exactsearch.derivation import samples
-from exactsearch.derivation.formulas import Term, finished, shortest, signed, text_of
+from exactsearch.derivation.formulas import Term, finished, shortest, signed, text_of, tidy
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.derivation.result import Value
 from exactsearch.derivation.series import fit
@@ -47,6 +47,11 @@ def _powers_joined(x: Term) -> Term:
     return x
 
 
+def _typical(x: Term) -> dict[Term, float]:
+    """Only for the signs of factors: integers rise with the alphabet, as k and n do, and reals are below 1."""
+    return {s: ord(s.name[0]) if s.is_integer else 0.4 for s in x.free_symbols}
+
+
 def _clumsiness(x: Term) -> tuple[int, int, int]:
     return len(sympy.denom(x).free_symbols), len(sympy.Mul.make_args(x)), len(str(x))
 
@@ -66,8 +71,7 @@ def _one_binomial(x: Term) -> Term:
                 forms.append(
                     sympy.factor(whole.xreplace({unit: unit / _step(other, base)})).xreplace({unit: other})
                 )
-        typical = dict.fromkeys(base.args[1].free_symbols, 5) | dict.fromkeys(base.args[0].free_symbols, 9)
-        return min((signed(form, typical) for form in forms), key=_clumsiness)
+        return min((signed(form, _typical(form)) for form in forms), key=_clumsiness)
     return _powers_joined(sympy.factor(x))
 
 
@@ -77,6 +81,16 @@ def with_one_binomial(x: Term) -> Term:
 
 def _forms(x: Term) -> list[Term]:
     """Equal forms, from the neatest to the safest. They differ in where they are defined."""
+    short = x.replace(sympy.binomial, _short_binomial)
+    return [*_forms(sympy.expand(short, log=False))[:2], *_gathered(x)] if short != x else _gathered(x)
+
+
+def _short_binomial(n: Term, k: Term) -> Term:
+    """As a polynomial, if all but a few are chosen."""
+    return sympy.expand_func(sympy.binomial(n, n - k)) if (n - k).is_Integer else sympy.binomial(n, k)
+
+
+def _gathered(x: Term) -> list[Term]:
     parts = sorted(x.atoms(sympy.Sum), key=sympy.default_sort_key)
     hidden = {part: sympy.Dummy() for part in parts}
     hidden |= {part: sympy.Dummy() for part in x.xreplace(hidden).atoms(sympy.Indexed)}
@@ -88,7 +102,9 @@ def _forms(x: Term) -> list[Term]:
         ]
         collected = sympy.Add(*terms)
         forms += [shortest(collected, _one_binomial(plain)) if 1 < len(terms) < 4 else collected, collected]
-    forms = [form.xreplace(shown) for form in [*forms, plain]]
+    typical = _typical(plain)
+    forms = [signed(form, typical) if form.is_Mul else form for form in forms]
+    forms = [form.xreplace(shown) for form in [*[tidy(plain, typical)] * plain.has(sympy.log), *forms, plain]]
 
     def guarded(n: Term, k: Term) -> Term:
         return sympy.binomial(sympy.Max(n, 0) if n.as_coeff_Add()[0] < -1 else n, k)
@@ -162,8 +178,8 @@ def _require_function(derivation: Derivation, table: Table) -> None:
 
 def _by_kept(derivation: Derivation, spread: int) -> Iterator[tuple[Point, Any]]:
     """The value at one point for each small choice of the kept names."""
-    for point in samples.one_for_each_kept(derivation, spread):
-        yield from _table(derivation, [point])
+    for kept in samples.first_kept(derivation, spread):
+        yield from _table(derivation, islice(samples.smallest(derivation, spread, 2, kept), 1))
 
 
 def _fitted(derivation: Derivation) -> list[Term]:
@@ -189,7 +205,11 @@ def closed_form(derivation: Derivation, lessons: Lessons) -> Proposal:
     sums = Sums(derivation)
     reason = "no closed form in the kept names was found"
 
+    over_targets = any(x.op == "subsets" for x in derivation.expr.walk())
+
     def is_right(form: Term) -> bool:
+        if not over_targets and any(not part.has(sympy.Indexed) for part in form.atoms(sympy.Sum)):
+            return False  # the same sum again is no answer
         try:
             formula = parse_expression(text_of(form, frozenset(sums.sets)), types)
             return all(extended.compare(evaluate(formula, point), value) == 0 for point, value in table)
@@ -210,4 +230,4 @@ def closed_form(derivation: Derivation, lessons: Lessons) -> Proposal:
 def small_values(derivation: Derivation) -> Iterator[Value]:
     """Each is at a whole point, since the value may depend on names that are not kept."""
     for point, value in islice(_by_kept(derivation, 7), ROWS):
-        yield Value(write_point(derivation, point), value_text(value), "proved")
+        yield Value(write_point(derivation, point), value_text(value), "exact")

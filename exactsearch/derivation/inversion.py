@@ -32,6 +32,7 @@ from exactsearch.derivation.formulas import (
     log2,
     powers_of_two,
     shortest,
+    signed,
     text_of,
     tidy,
 )
@@ -135,7 +136,11 @@ def _neat(root: Term, guide: Guide) -> Term:
     forms = [root, tidy(root, guide), joined.xreplace(back), tidy(joined.xreplace(back), guide)]
     in_bits = sympy.factor_terms(root.replace(sympy.log, lambda x: LN2 if x == 2 else log2(x) * LN2))
     forms.append(shortest(in_bits, sympy.expand(in_bits)))
-    forms = [powers_of_two(form) for form in forms if len(_towers(form)) <= len(_towers(root))]
+    forms = [
+        sympy.powsimp(signed(powers_of_two(form), guide), combine="exp")
+        for form in forms
+        if len(_towers(form)) <= len(_towers(root))
+    ]
     same = [form for form in forms if math.isclose(estimate(form, guide), estimate(root, guide))]
     return min(same or [root], key=lambda form: len(text_of(form)))
 

@@ -17,7 +17,15 @@ from exactsearch.kernel.witness import read_point
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.tree import INT, REAL, Derivation, Type
 from exactsearch.shown import Shown
-from exactsearch.verification.result import FORMAT, POSITIVE, Result, Standing, exit_status, standing
+from exactsearch.verification.result import (
+    FORMAT,
+    POSITIVE,
+    Result,
+    Standing,
+    exit_status,
+    scope_text,
+    standing,
+)
 
 Outcome = Literal["identity", "equivalent", "attained", "approached", "unbounded", "infeasible", "none"]
 _WORDS = {"maximize": ("maximum of ", "supremum of "), "minimize": ("minimum of ", "infimum of ")}
@@ -43,7 +51,7 @@ class Extremal:
 
 @dataclass(frozen=True)
 class Value:
-    """The answer at one point. Without a verdict it is only a decimal from a numerical search."""
+    """The answer at one point. `verdict` is `exact` for a plain evaluation, and None for a mere decimal."""
 
     at: dict[str, Any]
     value: str
@@ -143,18 +151,24 @@ class Derived(Shown):
         return f"{words[self.outcome != 'attained']}{asked} = {self.formula}"
 
     @property
-    def _weakest(self) -> Result | None:
-        def reach(result: Result) -> int:
-            return sum(high for _, high in (result.scope or {}).values())
-
-        return min((r for r in self.support if r.verdict == self.verdict), key=reach, default=None)
+    def scope(self) -> dict[str, list[int]] | None:
+        """The sizes at which every supporting claim was settled to the verdict's standard; {} for all."""
+        if self.verdict == "unknown":
+            return None
+        common: dict[str, list[int]] = {}
+        for result in self.support:
+            sampled = result.sampled_scope if self.verdict == "checked" else None
+            for name, (low, high) in (sampled or result.scope or {}).items():
+                least, most = common.get(name, (low, high))
+                common[name] = [min(low, least), min(high, most)]
+        return common
 
     @property
     def extent(self) -> str:
         """How far the verdict reaches, in words."""
         if self.verdict == "proved":
             return "all sizes" if self.derivation.sizes else "all values"
-        return "" if self._weakest is None else self._weakest.extent
+        return scope_text(self.scope or {})
 
     def details(self) -> list[str]:
         lines = [self.headline, *([f"where {self.where}"] if self.where else [])]
@@ -170,7 +184,7 @@ class Derived(Shown):
     def to_json(self) -> dict[str, Any]:
         names = ("name", "formula", "latex", "verdict", "outcome", "where", "reason")
         return {name: getattr(self, name) for name in names} | {
-            "scope": None if self._weakest is None else self._weakest.scope,
+            "scope": self.scope,
             "rests_on": sorted({basis for result in self.support for basis in result.rests_on}),
             "extremal": [vars(e) for e in self.extremal],
             "values": [vars(value) for value in self.values],

@@ -15,9 +15,10 @@ from exactsearch.kernel.cases import Point, domain, grid_range, judge, points
 from exactsearch.kernel.evaluator import Evaluator
 from exactsearch.kernel.values import indexed
 from exactsearch.kernel.witness import read_point
-from exactsearch.notation.tree import Derivation, Given
+from exactsearch.notation.tree import Condition, Derivation, Given
 
 GRIDS = (1, 2, 4, 12, 60)  # the coarse ones meet edges and ties
+MAX_KEPT = 300
 SPREAD = 5  # a size runs this far above its least value
 
 
@@ -82,10 +83,15 @@ def samples(derivation: Derivation, lessons: Lessons, wanted: int) -> list[Point
     return [*(p for p in learnt(derivation, lessons) if admitted(derivation, p)), *first, *drawn]
 
 
-def one_for_each_kept(derivation: Derivation, spread: int) -> Iterator[Point]:
-    """A point for each choice of the kept names on a coarse grid, with sizes at most `spread` above the
-    least.
-    """
-    kept = replace(derivation, premises=tuple(g for g in derivation.givens if g.name in derivation.keeping))
-    for fixed in smallest(kept, spread, 2):
-        yield from islice(smallest(derivation, spread, 2, fixed), 1)
+def kept_block(derivation: Derivation) -> Derivation:
+    """The lines that speak only of kept names."""
+    names, lines = set(derivation.keeping), derivation.premises
+    kept = (x for x in lines if (x.expr.free <= names if isinstance(x, Condition) else x.name in names))
+    return replace(derivation, premises=tuple(kept))
+
+
+def first_kept(derivation: Derivation, spread: int) -> list[Point]:
+    """Values of the kept names, with reals on a grid of halves, in order of their largest size."""
+    block = kept_block(derivation)
+    found = islice(smallest(block, spread, 2), MAX_KEPT)
+    return sorted(found, key=lambda point: max((point[name] for name in block.sizes), default=0))

@@ -54,7 +54,7 @@ def tabulate(text: str, seconds: float) -> list[Value]:
         if derivation.goal == "simplify":
             from exactsearch.derivation.identities import small_values
         else:
-            from exactsearch.derivation.extremes.assembly import small_values
+            from exactsearch.derivation.extremes.constants import small_values
 
         for row in small_values(derivation):
             rows.append(row)

@@ -54,20 +54,34 @@ class _Attempt:
         except workers.WorkerLost as lost:
             raise NoFormula("time ran out" if lost.late else str(lost)) from None
 
+    def check(self, claim: Claim, seconds: float, method: str | None = None) -> Result:
+        if seconds <= 0:
+            return Result(claim.name, "unknown", reason="time ran out", claim=claim)
+        names = {given.name for given in claim.givens}
+        sizes = {name: ends for name, ends in self.options.sizes.items() if name in names}
+        options = replace(self.options, timeout=seconds, sizes=sizes, method=method or self.options.method)
+        (result,) = verify_each([claim], options)
+        return result
+
     def verify(self, supporting: Sequence[Claim]) -> list[Result]:
         """It stops at the first claim that fails."""
         stop = min(self.deadline, time.monotonic() + VERIFYING * self.options.timeout)
         results: list[Result] = []
         for done, claim in enumerate(supporting):
-            seconds = (stop - time.monotonic()) / (len(supporting) - done)
-            if seconds <= 0:
-                results.append(Result(claim.name, "unknown", reason="time ran out", claim=claim))
-                continue
-            names = {given.name for given in claim.givens}
-            sizes = {name: ends for name, ends in self.options.sizes.items() if name in names}
-            results += verify_each([claim], replace(self.options, timeout=seconds, sizes=sizes))
+            results.append(self.check(claim, (stop - time.monotonic()) / (len(supporting) - done)))
             if results[-1].verdict in _FAILED:
-                break
+                return results
+        # A fruitless search for a proof may have used up a claim's share, so what is left goes to one engine.
+        for method in (
+            ("solve", "enumerate") if self.options.method == "auto" and not self.options.grid else ()
+        ):
+            for i in (i for i, result in enumerate(results) if result.verdict == "unknown"):
+                again = self.check(
+                    supporting[i], min(self.left / 2, VERIFYING * self.options.timeout / 3), method
+                )
+                if again.verdict in _FAILED:
+                    return [again]
+                results[i] = results[i] if again.verdict == "unknown" else again
         return results
 
     def run(self) -> Derived:
@@ -93,9 +107,8 @@ class _Attempt:
     def without_formula(self, reason: str) -> Derived:
         """A search also fails if the block is undefined somewhere, and that is then the better answer."""
         if self.left > 0.2:
-            options = replace(self.options, timeout=min(self.left, 0.6), sizes={}, method="enumerate")
             with suppress(NoFormula, NotationError):
-                (result,) = verify_each([claims.definedness(self.derivation)], options)
+                result = self.check(claims.definedness(self.derivation), min(self.left, 0.6), "enumerate")
                 if self.is_undefined(result):
                     return self.undefined(result)
         return replace(self.nothing, reason=reason)
@@ -165,7 +178,12 @@ class _Attempt:
             if row.verdict is None and row.at and share > 0.5:
                 point = read_point(self.derivation, row.at)
                 block = claims.fixed_at(self.derivation, {x: value_text(point[x]) for x in point})
-                found = _Attempt(block, replace(self.options, timeout=share)).run()
+                method = (
+                    "solve"
+                    if self.options.method == "auto" and not self.options.grid
+                    else self.options.method
+                )
+                found = _Attempt(block, replace(self.options, timeout=share, method=method, sizes={})).run()
                 if found.formula is not None and found.verdict in POSITIVE:
                     row = Value(row.at, found.formula, found.verdict)
             yield row

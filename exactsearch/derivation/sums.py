@@ -107,7 +107,7 @@ class Sums(Algebra):
     def over_points(self, low: Term, high: Term, f: Function) -> Term:
         i = sympy.Dummy("i", integer=True)
         self._ranges[i] = low, high
-        body = f(i)
+        body = f(i).replace(sympy.log, lambda x: sympy.expand_log(sympy.log(x), force=True))
         if any(part.has(i) for part in body.atoms(sympy.binomial, sympy.Piecewise)) and not body.has(
             sympy.Indexed
         ):

@@ -7,6 +7,7 @@ runs        the goal at symbolic sizes, for vectors that are constant on a few r
 shapes      from a numerical optimum to such vectors, by solving for their masses
 witnesses   the values that those give at every small point
 assembly    which of them is best where: the formula and its cases
+constants   the extreme at fixed sizes, for when there is no formula
 
 All of it only proposes. Floats and SymPy steer the search, and `verify` judges the result.
 """

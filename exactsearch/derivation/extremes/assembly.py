@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
-from itertools import combinations, islice, takewhile
+from itertools import combinations, takewhile
 from typing import Any
 
 import numpy as np
@@ -17,26 +17,26 @@ import sympy
 from exactsearch.derivation import samples
 from exactsearch.derivation.claims import declared
 from exactsearch.derivation.decisions import Branch, Leaf, Test, bits, decide, leaves_of
+from exactsearch.derivation.extremes.constants import at_rational_point
 from exactsearch.derivation.extremes.optimum import Optimizer, Optimum
 from exactsearch.derivation.extremes.problem import Problem, is_target
 from exactsearch.derivation.extremes.runs import Note, Runs
 from exactsearch.derivation.extremes.shapes import interpret, kept_scope, shapes_of, symbol
 from exactsearch.derivation.extremes.tape import Array
 from exactsearch.derivation.extremes.witnesses import Trial, Witness, are_close, clearly_above
+from exactsearch.derivation.floats import estimate
 from exactsearch.derivation.formulas import Term, binary_entropy, finished, log2, text_of, tidy
 from exactsearch.derivation.identities import with_one_binomial
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
-from exactsearch.derivation.result import Outcome, Value
+from exactsearch.derivation.result import Outcome
 from exactsearch.kernel.cases import Point
 from exactsearch.kernel.values import FiniteSet, Listed
-from exactsearch.kernel.witness import write_point
 from exactsearch.notation.tree import Derivation
 
 # How many points are searched: plain ones, those with no witness yet, those of a region, and any at all.
 PLAIN, GAPS, REGIONS, OTHERS = 5, 12, 6, 10
 # With more cases than these, a formula is more likely to be an accident of small sizes than a law.
 MAX_WITNESSES, MAX_PIECES = 7, 4
-ROWS = 8
 _NO_PATTERN = "the extremal points follow no simple pattern"
 _OPPOSITE = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "==": "!=", "!=": "=="}
 
@@ -48,7 +48,7 @@ class _Assembly:
         taught = [self._kept_part(point) for point in samples.learnt(problem.derivation, lessons)]
         near, far = problem.points
         self.points, self.far = near + far, len(far)
-        self.taught = [p for p in taught if samples.admitted(problem.kept_block, p)]
+        self.taught = [p for p in taught if samples.admitted(samples.kept_block(problem.derivation), p)]
         self.points += self.taught
         if not self.points:
             raise NoFormula("no values of the kept names were found that meet the assumptions")
@@ -139,38 +139,49 @@ class _Assembly:
         if not explained:
             raise NoFormula(_NO_PATTERN)
 
+    def _forms(self, witness: Witness, index: int) -> Iterator[Term]:
+        """The witness's value on the branch that this point is on, the neatest form first."""
+        guide, value, notes = self.trial.guides[index], witness.value, witness.notes
+        with suppress(NoFormula):
+            if value is None:
+                value, notes = interpret(self.problem, witness.shape, guide)
+            self.notes |= dict.fromkeys(notes)
+            value = self.problem.sign * sympy.oo if self.best[index] == math.inf else value
+            rounded = {
+                x: sympy.Integer(round(estimate(x, guide)))
+                for x in _roundings(value)
+                if abs(estimate(x, guide)) < 3
+            }
+            for form in dict.fromkeys([value.xreplace(rounded), value]):
+                neat = tidy(form, guide, entropy="h" not in declared(self.problem.derivation))
+                yield from (with_one_binomial(neat), neat, form)
+
     def formulas(self, cover: list[Witness]) -> list[tuple[Term, Array]]:
-        """Enough of them that one is right at each point."""
+        """Enough of them that one is right at each point. A floor must earn its place."""
         found: list[tuple[Term, Array]] = []
-        left, sign = ~np.isnan(self.best), self.problem.sign
-        entropy = "h" not in declared(self.problem.derivation)
-        for _ in range(2 * MAX_PIECES):
-            if not left.any():
-                return found
+        left = ~np.isnan(self.best)
+
+        def right(form: Term) -> Array:
+            return left & are_close(self.problem.sign * self.trial.values(form), self.best)
+
+        while left.any():
             index = int(np.flatnonzero(left)[0])
-            guide = self.trial.guides[index]
-            for witness in (w for w in cover if are_close(w.heights[index], self.best[index])):
-                with suppress(NoFormula):
-                    value, notes = (
-                        (witness.value, witness.notes)
-                        if witness.parameter
-                        else interpret(self.problem, witness.shape, guide)
-                    )
-                    self.notes |= dict.fromkeys(notes)
-                    value = sign * sympy.oo if self.best[index] == math.inf else value
-                    neat = tidy(value, guide, entropy=entropy)
-                    for form in dict.fromkeys([with_one_binomial(neat), neat, value]):
-                        heights = sign * self.trial.values(form)
-                        if (left & are_close(heights, self.best)).any():
-                            found.append((form, heights))
-                            left = left & ~are_close(heights, self.best)
-            if left[index]:
-                break
-        raise NoFormula(_NO_PATTERN)
+            optimal = [w for w in cover if are_close(w.heights[index], self.best[index])]
+            forms = [form for w in optimal for form in self._forms(w, index) if right(form)[index]]
+            if not forms or len(found) > 2 * MAX_PIECES:
+                raise NoFormula(_NO_PATTERN)
+            form = max(forms, key=lambda form: right(form).sum() * (0.8 if _roundings(form) else 1))
+            found.append((form, self.problem.sign * self.trial.values(form)))
+            left = left & ~right(form)
+        return found
 
     def _comparisons(self, formulas: Sequence[Term]) -> Iterator[Note]:
         """Whatever may mark the border between two cases."""
-        yield from self.notes
+        for note in self.notes:
+            unrounded = note.term.replace(
+                lambda x: x.func in (sympy.floor, sympy.ceiling), lambda x: x.args[0]
+            )
+            yield from (note, Note(unrounded, ">="))
         runs = Runs(self.trial.guides[0])
         scope = kept_scope(self.problem, runs)
         for given in self.problem.kept:
@@ -266,7 +277,9 @@ class _Assembly:
         left = ~np.isnan(self.best)
         while left.any():
             parts = [(witness, left & are_close(witness.heights, self.best)) for witness in self.witnesses]
-            witness, part = max(parts, key=lambda pair: (pair[1].sum(), not pair[0].parameter))
+            witness, part = max(
+                parts, key=lambda pair: (pair[1].sum() * pair[0].plainness, not pair[0].parameter)
+            )
             yield witness, part
             left = left & ~part
 
@@ -297,6 +310,10 @@ class _Assembly:
         outcome: Outcome = "approached" if any(case.bound for case in cases) else "attained"
         outcome = "unbounded" if (self.best[feasible] == math.inf).all() else outcome
         return Proposal(outcome, formula, _where(_required(region)), tuple(cases))
+
+
+def _roundings(x: Term) -> set[Term]:
+    return set(x.atoms(sympy.floor, sympy.ceiling))
 
 
 def _required(tree: Leaf | Branch | None) -> Leaf | Branch:
@@ -346,16 +363,12 @@ def _where(tree: Leaf | Branch) -> str | None:
 
 def extreme(derivation: Derivation, lessons: Lessons, deadline: float) -> Proposal:
     problem = Problem(derivation)
-    return (
-        _Assembly(problem, lessons, deadline).proposal()
-        if lessons or problem.points[0]
-        else Proposal("infeasible")
-    )
-
-
-def small_values(derivation: Derivation) -> Iterator[Value]:
-    problem = Problem(derivation)
-    optimizer = Optimizer(problem)
-    for point in islice(samples.smallest(problem.kept_block, 7, 2), ROWS):
-        if found := optimizer.optimum(point):
-            yield Value(write_point(derivation, point), f"{problem.sign * found.height + 0:.6g}", None)
+    if not lessons and not problem.points[0]:
+        return Proposal("infeasible")
+    try:
+        return _Assembly(problem, lessons, deadline).proposal()
+    except NoFormula:
+        with suppress(NoFormula):
+            if not problem.kept:
+                return at_rational_point(problem)
+        raise

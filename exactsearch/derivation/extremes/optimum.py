@@ -143,7 +143,7 @@ class _Search:
     def _faces(self, size: int) -> Iterator[Sequence[int]]:
         for count in (1, 2, 3):
             faces = list(islice(combinations(range(size), count), 2000))
-            yield from (faces[i] for i in self.chance.permutation(len(faces))[:56])
+            yield from (faces[i] for i in self.chance.permutation(len(faces))[: max(56, size)])
         yield from (list(self.chance.permutation(size)[:4]) for _ in range(12 * (size > 4)))
         yield from [range(size)] * 4
 

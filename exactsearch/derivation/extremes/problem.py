@@ -6,7 +6,6 @@ import math
 import random
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, islice, pairwise, product
@@ -21,10 +20,10 @@ from exactsearch.kernel.cases import Point
 from exactsearch.kernel.evaluator import Evaluator, evaluate
 from exactsearch.kernel.values import FiniteSet, Integers, Listed
 from exactsearch.notation import build
-from exactsearch.notation.tree import REAL, Condition, Derivation, Expr, Given, variable
+from exactsearch.notation.tree import REAL, Derivation, Expr, Given, variable
 
 KEPT_SIZES, FREE_SIZES = (8, 5, 4), (6, 4, 3)  # how far sizes run if there are one, two or more of them
-MAX_CHOICES, MAX_FINITE_POINTS = 60, 70
+MAX_CHOICES, MAX_FINITE_POINTS, LARGEST = 60, 70, 128
 # Places in an interval. The first ones tie with no simple fraction, and the last ones do.
 SHARES = [Fraction(x, 101) for x in (37, 83, 11, 62, 23, 96, 4, 53, 72)] + [Fraction(1, x) for x in (2, 3, 4)]
 
@@ -113,8 +112,16 @@ class Problem:
         sets = [a for x in nodes if x.op in ("mass", "bias", "in") for a in x.args[1:] if a.op != "var"]
         return [*indices, *sets]
 
+    @cached_property
+    def _has_fixed_masses(self) -> bool:
+        """Whether a listed vector, such as [1/2, 1/3, 1/6], tells all points apart."""
+        nodes = (x for part in (self.objective, *self.conditions) for x in part.walk())
+        return any(x.op in ("mass", "bias", "index") and x.args[0].op == "list" for x in nodes)
+
     def cuts(self, point: Point, size: int) -> list[int]:
         """The ends of the runs of points that nothing chosen so far tells apart."""
+        if self._has_fixed_masses:
+            return list(range(size + 1))
         marks = [value for value in point.values() if isinstance(value, FiniteSet)]
         for landmark in (x for x in self._landmarks if x.free <= point.keys()):
             with suppress(Undefined, Undecided):
@@ -129,7 +136,7 @@ class Problem:
         ends = list(map(Evaluator(point), given.args))
         if given.kind == "integers":
             values = range(ends[0], (max(reach, ends[0] + 2) if given.is_size else ends[1]) + 1)
-            return [*values[:12], *values[12:][-2:]]
+            return list(values) if given.is_size else [*values[:12], *values[12:][-2:]]
         if not is_target(given) or not isinstance(ends[0].base, Integers) or ends[0].base.low != 0:
             return list(islice(ends[0].members(), MAX_CHOICES))
         runs = list(pairwise(self.cuts(point, ends[0].base.size)))
@@ -159,6 +166,12 @@ class Problem:
         }
         reach = reaches[min(len(reaches), sum(g.is_size for g in finite)) - 1]
         found = list(islice(self._extend(point, finite, reach), 5000))
+        sizes = [given.name for given in finite if given.is_size]
+        if sizes and len({p[sizes[0]] for p in found}) < 3:  # an assumption may ask for large sizes
+            first = next(self._extend(point, finite, LARGEST), None) if len(sizes) == 1 else None
+            found = (
+                found if first is None else list(self._extend(point, finite, max(reach, first[sizes[0]] + 2)))
+            )
         if givens is self.free:  # what changes nothing takes its first value only
             return list({tuple(p[x] for x in p if x not in idle): p for p in reversed(found)}.values())[::-1]
         return found
@@ -193,23 +206,15 @@ class Problem:
                 tuple(chance.sample(shares[: 9 if i < 16 else None] * 3, len(reals))) for i in range(30)
             ]
             places = [place for place in places[:16] if len(set(place)) == len(place)] + places[16:]
-        found = []
+        found, block = [], samples.kept_block(self.derivation)
         for (_, base), (_, place) in sorted(product(enumerate(finite), enumerate(places)), key=_diagonal):
             point = dict(base)
             with suppress(Undefined, Undecided):
                 for given, share in zip(reals, place, strict=True):
                     low, high = map(Evaluator(point), given.args)
                     point[given.name] = _place(low, high, share)
-                found += [point] * samples.admitted(self.kept_block, point)
+                found += [point] * samples.admitted(block, point)
         return found
-
-    @cached_property
-    def kept_block(self) -> Derivation:
-        """The lines that speak only of kept names."""
-        names = set(self.derivation.keeping)
-        lines = self.derivation.premises
-        kept = (x for x in lines if (x.expr.free <= names if isinstance(x, Condition) else x.name in names))
-        return replace(self.derivation, premises=tuple(kept))
 
 
 def _speciality(point: Point) -> tuple[int, float]:

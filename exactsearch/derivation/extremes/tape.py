@@ -135,8 +135,7 @@ class Tape:
         """The margin of a pole is also a constraint, so that a search can move along it."""
         for divisor in (x.args[1] for x in goal.walk() if x.op == "div" and build.always_reaches(goal, x)):
             if _varies(size := self._read(lower(divisor, _NATIVE), scope)):
-                margin = self._do(np.multiply, _CAUTION, 1.01 * POLE)
-                self._residuals.append(self._do(np.subtract, self._do(np.abs, size), margin).index)
+                self._residuals.append(self._beyond(self._do(np.abs, size), 1.01 * POLE).index)
                 self.is_equation.append(False)
         self._constraint_steps = len(self._steps)
         self._goal = self._slot(self._read(lower(goal, _NATIVE), scope)).index
@@ -173,6 +172,9 @@ class Tape:
             self._start.append(None)
         return self._known[key]
 
+    def _beyond(self, x: Any, margin: float) -> Slot:
+        return self._do(np.subtract, x, self._do(np.multiply, _CAUTION, margin))
+
     def _fold(self, op: str, entries: Any) -> Any:
         function, empty = _FOLDS[op]
         terms = [
@@ -194,13 +196,19 @@ class Tape:
                     [self._do(np.negative, self._do(np.abs, r)) if eq else r for r, eq in p] for p in parts
                 )
                 yield self._fold("max", [self._fold("min", [1, *slack]) for slack in slacks]), False
+        elif op in ("eq", "ne") and x.args[0].type.kind == "vector" and x.args[0].type.member.is_number:
+            pairs = zip(*(self._read(side, scope) for side in x.args), strict=True)
+            gaps = [self._do(np.subtract, a, b) for a, b in pairs]
+            if (op == "eq") == wanted:
+                yield from ((gap, True) for gap in gaps)
+            else:
+                yield self._beyond(self._fold("max", [self._do(np.abs, gap) for gap in gaps]), STRICT), False
         elif op in ("lt", "le", "gt", "ge", "eq", "ne") and x.args[0].type.is_number:
             a, b = (self._read(side, scope) for side in x.args)
             gap = self._do(np.subtract, *((a, b) if (op in ("gt", "ge")) == wanted else (b, a)))
             strict = (op in ("lt", "gt", "ne")) == wanted
             gap = self._do(np.abs, gap) if strict and op in ("eq", "ne") else gap
-            margin = self._do(np.multiply, _CAUTION, STRICT)
-            yield self._do(np.subtract, gap, margin) if strict else gap, op in ("eq", "ne") and not strict
+            yield self._beyond(gap, STRICT) if strict else gap, op in ("eq", "ne") and not strict
         elif (truth := self._read(x, scope)) is not wanted:
             yield self._do(np.subtract, truth, 1) if wanted else self._do(np.negative, truth), False
 

@@ -6,7 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ import sympy
 from exactsearch.derivation.algebra import ONE, ZERO
 from exactsearch.derivation.claims import unused_name
 from exactsearch.derivation.extremes.optimum import Optimizer
-from exactsearch.derivation.extremes.problem import is_target
+from exactsearch.derivation.extremes.problem import LARGEST, is_target
 from exactsearch.derivation.extremes.runs import Note, Runs, Steps
 from exactsearch.derivation.extremes.shapes import (
     LARGE,
@@ -37,7 +37,6 @@ from exactsearch.kernel.values import Listed
 from exactsearch.notation.tree import INT, Given
 
 STAGES = {SMALL: (0.999, 0.3, 0.03, 0.003), LARGE: (1, 2, 4, 8)}
-MAX_SIZE = 20
 
 
 @dataclass(eq=False)
@@ -55,6 +54,11 @@ class Witness:
     stages: Array = None
     notes: list[Note] = field(default_factory=list)
 
+    @cached_property
+    def plainness(self) -> float:
+        """A shape with a floor in it must fit many more points to be preferred."""
+        return 0.75 if any(x.has(sympy.floor, sympy.ceiling) for x in self.shape.values()) else 1
+
 
 def _entries(x: Any, number: Callable[[Term], float], *, is_dist: bool) -> list[float]:
     """Raises `ValueError` if the runs have no whole ends, or do not make the distribution that is wanted."""
@@ -63,7 +67,7 @@ def _entries(x: Any, number: Callable[[Term], float], *, is_dist: bool) -> list[
     runs = [run.args for run in x.args]
     entries: list[float] = []
     size, start = _whole(number(runs[-1][0])), 0
-    if not 0 < size <= MAX_SIZE:
+    if not 0 < size <= 2 * LARGEST:
         raise ValueError
     for end, value in runs:
         if (stop := min(size, _whole(number(end)))) > start:

@@ -1,0 +1,58 @@
+"""Extremes at fixed sizes, where no pattern is needed: the table that stands in for a formula."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import sympy
+
+from exactsearch.derivation import samples
+from exactsearch.derivation.claims import fixed_at
+from exactsearch.derivation.extremes.optimum import Optimizer
+from exactsearch.derivation.extremes.problem import Problem
+from exactsearch.derivation.formulas import finished, tidy
+from exactsearch.derivation.proposal import Case, NoFormula, Proposal
+from exactsearch.derivation.result import Extremal, Value
+from exactsearch.errors import Undecided, Undefined
+from exactsearch.exact import real
+from exactsearch.kernel.evaluator import evaluate
+from exactsearch.kernel.witness import value_text, write_point
+from exactsearch.notation.tree import Derivation
+
+ROWS = 8
+DENOMINATORS = (2, 6, 12, 60, 1000)
+
+
+def _rational(x: Any, denominator: int) -> Any:
+    if np.ndim(x):
+        return tuple(_rational(entry, denominator) for entry in x)
+    return Fraction(float(x)).limit_denominator(denominator)
+
+
+def at_rational_point(problem: Problem) -> Proposal:
+    """For a goal that keeps nothing: the numerical optimum, rounded to a simple point that is as good."""
+    derivation, found = problem.derivation, Optimizer(problem).optimum({})
+    for denominator in DENOMINATORS if found and not problem.mixtures else ():
+        assert found is not None
+        point = found.point | {name: _rational(x, denominator) for name, x in found.reals.items()}
+        with suppress(Undefined, Undecided):
+            if samples.admitted(derivation, point):
+                value = evaluate(derivation.expr, point)
+                if abs(problem.sign * float(value) - found.height) < 1e-9:
+                    exact = tidy(sympy.sympify(real.simplified(value), strict=True), {})
+                    values = {given.name: value_text(point[given.name]) for given in derivation.givens}
+                    return Proposal("attained", finished(exact), None, (Case(Extremal(values)),))
+    raise NoFormula("no simple point is optimal")
+
+
+def small_values(derivation: Derivation) -> Iterator[Value]:
+    """Numerical optima at the smallest points, with kept reals on a grid of halves."""
+    for point in samples.first_kept(derivation, 7)[:ROWS]:
+        problem = Problem(fixed_at(derivation, {name: value_text(x) for name, x in point.items()}))
+        if found := Optimizer(problem).optimum({}):
+            decimal = f"{round(problem.sign * found.height, 9) + 0:.6g}"
+            yield Value(write_point(derivation, point), decimal, None)
