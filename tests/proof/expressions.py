@@ -94,7 +94,14 @@ FORMS = {
             "H(uniform(S))",
             "KL(W, uniform(subsets(n, k)))",
         ],
-        *["volume(sum(G[i] * R for i in range(m)) >= $R for G in dist(m))", "sum(x[:I])", "H([R, R])"],
+        *[
+            "volume(sum(G[i] * R for i in range(m)) >= $R for G in dist(m))",
+            "sum(x[:I])",
+            "sorted(x)[I]",
+            "sum(sorted(R for i in $S if C)[:$I])",
+            "sum(R for r in subsets(n) if len(r) == $I)",
+            "H([R, R])",
+        ],
     ],
     "C": [
         *["R <= R", "R < R", "I == I", "R == R", "I != I", "I >= I", "I in S", "R in S", "S <= S", "S == S"],

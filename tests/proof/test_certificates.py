@@ -80,7 +80,7 @@ def test_rechecking_loads_no_solver(folder):
     script = (
         "import sys; from exactsearch.cli import main\n"
         "try: main(['recheck', *sys.argv[1:]])\n"
-        "finally: print(sorted({'z3', 'sympy', 'numpy', 'highspy', 'exactsearch.engines'} & set(sys.modules)))"
+        "finally: print(sorted({'z3', 'sympy', 'numpy', 'highspy', 'exactsearch.engines'} & {*sys.modules}))"
     )
     done = subprocess.run(
         [sys.executable, "-c", script, *folder.glob("*.json")], capture_output=True, text=True

@@ -133,7 +133,8 @@ def test_a_partial_operation_leaves_a_need(source):
 
 
 @pytest.mark.parametrize(
-    "source", ["sorted(x)[0]", "[i for i in {2, 1}][0]", "[x[i] for i in t][0]", "len({x[i] for i in t})"]
+    "source",
+    ["sorted([a, q])[0]", "[i for i in {2, 1}][0]", "[x[i] for i in t][0]", "len({x[i] for i in t})"],
 )
 def test_what_depends_on_an_order_or_on_repeats_is_refused(source):
     with pytest.raises(ProofError):

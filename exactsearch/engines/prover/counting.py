@@ -66,10 +66,6 @@ def _at_size(weight: Poly, t: Term, j: Poly) -> Poly:
     return poly(replace(weight, size, j)) if size and t in size.free else weight
 
 
-def _singleton(x: Value) -> Term:
-    return sets.disjoint_union([sets.Piece((), logic.TRUE, x)])
-
-
 def sorted_prefixes(pool: Pool) -> None:
     """The greatest or least weight of a k-set, against those for other sizes and for the complement."""
     sizes: dict[tuple[Term, Poly], list[Poly]] = {}
@@ -78,14 +74,14 @@ def sorted_prefixes(pool: Pool) -> None:
         if not others and guard is logic.TRUE and t.args[0].op == "choose":
             points, k = t.args[0].args
             i = sets.member(points, "#point")[0]
-            sizes.setdefault((points, substitute(body, {t: _singleton(sets.value_of(i))})), []).append(k)
+            sizes.setdefault((points, substitute(body, {t: sets.listed(sets.value_of(i))})), []).append(k)
     for (points, entry), found in sizes.items():
         x, n = function(entry, sets.member(points, "#point")[0]), sets.size(points)
-        if pool.first_time("prefixes", points, entry):
+        if pool.first_time("prefixes", points, entry, *found):
             everything = list(dict.fromkeys([*found, *(n - k for k in found)]))
             for k in dict.fromkeys(found):
-                pool.fact("complements", S=points, k=k, x=x)
-                pool.fact("sorted_prefixes", 3, S=points, j=k, k=k, x=x)
+                pool.fact("complements", 1, 2, *[3] * (k in (ZERO, n)), S=points, k=k, x=x)
+                pool.fact("sorted_prefixes", 3, *[4] * (k in (ONE, n - 1)), S=points, j=k, k=k, x=x)
             for j, k in itertools.permutations(everything[:4], 2):
                 pool.fact("sorted_prefixes", 1, 2, S=points, j=j, k=k, x=x)
 
@@ -129,6 +125,8 @@ def sampling(pool: Pool) -> None:
 
 
 def _hoeffding(pool: Pool, gap: Poly, X: Term, f: Term, weight: Poly) -> None:
+    if any(a.op == "abs" and signs.sign(-gap.by_power(a).get(1, -ONE)) for a in gap.atoms):
+        gap = -gap  # the chance of a small error is 1 less that of a large one
     (points, s), (varying, fixed) = X.args[0].args, gap.split(varies([X]))
     size = next((a for a in varying.atoms if a.op == "abs"), None)
     deviation = varying if size is None else size.args[0] * varying.by_power(size).get(1, ZERO)

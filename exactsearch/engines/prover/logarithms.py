@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from exactsearch.engines.prover import oracle
-from exactsearch.engines.prover.pool import Pool, function
+from exactsearch.engines.prover.pool import Pool, function, views
 from exactsearch.engines.prover.summing import monomial, without
 from exactsearch.kernel.proof import atoms, logic, sets, signs, sums
 from exactsearch.kernel.proof.rules import Argument
@@ -24,7 +24,7 @@ from exactsearch.kernel.proof.terms import (
     poly,
 )
 
-PAIR = sets.disjoint_union(sets.Piece((), logic.TRUE, poly(i)) for i in (0, 1))
+PAIR = sets.listed(ZERO, ONE)
 
 
 def _goal_polys(pool: Pool) -> list[Poly]:
@@ -66,7 +66,7 @@ def solved_logarithms(pool: Pool) -> None:
 
 
 def _log_pairs(pool: Pool) -> list[tuple[Poly, Poly]]:
-    found = [a.args[0] for a in pool.atoms("ln") if a in pool.original][:5]
+    found = [a.args[0] for a in pool.atoms("ln") if a in pool.original][:6]
     pairs = [
         *itertools.combinations([*found, ONE], 2),
         *(pair for p in _goal_polys(pool) for pair in _ratios(p)),
@@ -79,6 +79,12 @@ def monotonicity(pool: Pool) -> None:
         pool.fact("logarithm_increases", x=x, y=y)
 
 
+def all_logarithms(pool: Pool) -> None:
+    """Compare the logs that the lemmas brought in, too."""
+    pool.original.update(pool.atoms("ln"))
+    monotonicity(pool)
+
+
 def tangents(pool: Pool) -> None:
     for x, y in _log_pairs(pool):
         pool.fact("logarithm_concave", x=x, y=y)
@@ -86,7 +92,7 @@ def tangents(pool: Pool) -> None:
 
 def exponentials(pool: Pool) -> None:
     """Compare the exponents of the monomials in exp, and each with 0."""
-    found, logs = [ZERO], [poly(a) for a in pool.atoms("ln") if a in pool.original and a.free]
+    found, logs = [ZERO], [poly(a) for a in pool.atoms("ln") if a.free]
     for formula in pool.formulas:
         for p in (
             x.args[0] for x in oracle.leaves(formula) if x.op in logic.RELATIONS and pool.first_time("exp", x)
@@ -120,8 +126,7 @@ def binary_entropy(pool: Pool) -> None:
                 P, Q = (
                     _pair(a * atoms.inverse(a + b), b * atoms.inverse(a + b)) for a, b in ((u, v), (x, y))
                 )
-                first = sets.disjoint_union([sets.Piece((), logic.TRUE, ZERO)])
-                pool.fact("pinsker", 1, S=PAIR, P=P, Q=Q, t=first)
+                pool.fact("pinsker", 1, S=PAIR, P=P, Q=Q, t=sets.listed(ZERO))
 
 
 @dataclass(frozen=True)
@@ -164,7 +169,7 @@ def _targets(pool: Pool, points: Term) -> list[Term]:
     entries = [
         a.args[1] for a in pool.atoms("entry") if a in pool.original and sets.indices(a.args[0]) is points
     ]
-    return (found + [sets.disjoint_union([sets.Piece((), logic.TRUE, i)]) for i in entries])[:2]
+    return (found + [sets.listed(i) for i in entries])[:2]
 
 
 def _references(found: CrossEntropy) -> Poly:
@@ -177,11 +182,12 @@ def entropy(pool: Pool) -> None:
         if pool.first_time("entropy", found):
             a = function(found.weight, found.v)
             pool.fact("log_sum", S=found.points, a=a, b=function(_references(found), found.v))
-            mean = sums.summation([found.v], found.weight * found.argument)
             if found.weight == found.argument:
                 pool.fact("grouping", S=found.points, a=a)
-            if mean.atoms and set(atoms.ln(mean, nonzero=True).atoms) <= set(pool.atoms("ln")):  # Jensen
-                pool.fact("log_sum", S=found.points, a=a, b=function(found.weight * found.argument, found.v))
+            means = (x for log in pool.atoms("ln") if (x := log.args[0].atom) and x.op == "sum")
+            for view in (w for mean in means for w in views(mean) if w.domain is found.points):
+                if not any(x.op == "indicator" and x.args[0].op == "in" for x in view.body.atoms):
+                    pool.fact("log_sum", S=found.points, a=a, b=view.at)  # Jensen's inequality
 
 
 def pinsker(pool: Pool) -> None:
@@ -254,25 +260,19 @@ def channels(pool: Pool) -> None:
 
 def fano(pool: Pool) -> None:
     """The chance that a guess from a resource f hits a random set t, where entropies are in view."""
-    for atom in [a for a in pool.fresh("fano", "sum") if len(a.bound) == 3] if pool.atoms("ln") else ():
+    for atom in [a for a in pool.fresh("fano", "sum") if len(a.bound) in (2, 3)] if pool.atoms("ln") else ():
         variables, (body,) = opened(atom)
-        for f, t, i in itertools.permutations(variables):
-            inside = (
-                logic.indicator(sets.contains(t, sets.value_of(i)))
-                if t.args[0].op == "choose" and t.type.member == i.type
-                else None
-            )
-            if inside is None or _only(body, variables, t, i) != inside or t.args[0].args[0] is not i.args[0]:
+        for t, i in itertools.permutations(variables, 2):
+            if t.args[0].op != "choose" or t.args[0].args[0] is not i.args[0]:
+                continue
+            if _only(body, variables, t, i) != logic.indicator(sets.contains(t, sets.value_of(i))):
                 continue
             points, k = t.args[0].args
-            link = _only(body, variables, f, t)
-            common = {
-                "R": f.args[0],
-                "S": points,
-                "F": t.args[0],
-                "A": function(_only(body, variables, f, i), f, i),
-                "p": k * atoms.inverse(sets.size(points)),
-            }
+            others = [v for v in variables if v not in (t, i)]  # with none, there is a single resource
+            f = others[0] if others else sets.variable(sets.domain("range", ZERO, ONE))
+            guess, link = (_only(body, variables, *others, v) for v in (i, t))
+            p = k * atoms.inverse(sets.size(points))
+            common = {"R": f.args[0], "S": points, "F": t.args[0], "A": function(guess, f, i), "p": p}
             if sums.summation([t], link) == ONE:
                 pool.fact("fano", **common, D=_share(_only(body, variables, f), f), T=function(link, f, t))
             else:

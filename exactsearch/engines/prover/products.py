@@ -32,7 +32,7 @@ def factors(p: Poly) -> list[tuple[Poly, int]]:
     return found
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 13)
 def quotient(target: Monomial, m: Monomial) -> Monomial | None:
     powers = dict(target)
     for atom, e in m:

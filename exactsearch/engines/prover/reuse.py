@@ -116,16 +116,18 @@ def _extent(atom: Term) -> frozenset[Term]:
     return found
 
 
-def induction(pool: Pool, claim: Claim, n: Term) -> None:
-    """The claim at n - 1, the last term of each sum, and the terms at the least n."""
+def induction(pool: Pool, claim: Claim, n: Term, bases: int) -> None:
+    """The claim at n - 1, the last term of each sum, and the terms at the few least n."""
     names = pool.scope.names
     arguments: dict[str, Any] = {g.name: _argument(sets.value_of(names[g.name])) for g in claim.givens}
     pool.apply(claim, "induction", arguments | {n.data[0]: function(poly(n) - 1)}, before=n)
     summing.last_terms(pool, n)
-    basics.unfold(pool)
+    if bases == 1:
+        basics.unfold(pool)
     starts: list[Poly] = [n.args[0].args[0], *(poly(n) - f.args[0] for f in pool.hypotheses if f.op == ">=")]
     start = max(x.constant for x in starts if x.constant is not None)
     for atom in pool.atoms():
         indexed = atom.op != "entry" or n in atom.args[1].free
         if n in atom.free and atom.op not in ("var", "inverse", "abs", "indicator") and indexed:
-            basics.equals_for_equals(pool, atom, n, poly(start))
+            for step in range(bases):
+                basics.equals_for_equals(pool, atom, n, poly(start + step))

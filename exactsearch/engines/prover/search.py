@@ -18,10 +18,10 @@ from exactsearch.notation.tree import Claim
 
 Proposer = Callable[[Pool], None]
 
-MAX_DEPTH = 2
 MAX_GUESSES = 12
 
 STRUCTURE: list[Proposer] = [
+    summing.telescopes,
     summing.markov,
     counting.double_counting,
     counting.sorted_prefixes,
@@ -31,12 +31,14 @@ STRUCTURE: list[Proposer] = [
     logarithms.channels,
     logarithms.entropy,
     summing.reciprocals,
+    summing.complementary_cases,
 ]
 STAGES: list[list[Proposer]] = [
     [],
     [basics.instances, summing.evident_bounds, basics.unfold],
     [*STRUCTURE, summing.universals, counting.double_counting, summing.evident_bounds],
     [logarithms.monotonicity, logarithms.pinsker, summing.ranges, counting.binomials],
+    [basics.sharpen],
     [logarithms.entropy_of_parts, basics.congruences, summing.single_terms, summing.evident_bounds],
     [
         basics.extremes,
@@ -45,13 +47,17 @@ STAGES: list[list[Proposer]] = [
         summing.universals,
         summing.cauchy_schwarz,
         *STRUCTURE,
+        logarithms.pinsker,
     ],
     [summing.absolute_values, logarithms.solved_logarithms],
     [summing.lifted_goal],
-    [logarithms.binary_entropy, logarithms.exponentials, basics.sharpen, basics.unfold, summing.ranges],
+    [logarithms.binary_entropy, logarithms.exponentials, basics.unfold, summing.ranges],
+    [logarithms.all_logarithms],
     [logarithms.tangents],
     [summing.comparisons],
 ]
+
+STAGES_AT_DEPTH = (len(STAGES), len(STAGES) - 1, 4)
 
 
 class OutOfTime(Exception):
@@ -119,10 +125,11 @@ class Search:
         return split(scope, case, branch)
 
     def _staged(self, pool: Pool) -> bool:
-        stages = list(STAGES)
+        stages = STAGES[: STAGES_AT_DEPTH[pool.depth]]
         if pool.depth == 0:
             stages.insert(1, [partial(reuse.hint, *hint) for hint in self.hints])
-            stages.insert(-1, [self._induction, basics.define, summing.ranges])
+            stages.insert(-3, [self._induction, basics.define, summing.ranges])
+            stages.append([partial(self._induction, bases=4), summing.ranges])
         tried = None
         for stage in stages:
             for propose in [*stage, basics.define]:
@@ -139,10 +146,10 @@ class Search:
                 tried = list(pool.formulas)
         return self._attempt(pool, integers=True)
 
-    def _induction(self, pool: Pool) -> None:
+    def _induction(self, pool: Pool, bases: int = 1) -> None:
         self.size = self.size or reuse.growing_size(pool, self.claim)
         if self.size is not None:
-            reuse.induction(pool, self.claim, self.size)
+            reuse.induction(pool, self.claim, self.size, bases)
 
     def _attempt(self, pool: Pool, integers: bool = False) -> bool:
         for _ in range(MAX_GUESSES):
@@ -165,7 +172,7 @@ class Search:
 
         def deeper(inner: Scope) -> bool:
             return bool(inner.contradiction) or (
-                pool.depth < MAX_DEPTH and self.refute(inner, context, pool.depth + 1, 1)
+                pool.depth + 1 < len(STAGES_AT_DEPTH) and self.refute(inner, context, pool.depth + 1, 1)
             )
 
         if guess.line is not None:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from functools import partial
 
 from exactsearch.engines.prover import basics, oracle
-from exactsearch.engines.prover.pool import Pool, View, function
+from exactsearch.engines.prover.pool import Pool, View, function, views
 from exactsearch.engines.prover.products import quotient
 from exactsearch.kernel.proof import atoms, logic, sets, signs, sums
 from exactsearch.kernel.proof.logic import compare, indicator, negate
-from exactsearch.kernel.proof.rules import fact
-from exactsearch.kernel.proof.substitution import opened, substitute
+from exactsearch.kernel.proof.rules import define, fact
+from exactsearch.kernel.proof.substitution import opened
 from exactsearch.kernel.proof.terms import (
     ONE,
     ZERO,
@@ -56,6 +57,18 @@ def evident_bounds(pool: Pool) -> None:
                     pool.termwise(variables, term * cell, wanted=lambda f: not pool.adds_sums(f))
 
 
+def complementary_cases(pool: Pool) -> None:
+    """The terms that meet a condition and those that fail it make up the whole sum."""
+    present = set(pool.atoms("sum"))
+    for atom in [a for a in pool.atoms("sum") if a in pool.original]:
+        variables, (body,) = opened(atom)
+        for switch in (a for a in body.atoms if a.op == "indicator" and a.args[0].op in (">=", ">")):
+            rest = without(body, switch)
+            opposite = rest * indicator(negate(switch.args[0]))
+            if sums.summation(variables, opposite).atom in present:
+                pool.termwise(variables, body + opposite - rest, "==")
+
+
 def absolute_values(pool: Pool) -> None:
     """Under a sum, |x| is at most the size of its terms, and at least x or -x, chosen by a set in view."""
     for atom in [a for a in pool.fresh("abs", "sum") if a in pool.original]:
@@ -64,6 +77,11 @@ def absolute_values(pool: Pool) -> None:
             x, rest = size.args[0], without(body, size)
             most = add_up(atoms.absolute(from_monomial(m, c)) for m, c in x.terms.items())
             pool.termwise(variables, rest * (most - poly(size)))
+            if any(a.op == "indicator" for view in pool.views() for a in view.body.atoms):
+                for y in (x, -x):
+                    pool.termwise(
+                        variables, rest * (poly(size) - y * (indicator(compare(y, ">=")) * 2 - 1)), "=="
+                    )
             point = sets.value_of(variables[0])
             chosen = [t for t in pool.variables() if t.type == variables[0].args[0].type][:2]
             for turn in [ONE, *(indicator(sets.contains(t, point)) * 2 - 1 for t in chosen)]:
@@ -100,12 +118,14 @@ def markov(pool: Pool) -> None:
     """Bound the weight of the terms above a threshold by the mean, or by the mean square."""
     for atom in [a for a in pool.fresh("markov", "sum") if a in pool.original]:
         variables, (body,) = opened(atom)
-        for switch in (a for a in body.atoms if a.op == "indicator" and a.args[0].op in (">=", ">")):
-            weight, gap = without(body, switch), switch.args[0].args[0]
-            for x, c in _thresholds(gap, variables) if any(map(varies(variables), gap.atoms)) else ():
-                v = variables[0]
+        v = variables[0]
+        for switch in (a for a in body.atoms if a.op == "indicator" and a.args[0].op in logic.RELATIONS):
+            weight, relation, gap = without(body, switch), switch.args[0].op, switch.args[0].args[0]
+            if relation == "==":
+                gap *= signs.orient(gap.split(varies(variables))[0])[0]
+            for x, c in _thresholds(gap, variables):
                 arguments = {"S": v.args[0], "w": function(weight, v), "x": function(x, v), "c": c}
-                show, mentions = [1 + (switch.args[0].op == ">")], partial(_mentions, atom)
+                show, mentions = [1 + (relation == ">")], partial(_mentions, atom)
                 if len(variables) > 1 or not pool.apply(fact("markov"), "fact", arguments, show, mentions):
                     pool.termwise(variables, weight * (x - c * poly(switch)))
 
@@ -135,7 +155,12 @@ def _thresholds(gap: Poly, variables: Sequence[Term]) -> Iterator[tuple[Poly, Po
     if below.terms:
         yield gap + below, below
     scale, common, rest = (up - varying).content(varies(variables))
-    if common and not fixed.terms and rest.free.isdisjoint(variables):  # a threshold that grows with the term
+    if (
+        common
+        and not fixed.terms
+        and rest.free.isdisjoint(variables)
+        and all(signs.is_whole_atom(a) for a, _ in common)
+    ):  # a threshold that grows with the term
         yield up * atoms.inverse(from_monomial(common)), rest * scale
 
 
@@ -171,6 +196,19 @@ def universals(pool: Pool) -> None:
         for term, relation in terms or [(indicator(negate(logic.either(*cases))), "==")]:
             weak = ">=" if relation == ">" else relation
             pool.termwise(variables, term, relation if len(cases) == 1 else weak)
+            if (
+                relation == ">"
+                and len(cases) == 1
+                and any(m.domain is variables[0].args[0] for m in _masses(pool))
+            ):
+                # A weighted mean of positive terms is positive because the least of them is.
+                for least in sums.maximum(variables, logic.TRUE, -term).atoms:
+                    if least.op in ("max", "min") and pool.first_time("extreme", least):
+                        pool.add(define(least))
+            for x in (
+                basics.points(pool, variables[0].args[0])[:2] if len(variables) == 1 and weak == ">=" else ()
+            ):
+                pool.fact("single_term", S=variables[0].args[0], x=function(term, *variables), i=x)
             for weight in _weights(pool, variables[0]):
                 repeated = any(a.bound and a in term.atoms for a in weight.atoms)
                 if (relation == "==" or signs.sign(weight)) and not repeated:
@@ -216,31 +254,29 @@ def single_terms(pool: Pool) -> None:
             pool.fact("single_term", S=view.domain, x=view.at, i=x)
 
 
+def _over(variables: Sequence[Term], atom: Term) -> Poly | None:
+    """A sum's term, if it can be written as a sum over these variables."""
+    body = poly(atom)
+    for v in variables:
+        inner = (
+            w for a in body.atoms if a.op == "sum" and (a is atom or a.free & {*variables}) for w in views(a)
+        )
+        view = next((w for w in inner if w.domain is v.args[0]), None)
+        if view is None:
+            return None
+        body = body.by_power(view.atom).get(1, ZERO) * view.at(sets.value_of(v))
+    return body if sums.summation(variables, body) == poly(atom) else None
+
+
 def _aligned(found: Sequence[Term]) -> Iterator[tuple[tuple[Term, ...], dict[Term, Poly]]]:
-    """Ways to write several sums over the same variables: as many as they share, and then one."""
+    """Ways to write several sums over the same variables: all those of one of them, or just one."""
+    seen = set()
     for lead in found:
         variables, _ = opened(lead)
-        for shared in dict.fromkeys(
-            [variables, *((v,) for v in variables if v.args[0].free.isdisjoint(variables))]
-        ):
-            bodies = {}
-            for atom in found:
-                own, (body,) = opened(atom)
-                left = list(own)
-                for v in shared:
-                    if match := next(
-                        (
-                            w
-                            for w in left
-                            if w.args[0] is v.args[0] and not any(w in u.free for u in left if u is not w)
-                        ),
-                        None,
-                    ):
-                        body = substitute(body, {match: sets.value_of(v)})
-                        left.remove(match)
-                if len(left) + len(shared) == len(own):
-                    bodies[atom] = sums.summation(left, body)
-            yield shared, bodies
+        for shared in [variables, *((v,) for v in variables if v.args[0].free.isdisjoint(variables))]:
+            if (domains := tuple(v.args[0] for v in shared)) not in seen:
+                seen.add(domains)
+                yield shared, {atom: body for atom in found if (body := _over(shared, atom)) is not None}
 
 
 def lifted_goal(pool: Pool) -> None:
@@ -259,6 +295,7 @@ def lifted_goal(pool: Pool) -> None:
                 for m in _masses(pool)
                 if [m.domain] == [v.args[0] for v in variables]
             ]
+            spreads += [(a + b) * Fraction(1, 2) for a, b in itertools.combinations(spreads[1:3], 2)]
             for spread in [*spreads, ZERO] if rest.terms else [ZERO]:
                 pool.termwise(variables, term + rest * spread, relation)
                 if (literal.op in (">=", "==") and spread != ZERO) or (not rest.terms and literal.op == ">="):
@@ -287,9 +324,11 @@ def cauchy_schwarz(pool: Pool) -> None:
     for view in [w for w in found if w.atom in pool.original]:
         v, m = view.variable, monomial(view.body)
         x = from_monomial((a, e // 2) for a, e in m)
+        weight = from_monomial((a, e % 2) for a, e in m)
+        if x == ONE and (root := next((a for a, _ in m if a.op == "sqrt"), None)):
+            x, weight = poly(root), without(view.body, root)
         if x == ONE:
             continue
-        weight = from_monomial((a, e % 2) for a, e in m)
         partners = [ONE]
         for other in found:
             if other.domain is view.domain and other.atom is not view.atom:
@@ -346,6 +385,15 @@ def ranges(pool: Pool) -> None:
                 _split(pool, a, low, stop, high)
             elif stop == high:
                 _split(pool, a, low, start, high)
+
+
+def telescopes(pool: Pool) -> None:
+    found = [w for w in pool.views() if w.domain.op == "range" and w.atom in pool.original][:6]
+    for a, b in itertools.permutations(found, 2):
+        low, high = a.domain.args
+        if a.domain is b.domain and a.at(poly(b.variable) + 1) == b.body:
+            pool.fact("splitting", 3, a=low, b=high, c=high + 1, x=a.at)
+            pool.original.update(a.at(low).atoms, a.at(high).atoms)
 
 
 def last_terms(pool: Pool, size: Term) -> None:

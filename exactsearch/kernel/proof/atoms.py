@@ -60,6 +60,8 @@ def whole_power(p: Poly, n: int) -> Poly:
         return p
     if n % 2 == 0 and p.atom is not None and p.atom.op == "abs":
         p = p.atom.args[0]
+    if n % 2 == 0 and p.atom is not None and p.atom.op == "sqrt" and sign(p.atom.args[0]):
+        p, n = p.atom.args[0], n // 2
     return p**n if n >= 0 else inverse(p) ** -n
 
 

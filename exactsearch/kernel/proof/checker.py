@@ -19,10 +19,10 @@ from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.lexer import is_name
 from exactsearch.notation.reader import read_claims
 from exactsearch.notation.source import Source
-from exactsearch.notation.tree import Claim, Expr, Type
+from exactsearch.notation.tree import BINDERS, Claim, Expr, Type, variable
 from exactsearch.shown import Shown
 
-MAX_WORK = 3_000_000
+MAX_WORK = 1_000_000
 T = TypeVar("T")
 _KINDS: dict[type, str] = {str: "a string", int: "an integer", list: "a list", dict: "an object"}
 
@@ -75,7 +75,22 @@ def _name(data: Any) -> str:
 
 @lru_cache(maxsize=1024)
 def _parsed(text: str, types: tuple[tuple[str, Type], ...]) -> Expr:
-    return parse_expression(text, dict(types))
+    return _renamed(parse_expression(text, dict(types)))
+
+
+def _renamed(x: Expr) -> Expr:
+    """Name each bound variable by its binder's depth, so that a repeated sum is translated only once."""
+    args = tuple(map(_renamed, x.args))
+    if x.op not in BINDERS:
+        return x.with_args(args)
+    name = f"#{x.depth}"
+    uses = {
+        v.value: variable(name, v.type)
+        for a in args[1:]
+        for v in a.walk()
+        if v.op == "var" and v.value == x.value
+    }
+    return Expr(x.op, tuple(a.substitute(uses) for a in args), x.type, name)
 
 
 def one_claim(text: Any) -> Claim:

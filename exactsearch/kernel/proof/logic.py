@@ -15,7 +15,7 @@ TRUE, FALSE = make("and", type=BOOL), make("or", type=BOOL)
 RELATIONS = (">=", ">", "==", "!=")
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def compare(p: Poly, relation: str) -> Term:
     """`p relation 0`, with positive factors removed, and rounded if p takes whole values."""
     p = p.content(is_positive)[2]
@@ -133,6 +133,13 @@ def indicator(formula: Term) -> Poly:
     """1 where the formula is true, and 0 elsewhere."""
     if formula.op == "and":
         return multiply(map(indicator, formula.args))
+    if (
+        formula.op == "=="
+        and formula.args[0].atom
+        and formula.args[0].atom.op == "sum"
+        and sign(formula.args[0])
+    ):
+        return 1 - indicator(compare(formula.args[0], ">"))
     if formula.op in ("or", "not", "!=", "any"):
         return 1 - indicator(negate(formula))
     return poly(make("indicator", formula))

@@ -68,7 +68,15 @@ class Printer:
     def _monomial(self, m: Monomial, c: Fraction) -> str:
         above, below = ([str(n)] * (n != 1) for n in (c.numerator, c.denominator))
         divisors: list[str] = []
-        for _, name, e in sorted((a.depth, self._atom(a), e) for a, e in m):
+        powers = [(a.depth, self._atom(a), e) for a, e in m if a.op not in ("abs", "sqrt")]
+        # Read back, an even power of one of these would be simplified.
+        powers += [
+            (a.depth, self._atom(a), e // abs(e))
+            for a, e in m
+            if a.op in ("abs", "sqrt")
+            for _ in range(abs(e))
+        ]
+        for _, name, e in sorted(powers):
             inverse = name.startswith("1/")
             name = name[2:] if inverse else name
             name = name if abs(e) == 1 else f"({name})^{abs(e)}" if "^" in name else f"{name}^{abs(e)}"

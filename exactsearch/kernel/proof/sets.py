@@ -29,6 +29,15 @@ class Piece(NamedTuple):
     element: Any
 
 
+def single(element: Value) -> Piece:
+    return Piece((), logic.TRUE, element)
+
+
+def listed(*members: Value) -> Term:
+    """The set of these values, which must be distinct."""
+    return disjoint_union(map(single, members))
+
+
 def type_of(x: Value) -> Type:
     return x.type if isinstance(x, Term) else INT if signs.is_whole(x) else REAL
 

@@ -94,7 +94,7 @@ def monomial_sign(m: Monomial) -> int:
     )
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 13)
 def sign(p: Poly) -> int:
     """POSITIVE or NONNEGATIVE if that is evident, and otherwise UNKNOWN."""
     levels = [monomial_sign(m) if c > 0 else UNKNOWN for m, c in p.terms.items()]

@@ -79,13 +79,21 @@ def _eliminate(v: Term, m: Monomial) -> Poly | None:
         if point == x and v not in part.free and known and known.op == "choose" and known.args[0] is where:
             return rest * sets.size(part)  # a member of subsets(S, k) has k points
     for atom, _ in varying:
+        if atom.op == "indicator" and atom.args[0].op == "==" and where.op == "subsets":
+            for k in _solutions(atom.args[0].args[0], sets.size(v), v):  # only the sets of size k count
+                t = sets.variable(sets.domain("choose", where.args[0], k))
+                others = from_monomial(item for item in m if item[0] is not atom)
+                return summation([t], substitution.substitute(others, {v: t}))
         if atom.op == "indicator" and atom.args[0].op == "==" and where.op == "range":
-            difference = atom.args[0].args[0]
-            for only in (x - difference, x + difference):
-                if v not in only.free and signs.is_whole(only):  # a single term is not 0
-                    term: Poly = substitution.substitute(from_monomial(m), {v: only})
-                    return term * logic.indicator(sets.contains(where, only))
+            for only in _solutions(atom.args[0].args[0], x, v):  # a single term is not 0
+                term: Poly = substitution.substitute(from_monomial(m), {v: only})
+                return term * logic.indicator(sets.contains(where, only))
     return None
+
+
+def _solutions(difference: Poly, x: Poly, v: Term) -> list[Poly]:
+    """An integer k, free of v, such that the difference is 0 just where x == k."""
+    return [k for k in (x - difference, x + difference) if v not in k.free and signs.is_whole(k)]
 
 
 def occupied(variables: Sequence[Term], guard: Term) -> Term:

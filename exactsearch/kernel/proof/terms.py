@@ -69,9 +69,12 @@ class Term:
         self, op: str, args: tuple[Any, ...], bound: tuple[Term, ...], data: Any, type: Type
     ) -> None:
         self.op, self.args, self.bound, self.data, self.type = op, args, bound, data, type
-        parts = (*args, *bound)
-        self.free: frozenset[Term] = frozenset().union(*(part.free for part in parts)).difference(bound)
-        self.depth: int = 1 + max((part.depth for part in parts), default=0)
+        self.free: frozenset[Term] = frozenset()
+        self.depth = 1
+        for part in (*args, *bound):
+            self.free |= part.free
+            self.depth = max(self.depth, part.depth + 1)
+        self.free = self.free.difference(bound)
         self.key = _digest_parts(self, {}, 0)
         self.memo: dict[str, Any] = {}
         if op == "var":
@@ -104,7 +107,7 @@ def digest(x: Value, names: Mapping[Term, str], level: int) -> str:
 
 def _digest_poly(p: Poly, names: Mapping[Term, str], level: int) -> str:
     atoms = {atom: digest(atom, names, level) for atom in p.atoms}
-    terms = (f"{c}*{sorted((atoms[a], e) for a, e in m)}" for m, c in p.terms.items())
+    terms = [f"{c}*{'*'.join(sorted([f'{atoms[a]}^{e}' for a, e in m]))}" for m, c in p.terms.items()]
     return _hash("+".join(sorted(terms)))
 
 
@@ -134,7 +137,7 @@ def shape(x: Value) -> str:
     return digest(x, {v: "?" for v in x.free if v.data[1]}, 0)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 13)
 def times(a: Monomial, b: Monomial) -> Monomial:
     powers = dict(a)
     for atom, e in b:
@@ -160,7 +163,7 @@ class Poly:
         self._free: frozenset[Term] | None = None
         self._key = ""
         self._hash = 0
-        bits = max(map(fmpq.height_bits, total.values()), default=0)
+        bits = max(map(fmpq.height_bits, total.values())) if total else 0
         if bits > MAX_BITS:
             raise OutOfWork("a number is too large")
         spend((1 + len(total)) * (1 + bits // 256))
@@ -218,8 +221,8 @@ class Poly:
 
     def __mul__(self, other: Poly | Rational) -> Poly:
         right = poly(other)
-        if self.terms == ONE.terms or right.terms == ONE.terms:
-            return right if self.terms == ONE.terms else self
+        if self is ONE or right is ONE:
+            return right if self is ONE else self
         spend(len(self.terms) * len(right.terms))
         return Poly([(times(m, n), c * d) for m, c in self.terms.items() for n, d in right.terms.items()])
 
@@ -263,15 +266,21 @@ def fraction(c: fmpq) -> Fraction:
 def poly(x: Poly | Term | Rational) -> Poly:
     if isinstance(x, Poly):
         return x
-    return from_monomial(((x, 1),)) if isinstance(x, Term) else from_monomial((), x)
+    return _term(((x, 1),), 1, 1) if isinstance(x, Term) else from_monomial((), x)
 
 
 def from_monomial(m: Iterable[tuple[Term, int]], c: Rational = 1) -> Poly:
-    return Poly([(times((), tuple(m)), fmpq(c.numerator, c.denominator))])
+    return _term(tuple(m), int(c.numerator), int(c.denominator))
+
+
+@lru_cache(maxsize=1 << 13)
+def _term(m: Monomial, numerator: int, denominator: int) -> Poly:
+    return Poly([(times((), m), fmpq(numerator, denominator))])
 
 
 def add_up(parts: Iterable[Poly]) -> Poly:
-    return Poly([item for part in parts for item in part.terms.items()])
+    found = list(parts)
+    return found[0] if len(found) == 1 else Poly([item for part in found for item in part.terms.items()])
 
 
 def multiply(parts: Iterable[Poly]) -> Poly:

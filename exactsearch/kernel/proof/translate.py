@@ -8,15 +8,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from fractions import Fraction
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 from exactsearch.kernel.proof import atoms, logic, sets, sums
-from exactsearch.kernel.proof.extended import Extended, at_most, branch, extended, scale, total
+from exactsearch.kernel.proof.extended import Extended, at_most, branch, extended, scale
 from exactsearch.kernel.proof.logic import FALSE, TRUE, both, compare, either, implies, negate
-from exactsearch.kernel.proof.sets import Piece, of_kind
+from exactsearch.kernel.proof.measures import Measures, in_bits
+from exactsearch.kernel.proof.needs import Need
+from exactsearch.kernel.proof.sets import Piece, of_kind, single
 from exactsearch.kernel.proof.terms import (
     ONE,
     UNBOUNDED,
@@ -36,24 +37,6 @@ from exactsearch.notation.tree import Expr, Given
 Names = Mapping[str, Value]
 
 
-class Need(NamedTuple):
-    formula: Term
-    purpose: str
-
-
-def _single(element: Value) -> Piece:
-    return Piece((), TRUE, element)
-
-
-def _bits(nats: Poly) -> Poly:
-    return nats * atoms.inverse(atoms.ln(poly(2)))
-
-
-def _x_ln(x: Poly, y: Poly) -> Poly:
-    """x ln y, where y is 0 only if x is."""
-    return x * atoms.ln(y, nonzero=True)
-
-
 def _is_whole(x: Poly) -> Term:
     return compare(x - atoms.floor(x), "==")
 
@@ -63,35 +46,12 @@ def _numerators(x: Expr) -> Iterator[Expr]:
         yield from _numerators(a) if a.op in ("mul", "div", "neg") else [a]
 
 
-class Translator:
-    """With `defined`, the expressions are known to have values, so only the kernel's own needs are kept."""
+class Translator(Measures):
+    """`_read_op` gets a node as it stands, `_fold_op` its argument's entries, and `_apply_op` its arguments."""
 
     def __init__(self, defined: bool = False) -> None:
-        self.needs: list[Need] = []
-        self._defined = defined
+        super().__init__(defined)
         self._known: dict[Any, tuple[Any, list[Need]]] = {}
-
-    def take_needs(self) -> list[Need]:
-        found, self.needs = self.needs, []
-        return list({need.formula: need for need in found}.values())
-
-    def _need(self, purpose: str, condition: Callable[[], Term]) -> None:
-        if not self._defined:
-            self.needs += [Need(part, purpose) for part in logic.members("and", condition())]
-
-    def _finite(self, x: Value) -> Poly:
-        number = extended(x)
-        if number.infinite is not FALSE:
-            self.needs.append(Need(negate(number.infinite), "a number is finite"))
-        return number.finite
-
-    @contextmanager
-    def _provided(self, guard: Term, variables: Sequence[Term] = ()) -> Iterator[None]:
-        """What is read meanwhile is evaluated for all values of the variables that meet the guard."""
-        outer, self.needs = self.needs, []
-        yield
-        inner = (Need(logic.every(variables, implies(guard, f)), why) for f, why in self.take_needs())
-        self.needs = outer + [need for need in inner if need.formula is not TRUE]
 
     def __call__(self, x: Expr, names: Names) -> Any:
         spend(1)
@@ -143,6 +103,8 @@ class Translator:
             return self._chain(x, names, frozenset(_numerators(x) if x.op != "unless_zero" else ())).value
         if special := getattr(self, f"_read_{x.op}", None):
             return special(x, names)
+        if fold := getattr(self, f"_fold_{x.op}", None):
+            return fold(self._entries(x.args[0], names))
         if rule := getattr(self, f"_apply_{x.op}", None):
             return rule(*(self(a, names) for a in x.args))
         if x.op in PLAIN:
@@ -213,14 +175,33 @@ class Translator:
         return self(x.args[1], names)
 
     def _read_for(self, x: Expr, names: Names) -> Term:
-        source, found = self(x.args[0], names), []
-        for piece in sets.pieces(source):
-            inner = {**names, x.value: piece.element}
-            with self._provided(piece.guard, piece.variables):
+        return sets.bag(self._entries(x, names), sets.is_ordered(self(x.args[0], names)))
+
+    def _read_flatten(self, x: Expr, names: Names) -> Term:
+        return sets.bag(self._entries(x, names), ordered=False)
+
+    def _entries(self, x: Expr, names: Names) -> list[Piece]:
+        """The members of a set or the entries of a vector."""
+        if x.op == "for":
+            return self._comprehension(x, names, lambda inner: [single(self(x.args[2], inner))])
+        if x.op == "flatten" and (rows := x.args[0]).op == "for":
+            return self._comprehension(rows, names, lambda inner: self._entries(rows.args[2], inner))
+        if x.op == "flatten":
+            raise ProofError("the kernel flattens only a comprehension")
+        return sets.pieces(self(x, names))
+
+    def _comprehension(self, x: Expr, names: Names, body: Callable[[Names], list[Piece]]) -> list[Piece]:
+        found = []
+        for variables, guard, element in self._entries(x.args[0], names):
+            inner = {**names, x.value: element}
+            with self._provided(guard, variables):
                 only = self(x.args[1], inner)
                 with self._provided(only):
-                    found.append(Piece(piece.variables, both(piece.guard, only), self(x.args[2], inner)))
-        return sets.bag(found, sets.is_ordered(source))
+                    found += [
+                        Piece(variables + p.variables, both(guard, only, p.guard), p.element)
+                        for p in body(inner)
+                    ]
+        return found
 
     def _read_volume(self, x: Expr, names: Names) -> Poly:
         points = self(x.args[0], names)
@@ -238,7 +219,7 @@ class Translator:
         return self._log(x.args[0], names)
 
     def _read_log2(self, x: Expr, names: Names) -> Poly:
-        return _bits(self._read_ln(x, names))
+        return in_bits(self._read_ln(x, names))
 
     def _log(self, x: Expr, names: Names) -> Poly:
         """ln |x| for a finite x other than 0, whose factors are then not 0 either."""
@@ -257,13 +238,8 @@ class Translator:
         self._need("a divisor is not 0", lambda: compare(divisor, "!="))
         return atoms.inverse(divisor)
 
-    def _total(self, pieces: Sequence[Piece]) -> Value:
-        result = total(pieces)
-        self._need("inf - inf does not occur", lambda: negate(both(result.above, result.below)))
-        return result.value
-
     def _apply_add(self, *terms: Value) -> Value:
-        return self._total(list(map(_single, terms)))
+        return self._fold_sum(list(map(single, terms)))
 
     def _apply_integer(self, x: Value) -> Poly:
         number = self._finite(x)
@@ -300,18 +276,17 @@ class Translator:
 
     # Sets and vectors.
 
-    def _numbers(self, collection: Value) -> list[Piece]:
-        found = []
-        for piece in sets.pieces(collection):
-            with self._provided(piece.guard, piece.variables):
-                found.append(piece._replace(element=self._finite(piece.element)))
-        return found
+    def _fold_all(self, entries: Sequence[Piece]) -> Term:
+        return both(*(logic.every(p.variables, implies(p.guard, p.element)) for p in entries))
 
-    def _apply_sum(self, collection: Value) -> Value:
-        return self._total(sets.pieces(collection))
+    def _fold_any(self, entries: Sequence[Piece]) -> Term:
+        return either(*(logic.some(p.variables, both(p.guard, p.element)) for p in entries))
 
-    def _apply_prod(self, collection: Value) -> Poly:
-        found = self._numbers(collection)
+    def _fold_count(self, entries: Sequence[Piece]) -> Poly:
+        return sums.total(p._replace(element=logic.indicator(p.element)) for p in entries)
+
+    def _fold_prod(self, entries: Sequence[Piece]) -> Poly:
+        found = self._numbers(entries)
         return multiply(
             sums.product(p.variables, logic.indicator(p.guard) * (p.element - 1) + 1) for p in found
         )
@@ -331,18 +306,27 @@ class Translator:
             so_far = either(so_far, here)
         return result
 
-    def _apply_max(self, collection: Value) -> Poly:
-        return self._greatest(self._numbers(collection))
+    def _fold_max(self, entries: Sequence[Piece]) -> Poly:
+        return self._greatest(self._numbers(entries))
 
-    def _apply_min(self, collection: Value) -> Poly:
-        return -self._greatest([p._replace(element=-p.element) for p in self._numbers(collection)])
+    def _fold_min(self, entries: Sequence[Piece]) -> Poly:
+        return -self._greatest([p._replace(element=-p.element) for p in self._numbers(entries)])
 
-    def _apply_index(self, vector: Value, position: Value) -> Any:
-        where = sets.indices(vector)
-        self._need("an index is in range", lambda: sets.contains(where, position))
-        return sets.entry(
-            vector, atoms.floor(sets.number(position)) if where.type.member.kind == "int" else position
-        )
+    def _fold_sorted(self, entries: Sequence[Piece]) -> Term:
+        """The entry at i is what the least total of i + 1 entries adds to the least total of i."""
+        found = self._numbers(entries)
+        if len(found) != 1 or len(found[0].variables) != 1:
+            raise ProofError("the kernel sorts only a vector with one index")
+        (v,), guard, element = found[0]
+        points = sets.disjoint_union([Piece((v,), guard, sets.value_of(v))])
+
+        def least(count: Poly) -> Poly:
+            t = sets.variable(sets.domain("choose", points, count))
+            chosen = logic.indicator(both(guard, sets.contains(t, sets.value_of(v))))
+            return -sums.maximum((t,), TRUE, -sums.summation([v], chosen * element))
+
+        i = sets.variable(sets.domain("range", ZERO, sets.size(points)))
+        return sets.table(i.args[0], i, least(poly(i) + 1) - least(poly(i)))
 
     def _apply_at(self, vector: Value, position: Value) -> Any:
         where = sets.indices(vector)
@@ -355,101 +339,6 @@ class Translator:
             "each target lies in the space", lambda: sets.subset(family, sets.domain("subsets", points))
         )
         return sets.closed(family, points)
-
-    def _apply_mass(self, vector: Value, part: Value) -> Value:
-        found = []
-        for piece in sets.pieces(part):
-            with self._provided(piece.guard, piece.variables):
-                found.append(piece._replace(element=self._apply_index(vector, piece.element)))
-        return self._total(found)
-
-    # Distributions. The tests hold these to their definitions in `notation/functions.py`.
-
-    def _distribution(self, vector: Value) -> Value:
-        self._need("a vector is a distribution", lambda: sets.is_dist(vector))
-        return vector
-
-    def _paired(self, a: Value, b: Value) -> Term:
-        """The indices of two vectors whose entries are paired by position."""
-        left, right = sets.indices(a), sets.indices(b)
-        if left is not right:
-            if not (left.op == right.op == "range" and left.args[0] == right.args[0]):
-                raise ProofError("the kernel pairs only vectors with the same indices")
-            self._need(
-                "two vectors have the same length", lambda: compare(left.args[1] - right.args[1], "==")
-            )
-        return _positions(a) or _positions(b) or left
-
-    def _sum_over(self, where: Term, term: Callable[[Value], Poly]) -> Poly:
-        found = []
-        for piece in sets.pieces(where):
-            with self._provided(piece.guard, piece.variables):
-                found.append(piece._replace(element=term(piece.element)))
-        return sums.total(found)
-
-    def _apply_bias(self, vector: Value, part: Value) -> Poly:
-        mass = self._finite(self._apply_mass(self._distribution(vector), part))
-        return mass - sets.size(part) * atoms.inverse(sets.size(vector))
-
-    def _apply_uniform(self, points: Term) -> Term:
-        self._need("there is a distribution", lambda: sets.inhabited(points))
-        return sets.table(points, sets.member(points)[0], atoms.inverse(sets.size(points)))
-
-    def _apply_mix(self, weights: Value, rows: Value) -> Term:
-        where = self._paired(self._distribution(weights), rows)
-        found = sets.pieces(rows)
-        spaces = {sets.indices(piece.element) for piece in found}
-        if len(spaces) != 1 or any(space.free & set(p.variables) for space in spaces for p in found):
-            raise ProofError("the kernel mixes only vectors with the same indices")
-        for piece in found:
-            with self._provided(piece.guard, piece.variables):
-                self._distribution(piece.element)
-        (points,) = spaces
-        v = sets.member(points)[0]
-        i = sets.value_of(v)
-        mass = self._sum_over(where, lambda f: _mass(weights, f) * _mass(sets.entry(rows, f), i))
-        return sets.table(points, v, mass)
-
-    def _apply_H(self, vector: Value) -> Poly:
-        found = self._numbers(self._distribution(vector))
-        return -_bits(sums.total(p._replace(element=_x_ln(p.element, p.element)) for p in found))
-
-    def _apply_h(self, x: Value) -> Poly:
-        p = self._finite(x)
-        self._need("h is of a probability", lambda: both(compare(p, ">="), compare(1 - p, ">=")))
-        return -_bits(_x_ln(p, p) + _x_ln(1 - p, 1 - p))
-
-    def _apply_KL(self, a: Value, b: Value) -> Value:
-        where = self._paired(self._distribution(a), self._distribution(b))
-        cross = self._sum_over(where, lambda i: _x_ln(_mass(a, i), _mass(b, i)))
-        gaps = (
-            logic.some(v, both(guard, compare(_mass(a, i), ">"), compare(-_mass(b, i), ">=")))
-            for v, guard, i in sets.pieces(where)
-        )
-        return Extended(-self._apply_H(a) - _bits(cross), either(*gaps)).value
-
-    def _apply_MI(self, weights: Value, rows: Value) -> Poly:
-        output = self._apply_H(self._apply_mix(weights, rows))
-        where = self._paired(weights, rows)
-        return output - self._sum_over(
-            where, lambda f: _mass(weights, f) * self._apply_H(sets.entry(rows, f))
-        )
-
-    def _apply_TV(self, a: Value, b: Value) -> Poly:
-        where = self._paired(self._distribution(a), self._distribution(b))
-        return self._sum_over(where, lambda i: atoms.absolute(_mass(a, i) - _mass(b, i))) * Fraction(1, 2)
-
-
-def _positions(vector: Value) -> Term | None:
-    """The indices of a vector that is written out entry by entry, written out too."""
-    found = sets.pieces(vector)
-    if sets.is_ordered(of_kind("vector", vector)) and all(not p.variables and p.guard is TRUE for p in found):
-        return sets.disjoint_union(_single(poly(i)) for i in range(len(found)))
-    return None
-
-
-def _mass(vector: Value, position: Value) -> Poly:
-    return sets.number(sets.entry(vector, position))
 
 
 def _at_most(a: Value, b: Value) -> Term:
@@ -466,15 +355,6 @@ def _members(collection: Value) -> Term:
     return reduce(
         sets.union, (sets.disjoint_union([p]) for p in sets.pieces(collection)), sets.disjoint_union([])
     )
-
-
-def _flatten(rows: Value) -> Term:
-    found = (
-        Piece(outer.variables + inner.variables, both(outer.guard, inner.guard), inner.element)
-        for outer in sets.pieces(rows)
-        for inner in sets.pieces(outer.element)
-    )
-    return sets.bag(found, ordered=False)
 
 
 ON_NUMBERS: dict[str, Callable[[Poly], Poly]] = {
@@ -505,12 +385,8 @@ PLAIN: dict[str, Callable[..., Value]] = {
     "cup_families": lambda points: sets.domain("cup_families", points),
     "tuples": lambda points, length: sets.domain("tuples", points, length),
     "set": _members,
-    "list": lambda *entries: sets.bag(map(_single, entries), ordered=True),
-    "flatten": _flatten,
+    "list": lambda *entries: sets.bag(map(single, entries), ordered=True),
     "indices": sets.indices,
     "len": sets.size,
     "is_dist": sets.is_dist,
-    "all": lambda v: both(*(logic.every(p.variables, implies(p.guard, p.element)) for p in sets.pieces(v))),
-    "any": lambda v: either(*(logic.some(p.variables, both(p.guard, p.element)) for p in sets.pieces(v))),
-    "count": lambda v: sums.total(p._replace(element=logic.indicator(p.element)) for p in sets.pieces(v)),
 }
