@@ -128,6 +128,7 @@ def test_failures_far_out_and_close_in():
     assert fails(h(x) <= 100 * x, UNIT) < F(1, 2**98)
     assert fails(h(x) <= 3000 * x, UNIT) < F(1, 2**2998)
     assert fails(ln(x) <= 1000, POSITIVE) > 10**434
+    assert fails(ln(x) + 1 / x <= 1000, Interval(1, math.inf)) > 10**434
     assert fails(x ** F(1, 10) <= ln(x), Interval(4, math.inf)) > 10**15
 
 

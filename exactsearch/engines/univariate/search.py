@@ -36,9 +36,7 @@ MAX_DEPTH = 1200
 MAX_OPEN_SIGNS = 4
 NARROWEST = Fraction(1, 1 << 160)  # relative to the distance from the nearest end or tie
 NAMELESS = Fraction(1, 1 << 64)  # a crossing in so narrow a piece is not at a simple rational
-PROBED = Fraction(
-    1, 1 << 40
-)  # an expansion with a smaller radius speaks of points that cuts are slow to reach
+PROBED = Fraction(1, 1 << 40)  # a point this near an end, or this far out, is tested out of turn
 SIMPLIFYING = 400  # pieces that are spent on a simpler failure
 TOUCHING_DEPTH = 8  # from here on, it pays to solve for a double zero
 PATIENCE = 100  # pieces
@@ -266,14 +264,16 @@ class _Search:
 
     def add(self, low: Extended, high: Extended, depth: int) -> None:
         piece = _Piece(self, low, high, depth)
-        heapq.heappush(self._queue, (_height(piece.simplest), next(self._serial), piece))
+        heapq.heappush(self._queue, (height := _height(piece.simplest), next(self._serial), piece))
+        if height > 1 / PROBED:  # its turn may be long in coming
+            self.probe(piece.simplest)
 
     def run(self, deadline: float, spare: int) -> None:
         """Pieces are taken in the order of their simplest points, so the simplest failure is the one kept."""
         while self.pieces < MAX_PIECES and (spare or not self.failure):
             self.pieces += 1
             spare -= self.failure is not None
-            if math.inf > self._height > 1 / NARROWEST:
+            if self.pieces > PATIENCE and math.inf > self._height > 1 / NARROWEST:
                 return  # a simpler failure is likely to be too many cuts away
             if not self._queue or self._queue[0][0] >= self._height:
                 return
