@@ -38,7 +38,7 @@ def _probe(budget: Budget) -> Probe:
         return _false(result, budget)
     if result.verdict not in POSITIVE:
         return Probe(result, reason=f"a claim that is {result.verdict} is not probed further")
-    draft = Draft(claim)
+    draft, budget = Draft(claim), replace(budget, is_proved=result.verdict == "proved")
     needs = assumptions(draft, budget.portion(0.6))
     widenings = tuple(ranges(draft, budget.portion(0.4)))
     sharpness = inequalities(draft, budget)

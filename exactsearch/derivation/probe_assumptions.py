@@ -41,7 +41,8 @@ def _drop(draft: Draft, row: int, text: str, kept: list[str], edits: Edits, budg
         if (verdict := _confirmed(result, added)) is not None:
             return Assumption(text, "needed", verdict)
     elif result.verdict in POSITIVE and added.verdict in POSITIVE:
-        return Assumption(text, "needless", result, added)
+        earned = not budget.is_proved or "proved" in (result.verdict, added.verdict)
+        return Assumption(text, "needless" if earned else "unknown", result, added)
     if added.verdict not in FAILING:
         implication = {**dropped, **draft.without("using"), **draft.showing(text)}
         implied = budget.verify(draft.text(implication), MAJOR)

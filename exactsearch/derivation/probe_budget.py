@@ -21,13 +21,17 @@ LEAST = 0.3
 
 @dataclass(frozen=True)
 class Budget:
-    """`options.timeout` is the time for the whole probe, which ends at `deadline`."""
+    """`options.timeout` is the time for the whole probe, which ends at `deadline`.
+
+    `is_proved` says that the claim itself is, so that only a proof shows it to hold with less.
+    """
 
     claim: Claim
     options: Options
     context: Sequence[Statement]
     deadline: float
     report: Callable[[str], None]
+    is_proved: bool = False
 
     @property
     def left(self) -> float:

@@ -272,6 +272,9 @@ class Inequality:
             lines.append("  cannot be strict: equality holds" + f" at {point}" * bool(point))
         else:
             finding = "can be strict" if self.status == "strict" else "not settled"
+            finding += " as far as was examined" * (
+                self.status == "strict" and self.result.verdict != "proved"
+            )
             lines.append(f"  {finding}; as {self.strict}: {_standing(self.result)}")
         if self.equal_result is not None:
             when = "always" if self.equal_when == "True" else f"exactly when {self.equal_when}"

@@ -21,7 +21,7 @@ from exactsearch.exact.real import Number
 from exactsearch.kernel.witness import write_point
 
 IDENTITIES = "exact polynomial identities"
-FIRST_LOOK = 0.3
+FIRST_LOOK = 0.8
 
 
 def solve(task: Task, findings: Findings) -> None:

@@ -9,7 +9,8 @@ from itertools import count, takewhile
 from typing import Any
 
 from exactsearch.engines.task import Findings
-from exactsearch.notation.tree import INT, Claim, Condition
+from exactsearch.notation.build import is_rational
+from exactsearch.notation.tree import Claim, Condition
 from exactsearch.verification.checkpoint import Ledger
 from exactsearch.verification.pools import Pool
 from exactsearch.verification.result import scope_text
@@ -241,6 +242,7 @@ class Hunting(Lane):
     def __init__(self, search: Search) -> None:
         super().__init__(search)
         self.searched = self._too_large = -1
+        self.slice = 3 * FIRST_SLICE
         self.spent = 0.03  # the smallest sizes are settled sooner than they are hunted
         self._plan = self._levels()
         self.next = next(self._plan, None)
@@ -249,12 +251,18 @@ class Hunting(Lane):
         """Each level with its effort: the small ones, those near a number in the claim, then ever larger."""
         claim, ladder = self.search.claim, self.search.ladder
         lines = [x for x in (*claim.premises, *claim.shows) if isinstance(x, Condition)]
-        numbers = {x.value for line in lines for x in line.expr.walk() if x.op == "const" and x.type == INT}
+        numbers = {
+            n
+            for line in lines
+            for x in line.expr.walk()
+            if is_rational(x)
+            for n in x.value.as_integer_ratio()
+        }
         named = sorted(
             level for n in numbers if 20 < n < 10**18 for level in ladder.levels_near(n) if level > 0
         )
-        growing = [*range(SMALL_LEVELS, 20), *(int(20 * 1.4**i) for i in range(30)), ladder.last or 0]
-        for level in dict.fromkeys([*range(SMALL_LEVELS), *named[:16], *growing]):
+        growing = [*range(SMALL_LEVELS, 20), *(int(20 * 1.4**i) for i in range(30))]
+        for level in dict.fromkeys([*range(SMALL_LEVELS), *named[:16], ladder.last or 0, *growing]):
             if ladder.has(level):
                 yield level, 0
 

@@ -135,6 +135,12 @@ def test_an_assumption_that_excludes_nothing_in_the_scope_is_not_called_needless
     assert (found.needless, statuses(found)) == ([], ["idle"])
 
 
+def test_an_assumption_of_a_proof_is_not_needless_on_the_evidence_of_small_sizes():
+    text = "claim c\ngiven n in 2..\ngiven k in 1..n - 1\nassume 2*k <= n\nshow k / n <= 1 - 1/sqrt(1e20 + 1)"
+    (found,) = es.probe(text, max_size=6, timeout=120)
+    assert (found.verdict, found.needless) == ("proved", [])
+
+
 def test_a_guard_is_needed():
     found = probe("given n in 0..3; given x in [0, 1]; assume n > 0; assume x / n <= 1/2; show x <= n")
     assert found.needless == ["x / n <= 1/2"]

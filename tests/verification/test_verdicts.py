@@ -110,6 +110,12 @@ def test_a_failure_at_a_size_that_the_claim_names_is_found():
     assert verify("given n in 1..\nshow n != 123456").witness == {"n": 123456}
 
 
+def test_a_failure_at_the_edge_of_a_large_size_is_found():
+    lines = "given n in 2..\ngiven k in 1..n - 1\ngiven P in dist(n)\n"
+    witness = verify(lines + "show min(P(t) for t in subsets(n, k)) <= 99/100").witness
+    assert witness["k"] == witness["n"] - 1 >= 100
+
+
 def test_a_refutation_ranks_above_an_undefined_case():
     result = verify("given n in 1..\nshow 1 / (n - 1) > 1/3")
     assert (result.verdict, result.witness, result.proved_scope) == ("refuted", {"n": 4}, None)

@@ -13,7 +13,7 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from exactsearch.engines.choices import Choice
+from exactsearch.engines.choices import Choice, rank
 from exactsearch.engines.circuit import Formula, Unsupported
 from exactsearch.engines.exact_values import Values
 from exactsearch.engines.hunt.climb import Terrain
@@ -35,6 +35,7 @@ BATCH_COST = 1_500_000  # floating-point operations, roughly
 MAX_JUDGED = 6  # points that floats favour and the evaluator does not, before a list of them is given up
 SHRINKS = 8
 BLIND_CANDIDATES = 12
+LARGE_SIZE, LISTED_CHOICES = 24, 5000
 
 # Every denominator at first, then ever fewer.
 _DENOMINATORS = [
@@ -185,9 +186,21 @@ def _blind_point(task: Task, choice: Choice, rng: Generator) -> Point:
     return point
 
 
+def _sample(task: Task, choices: Iterator[tuple[int, Choice]]) -> Iterable[tuple[int, Choice]]:
+    """At a large size, only the ends and the middle, such as k = 1, n/2 and n - 1, where bounds are tight."""
+    if all(task.region.ranges[size][1] <= LARGE_SIZE for size in task.claim.sizes):
+        return choices
+    listed = list(islice(choices, LISTED_CHOICES))
+    half = max(1, len(listed) // 2)
+    return dict([*listed[:3], *listed[-3:], *listed[half - 1 : half + 1]]).items()
+
+
 def hunt(task: Task, findings: Findings) -> None:
     """Look for witnesses, and for a case that meets the assumptions. The work depends only on the task."""
-    for number, choice in findings.choices(task):
+    for number, choice in _sample(task, findings.choices(task)):
+        task.check_time()
+        if findings.refuted and rank(task.claim, choice.point) > findings.refuted.smallness[:2]:
+            continue
         rng = default_rng([task.effort, number])
         try:
             instance = instantiate(task.claim, choice, task.deadline, tie_rows=True)
