@@ -199,6 +199,11 @@ def _by_logs(expr: Term, guide: Guide, entropy: bool) -> Term | None:
             terms.append(_factored(-weight * LN2 / argument, guide) * binary_entropy(x))
             del weights[other]
             continue
+        if (
+            opposite := next((a for a, w in weights.items() if sympy.cancel(w + weight) == 0), None)
+        ) is not None:
+            argument = sympy.factor(argument / opposite)
+            del weights[opposite]
         top, bottom = sympy.fraction(argument)
         if bottom != 1 and (top == 1 or estimate(weight, guide) < 0):
             argument, weight = 1 / argument, -weight

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.derivation.result import Value
@@ -56,8 +56,9 @@ def tabulate(text: str, seconds: float) -> list[Value]:
         else:
             from exactsearch.derivation.extremes.constants import small_values
 
-        for row in small_values(derivation):
-            rows.append(row)
-            if time.monotonic() > stop:
-                break
+        with suppress(NoFormula):
+            for row in small_values(derivation):
+                rows.append(row)
+                if time.monotonic() > stop:
+                    break
     return rows

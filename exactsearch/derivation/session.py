@@ -19,7 +19,7 @@ from exactsearch.kernel.witness import read_point, value_text
 from exactsearch.notation.selection import statements_in
 from exactsearch.notation.tree import INT, Claim, Derivation, Statement
 from exactsearch.verification import workers
-from exactsearch.verification.result import POSITIVE, Result
+from exactsearch.verification.result import POSITIVE, Result, scope_text
 from exactsearch.verification.scope import Options, read_sizes
 from exactsearch.verification.session import verify_each
 
@@ -129,6 +129,7 @@ class _Attempt:
         if result.verdict != "vacuous":
             raise NoFormula("no case that meets the assumptions was found: the goal may be infeasible")
         reason = "the goal is infeasible: no values meet the assumptions"
+        reason += f" at {scope_text(result.scope)}" if result.scope else ""
         return replace(
             self.nothing, verdict="vacuous", outcome="infeasible", support=(result,), reason=reason
         )

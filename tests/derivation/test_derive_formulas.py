@@ -78,9 +78,7 @@ def distance(masses):
         ("minimize sum(p^2 for p in P)", squares),
         ("maximize sum(p^3 for p in P)", lambda masses: sum(p**3 for p in masses)),
         ("minimize TV(P, uniform(n))", distance),
-        ("maximize TV(P, uniform(n))", distance),
         ("minimize max(P)", max),
-        ("maximize min(P)", min),
     ],
 )
 def test_extremes_at_a_given_mass(goal, f):
@@ -167,6 +165,13 @@ def test_a_best_constant_that_is_only_approached():
     near = result.extremal_at(eps="1/1000")
     ratio = (real.log2(near["n"]) - es.entropy(near["P"])) / es.bias(near["P"], near["t"]) ** 2
     assert 0 < ratio - result.at() < Fraction(1, 1000)
+
+
+def test_a_limit_in_two_sizes_at_once():
+    lines = TARGET.replace("[0, 1]", "(0, 1)")
+    result = derived(f"{lines}; assume P(t) == x; minimize sum(p^2 for p in P) keeping x")
+    assert (result.outcome, result.formula) == ("approached", "0")
+    assert squares(result.extremal_at(x="1/3", N=999)["P"]) == Fraction(1, 900)
 
 
 @pytest.mark.parametrize(

@@ -104,13 +104,17 @@ class _Assembly:
         _, firsts, sizes = np.unique(np.array(kinds), axis=1, return_index=True, return_counts=True)
         return [int(firsts[i]) for i in np.argsort(-sizes)[:REGIONS]]
 
+    def _searches(self) -> Iterator[tuple[int, list[Point]]]:
+        """The last is at a larger size, in case the extreme still grows with one that is not kept."""
+        yield from ((index, self.problem.choices(self.points[index])) for index in self._to_search())
+        for index in np.flatnonzero(~np.isnan(self.best))[:1]:
+            yield int(index), self.problem.far_choices(self.points[index])
+
     def gather(self) -> None:
         unexplained: list[tuple[int, Optimum, NoFormula]] = []
-        for index in self._to_search():
+        for index, choices in self._searches():
             floor = clearly_above(self.best[index])
-            if floor == math.inf or not (
-                found := self.trial.optimizer.optimum(self.points[index], floor, self.seed)
-            ):
+            if floor == math.inf or not (found := self.trial.optimizer.optimum(choices, floor, self.seed)):
                 continue
             try:
                 self._explain(index, found)
@@ -134,7 +138,7 @@ class _Assembly:
                     explained = True
                     self.witnesses.append(witness)
                     self.best = np.fmax(self.best, witness.heights)
-            if explained and len(self.points) == 1 and rank == 0:
+            if explained and len(self.points) == 1 and not self.witnesses[-1].parameter:
                 break
         if not explained:
             raise NoFormula(_NO_PATTERN)
@@ -231,12 +235,15 @@ class _Assembly:
                 seen.add((form, note.relation == "=="))
                 values = self.trial.values(form)
                 truths = {">=": values > -1e-10, ">": values > 1e-10, "==": np.abs(values) < 1e-10}
-                for relation in dict.fromkeys([note.relation, ">=", ">"]):
+                for relation in [">=", ">", *["=="] * (note.relation == "==" or bool(form.is_integer))]:
                     true, defined = bits(truths[relation]), bits(~np.isnan(values))
                     if true not in (0, defined):
                         label = self._condition(form, relation)
                         found.setdefault(label, Test(label, true, defined & ~true))
-        return sorted(found.values(), key=lambda test: len(str(test.label)) + 3 * (test.label.rel_op in "<>"))
+        return sorted(
+            found.values(),
+            key=lambda test: len(str(test.label)) + {"<": 3, ">": 3, "==": 1}.get(test.label.rel_op, 0),
+        )
 
     def _condition(self, term: Term, relation: str) -> Term:
         """With a real name alone on the left, if it can be, and otherwise with no minus signs."""

@@ -35,7 +35,9 @@ def _rational(x: Any, denominator: int) -> Any:
 
 def at_rational_point(problem: Problem) -> Proposal:
     """For a goal that keeps nothing: the numerical optimum, rounded to a simple point that is as good."""
-    derivation, found = problem.derivation, Optimizer(problem).optimum({})
+    if problem.far_choices({}):
+        raise NoFormula("the optimum at small sizes says nothing of the larger ones")
+    derivation, found = problem.derivation, Optimizer(problem).optimum(problem.choices({}))
     for denominator in DENOMINATORS if found and not problem.mixtures else ():
         assert found is not None
         point = found.point | {name: _rational(x, denominator) for name, x in found.reals.items()}
@@ -53,6 +55,6 @@ def small_values(derivation: Derivation) -> Iterator[Value]:
     """Numerical optima at the smallest points, with kept reals on a grid of halves."""
     for point in samples.first_kept(derivation, 7)[:ROWS]:
         problem = Problem(fixed_at(derivation, {name: value_text(x) for name, x in point.items()}))
-        if found := Optimizer(problem).optimum({}):
+        if found := Optimizer(problem).optimum(problem.choices({})):
             decimal = f"{round(problem.sign * found.height, 9) + 0:.6g}"
             yield Value(write_point(derivation, point), decimal, None)

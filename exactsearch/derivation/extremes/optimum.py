@@ -316,9 +316,8 @@ class Optimizer:
             self._landscapes[key] = Landscape(self.problem, point)
         return self._landscapes[key]
 
-    def optimum(self, point: Point, floor: float = -math.inf, seed: int = 0) -> Optimum | None:
-        """The best that is found at these kept values, or None if nothing above the floor is."""
-        choices = self.problem.choices(point)
+    def optimum(self, choices: list[Point], floor: float = -math.inf, seed: int = 0) -> Optimum | None:
+        """The best that is found at any of these points, or None if nothing above the floor is."""
         choices = choices[:: math.ceil(len(choices) / MAX_CHOICES) if choices and self.problem.reals else 1]
         landscapes = [(self.landscape(choice), choice) for choice in choices]
         searches = [

@@ -23,7 +23,7 @@ from exactsearch.notation import build
 from exactsearch.notation.tree import REAL, Derivation, Expr, Given, variable
 
 KEPT_SIZES, FREE_SIZES = (8, 5, 4), (6, 4, 3)  # how far sizes run if there are one, two or more of them
-MAX_CHOICES, MAX_FINITE_POINTS, LARGEST = 60, 70, 128
+MAX_CHOICES, MAX_MEMBERS, MAX_FINITE_POINTS, LARGEST = 60, 300, 70, 128
 # Places in an interval. The first ones tie with no simple fraction, and the last ones do.
 SHARES = [Fraction(x, 101) for x in (37, 83, 11, 62, 23, 96, 4, 53, 72)] + [Fraction(1, x) for x in (2, 3, 4)]
 
@@ -138,7 +138,9 @@ class Problem:
             values = range(ends[0], (max(reach, ends[0] + 2) if given.is_size else ends[1]) + 1)
             return list(values) if given.is_size else [*values[:12], *values[12:][-2:]]
         if not is_target(given) or not isinstance(ends[0].base, Integers) or ends[0].base.low != 0:
-            return list(islice(ends[0].members(), MAX_CHOICES))
+            if ends[0].size > MAX_MEMBERS:
+                raise NoFormula(f"{given.name} has too many values to search")
+            return list(ends[0].members())
         runs = list(pairwise(self.cuts(point, ends[0].base.size)))
         targets = (
             Listed(i for (start, _), stop in zip(runs, stops, strict=True) for i in range(start, stop))
@@ -176,6 +178,21 @@ class Problem:
             return list({tuple(p[x] for x in p if x not in idle): p for p in reversed(found)}.values())[::-1]
         return found
 
+    def _far(self, point: Point, givens: list[Given]) -> list[Point]:
+        """If there is one size, the choices at a value beyond those that `verify` will be asked about."""
+        sizes = [given.name for given in givens if given.is_size]
+        parts = (x for part in (self.objective, *self.conditions) for x in part.walk())
+        reach = 9 if any(x.op == "subsets" for x in parts) else 11
+        return (
+            [p for p in self._finite(point, givens, (reach,)) if p[sizes[0]] == reach]
+            if len(sizes) == 1
+            else []
+        )
+
+    def far_choices(self, point: Point) -> list[Point]:
+        is_channel = any(given.kind == "dists" for given in self.reals)  # too many unknowns at that size
+        return [] if is_channel else self._far(point, self.free)
+
     def choices(self, point: Point) -> list[Point]:
         """The point with each small choice of the finite givens that are not kept, the smallest first."""
         largest = max((x for x in point.values() if isinstance(x, int)), default=0)
@@ -186,11 +203,7 @@ class Problem:
         """Small values of the kept names, and a few beyond the sizes that `verify` will be asked about."""
         chance = random.Random(0)
         finite = self._finite({}, self.kept, KEPT_SIZES)
-        sizes = [given.name for given in self.kept if given.is_size]
-        parts = (x for part in (self.objective, *self.conditions) for x in part.walk())
-        reach = 9 if any(x.op == "subsets" for x in parts) else 11
-        beyond = self._finite({}, self.kept, (reach,)) if len(sizes) == 1 else []
-        far = sorted((p for p in beyond if p[sizes[0]] == reach and p not in finite), key=_speciality)[:3]
+        far = sorted((p for p in self._far({}, self.kept) if p not in finite), key=_speciality)[:3]
         finite.sort(key=_speciality)
         if len(finite) > MAX_FINITE_POINTS:
             finite = finite[:10] + chance.sample(finite[10:-20], MAX_FINITE_POINTS - 30) + finite[-20:]

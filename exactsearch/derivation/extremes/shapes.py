@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from itertools import islice, permutations, tee
+from itertools import chain, combinations_with_replacement, islice, permutations, tee
 from typing import Any
 
 import numpy as np
@@ -85,6 +85,9 @@ def limit_of(value: Term) -> Term:
     """As the family's parameter goes to its end. SymPy is told that all else is positive."""
     if not value.has(SMALL, LARGE):
         return value
+    value = value.replace(
+        lambda x: x.func in (sympy.floor, sympy.ceiling) and x.has(LARGE), lambda x: x.args[0]
+    )
     value = value.xreplace({LARGE: 1 / SMALL})
     if not (plain := value.xreplace({SMALL: ZERO})).has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
         return plain
@@ -240,15 +243,26 @@ class _Reading:
         if x in self.scalars and abs(self.guide[x]) > 15 and slope != 0:
             self._to_infinity(x)
             return
-        flat, fractions = abs(estimate(slope, nudged)) < 1e-10, Fraction(self.guide[x]).limit_denominator
-        close = (
-            f
-            for f in map(fractions, (1, 2, 4, 12, 100))
-            if abs(f - self.guide[x]) < (0.1 * abs(f) if flat else 1e-4)
+        flat = abs(estimate(slope, nudged)) < 1e-10
+        slack = 0.1 * abs(self.guide[x]) if flat else 1e-4 if self._is_family else 1e-6
+        guess = next(
+            (g for g in self._guesses(x, flat) if abs(self.number(g) - self.guide[x]) <= slack), None
         )
-        if (guess := next(close, None)) is None:
+        if guess is None:
             raise NoFormula("the extremal point solves an equation that has no closed form here")
-        self._set(x, sympy.Rational(guess))
+        self._set(x, guess)
+
+    def _guesses(self, x: Term, flat: bool) -> Iterator[Term]:
+        """Simple quotients of the kept names, and then simple fractions."""
+        integers = [y for y in self.kept if y.is_integer]
+        parts = [ONE, *self.kept, *(a - b for a, b in permutations(integers, 2) if self.number(a - b) > 0)]
+        parts += [1 - y for y in self.kept if not y.is_integer]
+        products = [sympy.Mul(*pair) for pair in combinations_with_replacement(parts[:7], 2)]
+        if self.kept and not flat:
+            yield from sorted(
+                {a / b for a in products for b in products}, key=lambda q: (sympy.count_ops(q), str(q))
+            )
+        yield from (sympy.Rational(Fraction(self.guide[x]).limit_denominator(d)) for d in (1, 2, 4, 12, 100))
 
     def _formulas(self, x: Term, chosen: Mapping[Term, Term], edges: list[Term]) -> Iterator[Term]:
         """The integer x in terms of the kept names, the likeliest first."""
@@ -261,13 +275,16 @@ class _Reading:
         yield from (a - b for a, b in permutations(known, 2))
         yield from (a + shift for a in known for shift in (-1, 1))
         yield from [sympy.Integer(here)] * (not self.kept)
-        neighbours = {
-            y: x + round(self.guide[y]) - here for y in self._open(self.integers) if y not in chosen
-        }
+        gaps = {y: round(self.guide[y]) - here for y in self._open(self.integers) if y not in chosen}
+        neighbours = {y: x + gap for y, gap in gaps.items() if abs(gap) <= 1}
         for edge in dict.fromkeys(
             e.xreplace(chosen).xreplace(neighbours) for e in edges if e.has(*neighbours)
         ):
-            if edge.has(x) and not edge.has(SMALL, LARGE) and edge.is_rational_function(x):
+            if (
+                edge.has(x)
+                and not edge.has(SMALL, LARGE, *gaps.keys() - {x})
+                and edge.is_rational_function(x)
+            ):
                 for root in (r for r in roots(edge, x) if not r.is_integer and r.free_symbols):
                     for rounded in (sympy.floor, sympy.ceiling) if abs(self.number(root) - here) < 2 else ():
                         yield rounded(root) + here - round(self.number(rounded(root)))
@@ -289,8 +306,10 @@ class _Reading:
             if size is x or chosen.get(size, ZERO).has(LARGE):
                 guide[LARGE] = guide[size] - self.number(low) + 1
         fitting = (f for f in self._formulas(x, chosen, edges) if math.isclose(estimate(f, guide), guide[x]))
-        key = tuple(chosen.values())
-        self._fitting[key], formulas = tee(self._fitting.get(key) or _distinct(fitting))
+        # In a family only the limit counts, so half of a size that grows is worth trying even if it is not x.
+        halves = [sympy.floor(chosen[size] / 2) for size in self.sizes if chosen.get(size, ZERO).has(LARGE)]
+        key, likeliest = tuple(chosen.values()), chain(islice(fitting, 1), halves, fitting)
+        self._fitting[key], formulas = tee(self._fitting.get(key) or _distinct(likeliest))
         for rank, formula in enumerate(islice(formulas, odd + 1)):
             yield from self.readings({**chosen, x: formula}, edges, odd - rank)
 
