@@ -1,6 +1,7 @@
 """Seeded expressions over givens whose domains may be empty, and points to try them at."""
 
 import random
+import re
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -221,3 +222,25 @@ def statuses(claim, tries, sizes=3):
 
 
 POINTS = [point for seed in range(60) if (point := random_point(random.Random(seed), HEADER))]
+
+
+def random_claim(seed):
+    """A claim with just the givens that it needs. Many are true, and most of those for plain reasons."""
+    rng = random.Random(seed)
+    a, b, c = (expression(rng, kind, rng.choice([1, 2, 2])) for kind in "RRC")
+    lines = rng.choice(
+        [
+            [f"show {a} <= {b}"],
+            [f"show {a} >= 0"],
+            [f"show {a} <= n + 1"],
+            [f"assume {c}", f"show {a} <= {b}"],
+            [f"assume {c}", f"show {expression(rng, 'C', 2)}"],
+            [f"show {c}"],
+        ]
+    )
+    needed = set(re.findall(r"\w+", " ".join(lines)))
+    for given in reversed(HEADER.givens):
+        if given.name in needed:
+            needed |= set(re.findall(r"\w+", given.text))
+            lines.insert(0, f"given {given.name} in {given.text}")
+    return read_claims("claim generated\n" + "\n".join(lines) + "\n")[0]

@@ -256,6 +256,15 @@ def test_an_induction_needs_a_least_value():
         )
 
 
+@pytest.mark.parametrize("values", [{"x": ["i", "1"], "c": "inf"}, {"x": ["i", "inf"], "c": "1"}])
+def test_a_fact_about_real_numbers_does_not_apply_to_infinity(values):
+    with pytest.raises(ProofError, match="a finite number is needed"):
+        check_proof(
+            claim("given n in 1..", "show n > 5"),
+            proof([use("fact", "simplex_markov", S="range(n)", **values)]),
+        )
+
+
 def test_sequences_cannot_stand_for_sets():
     values = {"R": "range(1)", "S": "range(n)", "F": "tuples(n, 2)"}
     with pytest.raises(ProofError, match="a set is needed"):
@@ -273,7 +282,8 @@ def test_sequences_cannot_stand_for_sets():
     ],
     ids=range(5),
 )
-def test_a_huge_term_is_refused(term):
+def test_a_huge_term_is_refused(term, monkeypatch):
+    monkeypatch.setattr("exactsearch.kernel.proof.checker.MAX_WORK", 100_000)
     with pytest.raises(ProofError, match=r"step 1 \(define\)"):
         check_proof(SQUARE, proof([{"rule": "define", "term": term}]))
 

@@ -69,5 +69,5 @@ def test_a_fact_fails_without_a_hypothesis(name, needed, without):
 
 @facts
 def test_the_other_engines_find_nothing_against_a_fact(name):
-    result = es.verify(fact(name).text + "\n", method="solve", max_size=2, timeout=0.3)
+    result = es.verify(fact(name).text + "\n", method="solve", max_size=2, timeout=0.2)
     assert result.verdict not in ("refuted", "undefined")

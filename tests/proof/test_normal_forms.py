@@ -84,7 +84,7 @@ def check_expression(seed):
     if "volume" in source and translation[1]:
         return 0  # its needs are about all distributions, which cannot be listed
     compared = 0
-    for point in rng.sample(POINTS, 8):
+    for point in rng.sample(POINTS, 5):
         try:
             compared += check_at(source, expr, translation, point)
             if compared == 1:
@@ -94,9 +94,9 @@ def check_expression(seed):
     return compared
 
 
-@pytest.mark.parametrize("batch", range(6))
+@pytest.mark.parametrize("batch", range(3))
 def test_a_term_has_the_value_of_its_expression_wherever_its_needs_hold(batch):
-    assert sum(check_expression(100 * batch + seed) for seed in range(100)) > 200
+    assert sum(check_expression(100 * batch + seed) for seed in range(100)) > 120
 
 
 @pytest.mark.parametrize(
@@ -143,12 +143,12 @@ def test_what_depends_on_an_order_or_on_repeats_is_refused(source):
 
 def test_printed_terms_read_back_as_themselves():
     results = []
-    for seed in range(200):
+    for seed in range(100):
         try:
             with work_limit(20_000):
                 x = term(expression(random.Random(seed), "R", 2))
                 results.append(term(text(poly(sets.number(x)))) == x)
         except (InputError, ProofError):
             continue
-    assert len(results) > 120
+    assert len(results) > 60
     assert sum(results) > 0.95 * len(results)

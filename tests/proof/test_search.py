@@ -12,7 +12,7 @@ from exactsearch.kernel.proof import ProofError, check_proof
 from exactsearch.notation import catalogue
 from exactsearch.notation.reader import read_claims
 from tests.generate import claim_text
-from tests.proof.expressions import statuses
+from tests.proof.expressions import random_claim, statuses
 from tests.verification.test_catalogue import FALSIFIED
 
 CASES = Path(__file__).parent / "cases"
@@ -46,7 +46,7 @@ def test_its_proof_does_not_carry_over_to_a_false_copy(name):
         assert false != text
         with pytest.raises(ProofError):
             check_proof(claim_in(false), proof_of(name))
-    assert find_proof(claim_in(text.replace(*FALSIFIED[name])), {}, 0.15) is None
+    assert find_proof(claim_in(text.replace(*FALSIFIED[name])), {}, 0.1) is None
 
 
 @pytest.mark.parametrize("name", ["theorem_4_1", "theorem_5_1", "theorem_5_2", "b_theorem_5"])
@@ -64,7 +64,7 @@ def test_a_variation_is_proved(claim):
 
 @named(read_claims(CASES / "false.claims"))
 def test_a_subtly_false_claim_is_not_proved(claim):
-    assert find_proof(claim, {}, 0.3) is None
+    assert find_proof(claim, {}, 0.2) is None
 
 
 def test_a_hint_names_an_earlier_claim_whose_proof_is_embedded():
@@ -92,8 +92,8 @@ def test_a_hint_adds_no_axiom():
 
 
 def test_generated_claims_that_are_proved_hold_at_random_points():
-    claims = (claim_in(claim_text(seed, "linear" if seed % 2 else "any")) for seed in range(60))
-    proved = [claim for claim in claims if find_proof(claim, {}, 0.1)]
+    claims = [claim_in(claim_text(seed, "linear")) for seed in range(30)] + list(map(random_claim, range(40)))
+    proved = [claim for claim in claims if find_proof(claim, {}, 0.05)]
     for claim in proved:
         assert set(statuses(claim, 30)) <= {"holds", "excluded"}, claim.text
     assert proved

@@ -48,8 +48,7 @@ def _search(claim: Claim, earlier: Mapping[str, tuple[Claim, Any]], seconds: flo
     search, goals = Search(claim, hints, seconds), []
 
     def refute(scope: Scope) -> None:
-        hypotheses = [formula for formula, line in scope.known.items() if line.serial < scope.start]
-        if not search.refute(scope, hypotheses, 0) or scope.contradiction is None:
+        if not search.reach(scope) or scope.contradiction is None:
             raise ProofError("no proof was found")
         goals.append(steps(scope.contradiction, scope.start))
 

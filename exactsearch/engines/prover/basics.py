@@ -69,7 +69,7 @@ def sharpen(pool: Pool) -> None:
 def extremes(pool: Pool) -> None:
     """A maximum is attained, and bounds each member in view."""
     for atom in pool.atoms("max", "min"):
-        members = any(v.args[0] is atom.bound[0].args[0] and not v.data[1] for v in pool.variables())
+        members = any(v.args[0] is atom.bound[0].args[0] for formula in pool.goal for v in formula.free)
         if (atom in pool.original or members) and pool.first_time("extreme", atom):
             pool.add(rules.define(atom))
 

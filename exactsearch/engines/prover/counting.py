@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Sequence
 from functools import partial
 
-from exactsearch.engines.prover.pool import Pool, function, replace, views
+from exactsearch.engines.prover.pool import Pool, View, function, replace, views
 from exactsearch.engines.prover.summing import monomial, varies, without
 from exactsearch.kernel.proof import atoms, logic, sets, signs, sums
 from exactsearch.kernel.proof.rules import Argument
@@ -100,28 +100,28 @@ def _per_draw(p: Poly, X: Term, f: Value) -> Poly:
     return add_up(terms)
 
 
+def _draw_weight(view: View, f: Term) -> tuple[Poly, Poly]:
+    """The weight of one draw f, in a sum over samples, and the rest of the sum's term."""
+    X = view.variable
+    product = next((a for a in view.body.atoms if a.op == "prod"), None)
+    if product is None:  # a count is over uniform draws
+        return atoms.inverse(sets.size(view.domain.args[0])), view.body
+    (i, *_), (factor,) = opened(product)
+    return replace(factor, poly(sets.entry(X, poly(i))).atoms[0], sets.value_of(f)), without(
+        view.body, product
+    )
+
+
 def sampling(pool: Pool) -> None:
-    for view in pool.views():
-        X = view.variable
-        product = next((a for a in view.body.atoms if a.op == "prod"), None)
-        if view.domain.op != "tuples" or product is None or not pool.first_time("sampling", view.atom):
-            continue
-        (points, s), ((i, *_), (factor,)) = view.domain.args, opened(product)
+    for view in [w for w in pool.views() if w.domain.op == "tuples" and pool.first_time("sampling", w.atom)]:
+        X, (points, s) = view.variable, view.domain.args
         f = sets.member(points)[0]
-        draw = sets.entry(X, poly(i))
-        weight = replace(factor, poly(draw).atoms[0], sets.value_of(f))
-        if not weight.free.isdisjoint([X, i]):
-            continue
-        rest = without(view.body, product)
-        pool.fact(
-            "independence",
-            S=points,
-            s=s,
-            w=function(weight, f),
-            x=function(_per_draw(rest, X, sets.value_of(f)), f),
-        )
-        if rest.atom and rest.atom.op == "indicator" and rest.atom.args[0].op in (">=", ">"):
-            _hoeffding(pool, rest.atom.args[0].args[0], X, f, weight)
+        weight, rest = _draw_weight(view, f)
+        if X not in weight.free:
+            x = function(_per_draw(rest, X, sets.value_of(f)), f)
+            pool.fact("independence", S=points, s=s, w=function(weight, f), x=x)
+            if rest.atom and rest.atom.op == "indicator" and rest.atom.args[0].op in (">=", ">"):
+                _hoeffding(pool, rest.atom.args[0].args[0], X, f, weight)
 
 
 def _hoeffding(pool: Pool, gap: Poly, X: Term, f: Term, weight: Poly) -> None:

@@ -90,7 +90,15 @@ def is_quantified(formula: Term) -> bool:
 
 
 class Pool:
-    def __init__(self, scope: Scope, goal: Sequence[Term], hypotheses: Sequence[Term], depth: int) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        goal: Sequence[Term],
+        hypotheses: Sequence[Term],
+        depth: int,
+        tick: Callable[[], None],
+    ) -> None:
+        self._tick = tick
         self.scope, self.goal, self.depth = scope, list(goal), depth
         self.hypotheses = list(dict.fromkeys([*goal, *hypotheses]))
         self.formulas: dict[Term, Guess | None] = {}
@@ -159,6 +167,7 @@ class Pool:
         wanted: Callable[[Term], object] = bool,
     ) -> None:
         """Guess that `term relation 0` for all values of the variables, and so for their sum."""
+        self._tick()
         if compare(term, relation) is logic.FALSE:
             return
         formula = compare(sums.summation(variables, term), relation)
@@ -193,6 +202,7 @@ class Pool:
         functions = {name: x if callable(x) else function(x) for name, x in values.items()}
         added = False
         for show in shows or range(1, len(claim.shows) + 1):
+            self._tick()
             try:
                 line = rules.apply(claim, show, functions, rule, before)
             except ProofError:

@@ -18,7 +18,8 @@ from exactsearch.notation.tree import Claim
 
 Proposer = Callable[[Pool], None]
 
-MAX_GUESSES = 12
+MAX_GUESSES = 12  # in one stage
+MAX_QUESTIONS = 80  # for one goal, so that a hopeless search ends early on any machine
 
 STRUCTURE: list[Proposer] = [
     summing.telescopes,
@@ -69,11 +70,17 @@ class Search:
         self.claim, self.hints = claim, hints
         self.deadline = time.monotonic() + seconds
         self.size: Term | None = None  # a proof has one induction
+        self.questions = 0
         self.arithmetic = Arithmetic(self.tick)
 
     def tick(self) -> None:
         if time.monotonic() > self.deadline:
             raise OutOfTime
+
+    def reach(self, scope: Scope) -> bool:
+        """Prove one of the claim's goals, whose negation this scope supposes."""
+        self.questions = 0
+        return self.refute(scope, [f for f, line in scope.known.items() if line.serial < scope.start], 0)
 
     def refute(self, scope: Scope, hypotheses: Sequence[Term], depth: int, splits: int = 3) -> bool:
         """Reach a contradiction from what this scope adds, and from those hypotheses that bear on it."""
@@ -89,7 +96,7 @@ class Search:
             cases = open_cases(scope, formula) if formula.op == "or" else []
             if 1 < len(cases) <= 4 and depth == 0 and not is_quantified(formula):
                 return self._by_cases(scope, goal, formula, hypotheses, depth, splits)
-        pool = Pool(scope, goal, _relevant(goal, hypotheses) if depth else hypotheses, depth)
+        pool = Pool(scope, goal, _relevant(goal, hypotheses) if depth else hypotheses, depth, self.tick)
         if self._staged(pool):
             scope.contradiction = Line(
                 logic.FALSE, "conflict", (*filter(None, [scope.contradiction]), *pool.witnesses)
@@ -154,6 +161,9 @@ class Search:
     def _attempt(self, pool: Pool, integers: bool = False) -> bool:
         for _ in range(MAX_GUESSES):
             self.tick()
+            self.questions += 1
+            if self.questions > MAX_QUESTIONS:
+                raise OutOfTime
             formulas = list(pool.formulas)
             advice = oracle.ask(formulas + oracle.evident_bounds(formulas), integers)
             if advice.core is None:

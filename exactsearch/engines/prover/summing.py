@@ -128,6 +128,11 @@ def markov(pool: Pool) -> None:
                 show, mentions = [1 + (relation == ">")], partial(_mentions, atom)
                 if len(variables) > 1 or not pool.apply(fact("markov"), "fact", arguments, show, mentions):
                     pool.termwise(variables, weight * (x - c * poly(switch)))
+            if relation != "==" and signs.sign(
+                -gap.split(varies(variables))[0]
+            ):  # most terms are below a threshold
+                for x, c in _thresholds(-gap, variables):
+                    pool.termwise(variables, weight * (x - c * (1 - poly(switch))))
 
 
 def _thresholds(gap: Poly, variables: Sequence[Term]) -> Iterator[tuple[Poly, Poly]]:

@@ -24,6 +24,7 @@ from exactsearch.kernel.proof.terms import (
     make,
     multiply,
     poly,
+    rank,
 )
 
 SMALL = 16
@@ -31,7 +32,7 @@ SMALL = 16
 
 def _by_cases(function: Callable[[Poly], Poly], p: Poly) -> Poly | None:
     """Apply a function to each branch of a piecewise term."""
-    switch = min((a for a in p.atoms if a.op == "indicator"), key=lambda a: a.key, default=None)
+    switch = min((a for a in p.atoms if a.op == "indicator"), key=rank, default=None)
     if switch is None:
         return None
     rows = p.by_power(switch)

@@ -263,13 +263,9 @@ def contains(where: Value, x: Value) -> Term:
         case "range":
             return contains(interval(args[0], args[1] - 1, whole=True), x)
         case "interval":
-            ends = zip((1, -1), args, where.data[1:], strict=True)
-            tests = [
-                compare((number(x) - a) * s, ">=" if c else ">") for s, a, c in ends if a is not UNBOUNDED
-            ]
-            return both(
-                compare(number(x) - atoms.floor(number(x)), "==") if where.data[0] else logic.TRUE, *tests
-            )
+            p, ends = number(x), zip((1, -1), args, where.data[1:], strict=True)
+            tests = [compare((p - a) * s, ">=" if c else ">") for s, a, c in ends if a is not UNBOUNDED]
+            return both(compare(p - atoms.floor(p), "==") if where.data[0] else logic.TRUE, *tests)
         case "subsets":
             return subset(x, args[0])
         case "choose":

@@ -16,6 +16,7 @@ from exactsearch.kernel.proof.terms import (
     Term,
     add_up,
     from_monomial,
+    rank,
     shape,
 )
 
@@ -106,7 +107,7 @@ def sign(p: Poly) -> int:
     if common:
         return min(monomial_sign(common), sign(rest))
     # Bounds mention only shallower atoms, so expanding about a bound of the deepest one comes to an end.
-    atom = max(p.atoms, key=lambda a: (a.depth, a.key))
+    atom = max(p.atoms, key=rank)
     rows = p.by_power(atom) if bounds(atom) else {}
     for bound in bounds(atom) if max(rows, default=0) <= 8 else ():
         # With atom = value + side*u and u >= 0, it is enough that each coefficient of u is at least 0.

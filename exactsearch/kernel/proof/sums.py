@@ -21,6 +21,7 @@ from exactsearch.kernel.proof.terms import (
     make,
     multiply,
     poly,
+    rank,
 )
 
 
@@ -78,13 +79,13 @@ def _eliminate(v: Term, m: Monomial) -> Poly | None:
         known = sets.domain_of(part)
         if point == x and v not in part.free and known and known.op == "choose" and known.args[0] is where:
             return rest * sets.size(part)  # a member of subsets(S, k) has k points
-    for atom, _ in varying:
-        if atom.op == "indicator" and atom.args[0].op == "==" and where.op == "subsets":
+    for atom in sorted((a for a, _ in varying if a.op == "indicator" and a.args[0].op == "=="), key=rank):
+        if where.op == "subsets":
             for k in _solutions(atom.args[0].args[0], sets.size(v), v):  # only the sets of size k count
                 t = sets.variable(sets.domain("choose", where.args[0], k))
                 others = from_monomial(item for item in m if item[0] is not atom)
                 return summation([t], substitution.substitute(others, {v: t}))
-        if atom.op == "indicator" and atom.args[0].op == "==" and where.op == "range":
+        if where.op == "range":
             for only in _solutions(atom.args[0].args[0], x, v):  # a single term is not 0
                 term: Poly = substitution.substitute(from_monomial(m), {v: only})
                 return term * logic.indicator(sets.contains(where, only))

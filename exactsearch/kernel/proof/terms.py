@@ -137,6 +137,14 @@ def shape(x: Value) -> str:
     return digest(x, {v: "?" for v in x.free if v.data[1]}, 0)
 
 
+def rank(atom: Term) -> tuple[int, str, str]:
+    """An order on atoms, the deepest last, that hardly depends on which new variables they were given."""
+    if "rank" not in atom.memo:
+        atom.memo["rank"] = atom.depth, shape(atom), atom.key
+    found: tuple[int, str, str] = atom.memo["rank"]
+    return found
+
+
 @lru_cache(maxsize=1 << 13)
 def times(a: Monomial, b: Monomial) -> Monomial:
     powers = dict(a)
