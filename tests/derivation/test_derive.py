@@ -135,8 +135,9 @@ def test_keeping_an_unknown_name_is_a_located_error(tmp_path):
     assert "goal.claims:4:23: `m` is not a `given`" in run.stderr
 
 
-def test_a_search_that_has_no_time_is_stopped():
-    found = es.derive(KNOWN, name="bias_slope", timeout=0.001)
+def test_a_search_that_would_not_end_is_stopped():
+    lines = "given a, b, c, d, e, x in (0, 1); solve (a + b + c + d + e + x)^400 + x <= 1 for x"
+    found = es.derive(block(lines), timeout=2)
     assert (found.formula, found.verdict, found.reason) == (None, "unknown", "time ran out")
 
 
