@@ -127,7 +127,7 @@ class Schedule:
     def _first_look(self) -> None:
         """Cheap refutations come before the prover: the smallest sizes, then structured cases at larger ones."""
         search, started = self.search, time.monotonic()
-        seconds = min(FIRST_LOOK / (4 if search.claim.within else 1), search.options.timeout / 10)
+        seconds = min(FIRST_LOOK / (10 if search.claim.within else 1), search.options.timeout / 10)
         lanes = [lane for lane in self.lanes if not isinstance(lane, Climbing)]
         for steps in count():
             stop = min(self.deadline, started + seconds * (1 if steps >= FIRST_STEPS else 3))
@@ -135,7 +135,7 @@ class Schedule:
             if time.monotonic() >= stop or not ready or self._is_done(False):
                 break
             lane = min(ready, key=lambda lane: lane.spent / lane.share)
-            if lane.step(min(self.deadline, time.monotonic() + seconds)).stalled:
+            if lane.step(min(self.deadline, time.monotonic() + max(seconds, 0.1))).stalled:
                 lanes.remove(lane)
         stop = time.monotonic() + 2 * seconds
         while time.monotonic() < stop and not self._is_done(False) and search.ladder.last is None:
