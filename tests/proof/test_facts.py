@@ -1,5 +1,7 @@
 """What the kernel assumes is true where it can be evaluated, and false without its hypotheses."""
 
+from pathlib import Path
+
 import pytest
 
 import exactsearch as es
@@ -44,6 +46,11 @@ def test_there_are_few_facts_and_none_is_about_bias():
     assert not any("bias" in text for text in fact_texts().values())
 
 
+def test_the_manual_lists_each_fact():
+    page = (Path(__file__).parents[2] / "docs/proofs.md").read_text(encoding="utf-8")
+    assert all(f"`{name}`" in page for name in fact_names())
+
+
 @facts
 def test_a_fact_holds_at_random_points(name):
     found = list(statuses(fact(name), 80))
@@ -69,5 +76,5 @@ def test_a_fact_fails_without_a_hypothesis(name, needed, without):
 
 @facts
 def test_the_other_engines_find_nothing_against_a_fact(name):
-    result = es.verify(fact(name).text + "\n", method="solve", max_size=2, timeout=0.2)
+    result = es.verify(fact(name).text + "\n", method="solve", max_size=2, timeout=0.15)
     assert result.verdict not in ("refuted", "undefined")

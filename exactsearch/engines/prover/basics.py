@@ -13,13 +13,14 @@ from exactsearch.kernel.proof.atoms import inverse
 from exactsearch.kernel.proof.printer import new_names
 from exactsearch.kernel.proof.terms import Poly, Term, Value, poly
 
+LIMIT = Fraction(10) ** 300
 DEFINED = ("indicator", "abs", "inverse", "sqrt", "floor", "binomial", "entry", "ln", "exp")
 
 
 def _enclose(pool: Pool, p: Poly, digits: int) -> None:
     """Bound a constant by rationals with this many significant digits."""
     ends = definitions.constant_ends(p)
-    if ends is not None and (size := max(map(abs, ends))):
+    if ends is not None and 1 / LIMIT < (size := max(map(abs, ends))) < LIMIT:
         order = len(str(math.floor(size))) if size >= 1 else 1 - len(str(math.floor(1 / size)))
         unit = Fraction(10) ** (order - digits)
         low, high = (math.ceil(ends[0] / unit) - 1) * unit, (math.floor(ends[1] / unit) + 1) * unit

@@ -106,6 +106,19 @@ def exponentials(pool: Pool) -> None:
                 pool.fact("exponential_convex", x=x, y=y)
 
 
+def least_exponents(pool: Pool) -> None:
+    """Compare each exponential with its value where the variables are least."""
+    for atom in pool.fresh("least", "exp"):
+        x = least = atom.args[0]
+        for v in (a for a in x.atoms if a.op == "var"):
+            lows = [bound.value for bound in signs.bounds(v) if bound.side > 0]
+            lows += [poly(v) - f.args[0] for f in pool.hypotheses if f.op == ">="]
+            if constants := [low.constant for low in lows if low.constant]:
+                least = add_up(c * poly(max(constants)) ** e for e, c in least.by_power(v).items() if e >= 0)
+        if least != x:
+            pool.fact("exponential_convex", 1, x=x, y=least)
+
+
 def _pair(u: Poly, v: Poly) -> Argument:
     return lambda i: u + (v - u) * i
 

@@ -110,29 +110,33 @@ def _links(pool: Pool, atom: Term, formula: Term) -> bool:
     return atom in found and all(a.op != "sum" or a in present or a.depth < atom.depth for a in found)
 
 
-def _mentions(atom: Term, formula: Term) -> bool:
-    return atom in oracle.unknowns([formula])
+def _mentions(p: Poly, formula: Term) -> bool:
+    return set(p.atoms) <= set(oracle.unknowns([formula]))
 
 
 def markov(pool: Pool) -> None:
     """Bound the weight of the terms above a threshold by the mean, or by the mean square."""
     for atom in [a for a in pool.fresh("markov", "sum") if a in pool.original]:
         variables, (body,) = opened(atom)
-        v = variables[0]
-        for switch in (a for a in body.atoms if a.op == "indicator" and a.args[0].op in logic.RELATIONS):
-            weight, relation, gap = without(body, switch), switch.args[0].op, switch.args[0].args[0]
-            if relation == "==":
-                gap *= signs.orient(gap.split(varies(variables))[0])[0]
-            for x, c in _thresholds(gap, variables):
-                arguments = {"S": v.args[0], "w": function(weight, v), "x": function(x, v), "c": c}
-                show, mentions = [1 + (relation == ">")], partial(_mentions, atom)
-                if len(variables) > 1 or not pool.apply(fact("markov"), "fact", arguments, show, mentions):
-                    pool.termwise(variables, weight * (x - c * poly(switch)))
-            if relation != "==" and signs.sign(
-                -gap.split(varies(variables))[0]
-            ):  # most terms are below a threshold
-                for x, c in _thresholds(-gap, variables):
-                    pool.termwise(variables, weight * (x - c * (1 - poly(switch))))
+        switches = [a for a in body.atoms if a.op == "indicator" and a.args[0].op in logic.RELATIONS]
+        for switch in switches:
+            for weight in dict.fromkeys([without(body, switch), without(body, *switches)]):
+                _markov(pool, variables, weight, switch)
+
+
+def _markov(pool: Pool, variables: Sequence[Term], weight: Poly, switch: Term) -> None:
+    v, relation, gap = variables[0], switch.args[0].op, switch.args[0].args[0]
+    side = signs.orient(gap.split(varies(variables))[0])[0]
+    mentions = partial(_mentions, sums.summation(variables, weight * poly(switch)))
+    for x, c in _thresholds(gap * side if relation == "==" else gap, variables):
+        arguments = {"S": v.args[0], "w": function(weight, v), "x": function(x, v), "c": c}
+        if len(variables) > 1 or not pool.apply(
+            fact("markov"), "fact", arguments, [1 + (relation == ">")], mentions
+        ):
+            pool.termwise(variables, weight * (x - c * poly(switch)))
+    if relation != "==" and side < 0:  # most terms are below the threshold
+        for x, c in _thresholds(-gap, variables):
+            pool.termwise(variables, weight * (x - c * (1 - poly(switch))))
 
 
 def _thresholds(gap: Poly, variables: Sequence[Term]) -> Iterator[tuple[Poly, Poly]]:
@@ -366,6 +370,16 @@ def _on_integers(view: View) -> Poly:
     return view.at(poly(sets.variable(sets.interval(whole=True), "#any")))
 
 
+def _closed_form(view: View) -> tuple[int, Poly] | None:
+    """The line of `power_sums` for this term, and the ratio if it is a geometric series."""
+    atom, i = view.body.atom, poly(view.variable)
+    if view.body.atoms == (view.variable,) and (degree := monomial(view.body)[0][1]) in (1, 2, 3):
+        return degree, ZERO
+    if atom is not None and atom.op == "power" and atom.args[1] == i:
+        return 4, atom.args[0]
+    return (4, view.at(ONE)) if all(a.op == "exp" for a in view.body.atoms) else None
+
+
 def ranges(pool: Pool) -> None:
     """Relate the sums of one term over several ranges; write out short ones, and those of powers."""
     found = _ranged(pool)
@@ -374,9 +388,9 @@ def ranges(pool: Pool) -> None:
         if (length := (high - low).constant) is not None and length <= 8:
             for i in range(int(length)) if pool.first_time("short", _on_integers(view), low) else ():
                 _split(pool, view, low, low + i, low + i + 1)
-        if view.body.atoms == (view.variable,):
+        if closed := _closed_form(view):
             for end in (low, high):
-                pool.fact("power_sums", monomial(view.body)[0][1], n=end)
+                pool.fact("power_sums", closed[0], n=end, x=closed[1])
             if low != ZERO:
                 _split(pool, view, ZERO, low, high)
     for a, b in itertools.permutations(found, 2):
