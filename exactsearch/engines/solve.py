@@ -18,7 +18,7 @@ from exactsearch.engines.smtlib import Query
 from exactsearch.engines.task import Findings, Task
 from exactsearch.exact import real
 from exactsearch.exact.real import Number
-from exactsearch.kernel.witness import write_point
+from exactsearch.kernel.witness import denominator, write_point
 
 IDENTITIES = "exact polynomial identities"
 FIRST_LOOK = 0.8
@@ -94,6 +94,8 @@ class _Solver:
 
     def _shrink(self, instance: Instance, formula: Formula, values: Values) -> None:
         task, known = self.task, self.findings.candidate
+        if len(values) <= 4 and denominator(task.claim, instance.point(values)) <= 12:
+            return  # enumeration tries each coarser grid, and that is quicker
         brief = replace(task, deadline=min(task.deadline, time.monotonic() + 1))
         try:
             hunt.shrink(brief, self.findings, instance, formula, values)
