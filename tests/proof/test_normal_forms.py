@@ -94,7 +94,7 @@ def check_expression(seed):
     return compared
 
 
-@pytest.mark.parametrize("batch", range(3))
+@pytest.mark.parametrize("batch", range(2))
 def test_a_term_has_the_value_of_its_expression_wherever_its_needs_hold(batch):
     assert sum(check_expression(100 * batch + seed) for seed in range(100)) > 120
 

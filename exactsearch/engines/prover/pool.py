@@ -193,7 +193,7 @@ class Pool:
         wanted: Callable[[Term], object] = bool,
         before: Term | None = None,
     ) -> bool:
-        """Add the wanted instances of a claim. Premises about all points are left to be proved when needed."""
+        """Add the wanted instances of a claim. Premises about all points are proved only when needed."""
         values = {name: poly(x) if isinstance(x, int) else x for name, x in arguments.items()}
         if not any(map(callable, values.values())) and not self.first_time(
             claim.text, *shows, *values.items()

@@ -47,7 +47,7 @@ def _numerators(x: Expr) -> Iterator[Expr]:
 
 
 class Translator(Measures):
-    """`_read_op` gets a node as it stands, `_fold_op` its argument's entries, and `_apply_op` its arguments."""
+    """`_read_op` gets a node, `_fold_op` its argument's entries, and `_apply_op` its arguments."""
 
     def __init__(self, defined: bool = False) -> None:
         super().__init__(defined)
