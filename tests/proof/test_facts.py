@@ -53,7 +53,7 @@ def test_the_manual_lists_each_fact():
 
 @facts
 def test_a_fact_holds_at_random_points(name):
-    found = list(statuses(fact(name), 60))
+    found = list(statuses(fact(name), 80))
     assert set(found) <= {"holds", "excluded"}
     assert found.count("holds") >= 10
 
