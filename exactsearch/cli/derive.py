@@ -16,7 +16,8 @@ def _show(result: "Derived", *, latex: bool, claims: bool) -> None:
     block = result.derivation
     title = f" ({block.title})" if block.title else ""
     note = "" if result.standing == "met" or not block.expect else f"  (expected {block.expect})"
-    click.secho(printable(f"{result.name}{title}: {result.verdict}{note}"), bold=True)
+    extent = f" ({result.extent})" if result.extent and result.verdict != "proved" else ""
+    click.secho(printable(f"{result.name}{title}: {result.verdict}{extent}{note}"), bold=True)
     lines = result.details() + [f"LaTeX: {result.latex}"] * (latex and result.latex is not None)
     for support in result.support if claims else ():
         lines += ["", *support.claim.text.split("\n")] if support.claim else []

@@ -5,13 +5,14 @@ These texts are all that ties a verdict to a formula, so nothing here depends on
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from exactsearch.derivation.proposal import Case, NoFormula, Proposal
 from exactsearch.notation.functions import FUNCTIONS
-from exactsearch.notation.reader import read
+from exactsearch.notation.reader import read_claims, read_derivations
 from exactsearch.notation.source import Source
 from exactsearch.notation.syntax import Syntax
 from exactsearch.notation.tree import Claim, Derivation, Given
@@ -87,24 +88,24 @@ def _membership(given: Given, domain: Syntax, row: str) -> str:
 
 
 class _Writer:
-    def __init__(self, derivation: Derivation) -> None:
-        self.derivation, self.lines = derivation, list(_lines(derivation))
+    """A claim's scope runs at least as far as `reaches` says."""
+
+    def __init__(self, derivation: Derivation, reaches: Mapping[str, int] | None = None) -> None:
+        self.derivation, self.lines, self.reaches = derivation, list(_lines(derivation)), reaches or {}
         self.goal = f"({goal_syntax(derivation).text})"
 
     def claim(self, role: str, lines: Iterable[str], sizes: Mapping[str, int]) -> Claim:
         """`sizes` has the least value of each size that the lines leave free."""
         derivation, lines = self.derivation, list(lines)
         reach = SIZES[min(len(sizes), len(SIZES)) - 1]
-        limits = {name: max(reach, low + 3) for name, low in sizes.items()}
+        limits = {name: max(reach, low + 3, self.reaches.get(name, 0)) for name, low in sizes.items()}
         given = {line.split()[1] for line in lines if line.startswith("given ")}
         limits |= {name: high for name, high in derivation.within if name in given}
         within = [*(f"{name} <= {high}" for name, high in limits.items()), f"grid {derivation.grid or GRID}"]
         text = "\n    ".join(
             [f"claim {derivation.name[:180]}__{role}", *lines, f"within {', '.join(within)}"]
         )
-        claim = read(Source(text, f"<{role} of {derivation.name}>"))[0]
-        assert isinstance(claim, Claim)
-        return claim
+        return read_claims(Source(text, f"<{role} of {derivation.name}>"))[0]
 
     def sizes(self, *, kept: bool) -> dict[str, int]:
         return {
@@ -144,10 +145,11 @@ def definedness(derivation: Derivation) -> Claim:
     return writer.everywhere("definedness", f"{writer.goal} == {writer.goal}")
 
 
-def supporting(derivation: Derivation, proposal: Proposal) -> list[Claim]:
+def supporting(derivation: Derivation, proposal: Proposal, reaches: Mapping[str, int]) -> list[Claim]:
     """If all of these hold, the proposal is right."""
-    assert proposal.formula is not None
-    writer, formula = _Writer(derivation), f"({proposal.formula.text})"
+    sizes = [pair for case in proposal.cases for pair in extremal_sizes(derivation, case).items()]
+    reaches = {**reaches, **{name: int(size) + 1 for name, size in sorted(sizes) if size < math.inf}}
+    writer, formula = _Writer(derivation, reaches), f"({proposal.answer.text})"
     goal = writer.goal
     if derivation.goal == "simplify":
         return [writer.everywhere("identity", f"{goal} == {formula}")]
@@ -165,6 +167,20 @@ def supporting(derivation: Derivation, proposal: Proposal) -> list[Claim]:
     return claims
 
 
+def by_size(derivation: Derivation) -> Derivation:
+    """The block with its sizes kept too, and so the names that their domains use."""
+    kept = {*derivation.keeping, *derivation.sizes}
+    for given in reversed(derivation.givens):
+        kept |= {name for end in given.args for name in end.free if given.name in kept}
+    return replace(derivation, keeping=tuple(g.name for g in derivation.givens if g.name in kept))
+
+
+def extremal_sizes(derivation: Derivation, case: Case) -> dict[str, float]:
+    """The value that a case gives each size that is not kept; inf if that is not one number."""
+    texts = {name: case.extremal.values[name] for name in derivation.sizes if name not in derivation.keeping}
+    return {name: int(text) if text.lstrip("-").isdecimal() else math.inf for name, text in texts.items()}
+
+
 def fixed_at(derivation: Derivation, values: Mapping[str, str]) -> Derivation:
     """The block with these values, in the notation, for its kept names."""
     lines = [
@@ -172,6 +188,4 @@ def fixed_at(derivation: Derivation, values: Mapping[str, str]) -> Derivation:
         for line in _lines(derivation)
     ]
     goal = f"{derivation.goal} {goal_syntax(derivation).text}"
-    result = read(Source("\n    ".join([f"derive {derivation.name}", *lines, goal])))[0]
-    assert isinstance(result, Derivation)
-    return result
+    return read_derivations(Source("\n    ".join([f"derive {derivation.name}", *lines, goal])))[0]

@@ -36,6 +36,12 @@ class Proposal:
     where: str | None = None
     cases: tuple[Case, ...] = ()
 
+    @property
+    def answer(self) -> Formula:
+        if self.formula is None:
+            raise NoFormula("the search gave no formula")
+        return self.formula
+
 
 Lessons = tuple[dict[str, Any], ...]
 """The points, written as witnesses are, at which earlier proposals failed."""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, NoReturn, overload
 
-from exactsearch.errors import InputError
+from exactsearch.errors import InputError, Undecided
 from exactsearch.exact import real
 from exactsearch.exact.dist import Dist
 from exactsearch.kernel.cases import Point, judge
@@ -28,6 +29,7 @@ from exactsearch.verification.result import (
 )
 
 Outcome = Literal["identity", "equivalent", "attained", "approached", "unbounded", "infeasible", "none"]
+LONGEST_VALUE = 60
 _WORDS = {"maximize": ("maximum of ", "supremum of "), "minimize": ("minimum of ", "infimum of ")}
 
 
@@ -59,7 +61,12 @@ class Value:
 
     def __str__(self) -> str:
         place = ", ".join(f"{name} = {x}".replace("'", "") for name, x in self.at.items())
-        return f"{place + ': ' if place else ''}{self.value}  ({self.verdict or 'numerical, not verified'})"
+        value, note = self.value, self.verdict or "numerical, not verified"
+        if len(value) > LONGEST_VALUE:
+            value, note = f"{value[:LONGEST_VALUE]}...", f"shortened; {note} in `values`"
+            with suppress(InputError, Undecided, TypeError, ValueError):
+                value = f"about {real.decimal_text(evaluate(parse_expression(self.value, {}), {}))}"
+        return f"{place + ': ' if place else ''}{value}  ({note})"
 
 
 @dataclass(frozen=True, repr=False)
@@ -138,13 +145,31 @@ class Derived(Shown):
 
     @property
     def headline(self) -> str:
-        """The goal with its answer."""
+        """The goal with its answer, and the limits of that unless it is proved."""
+        if self.outcome == "infeasible":
+            return f"infeasible at {self.extent}; not settled beyond" if self.extent else "infeasible"
+        if self.formula is None:
+            return "no formula"
+        return self._answer + (f"  ({self._caveat})" if self._caveat else "")
+
+    @property
+    def _caveat(self) -> str:
+        if self.verdict == "unknown":
+            return "a conjecture"
+        if self.verdict == "proved":
+            return ""
+        limits = [f"for {self.extent}"] * bool(self.extent) + ["on a grid"] * (self.verdict == "checked")
+        free = [name for name in self.scope or {} if name not in self.derivation.keeping]
+        is_extreme = self.derivation.goal in _WORDS and self.outcome != "unbounded"
+        passing = f"; a larger {' or '.join(free)} may pass it" if free and is_extreme else ""
+        return f"shown only {', '.join(limits)}{passing}" if limits else ""
+
+    @property
+    def _answer(self) -> str:
         goal = self.derivation.goal
         asked = next(
             line.body.text for line in self.derivation.block.lines if line.word == goal and line.body
         )
-        if self.formula is None:
-            return "infeasible" if self.outcome == "infeasible" else "no formula"
         if goal == "solve":
             return f"{asked}  iff  {self.formula}"
         words = _WORDS.get(goal, ("", ""))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from exactsearch.derivation import claims, searches
+from exactsearch.derivation import claims, far, searches
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.derivation.result import Derived, DerivedResults, Value
 from exactsearch.errors import InputError, NotationError, Undecided, Undefined, printable
@@ -26,6 +27,9 @@ from exactsearch.verification.session import verify_each
 ROUNDS = 4
 # Shares of a block's time: the most for one search, and for verifying one proposal.
 SEARCHING, VERIFYING = 0.7, 0.45
+# For the sizes near a claim's constants, a share of the time; for other far sizes, seconds.
+NAMED, GROWING = 0.15, 0.25
+STRETCHING = 20  # seconds, at most, for a scope that is stretched to a far size
 _FAILED = ("refuted", "undefined")
 
 
@@ -33,6 +37,40 @@ def weakest(results: Sequence[Result]) -> str:
     """A supporting claim that is not positive, a vacuous one included, establishes nothing."""
     verdicts = [result.verdict for result in results]
     return min(verdicts, key=POSITIVE.index) if verdicts and set(verdicts) <= set(POSITIVE) else "unknown"
+
+
+def _demands(derivation: Derivation, proposal: Proposal) -> list[dict[str, float]]:
+    """For each supporting claim, how far its scope must run in each name for it to say anything of the goal.
+
+    Finitely many terms say nothing of a limit. Nor is a bound on small sizes of use if the extreme is said
+    to lie at a larger one.
+    """
+    bound: dict[str, float] = {}
+    for case in proposal.cases if proposal.outcome != "unbounded" else ():
+        for name, size in claims.extremal_sizes(derivation, case).items():
+            bound[name] = max(size, bound.get(name, size))
+    families = (case.extremal for case in proposal.cases)
+    return [bound, *({e.parameter: math.inf} if e.parameter else {} for e in families)]
+
+
+def _falls_short(result: Result, demand: Mapping[str, float]) -> bool:
+    """A real parameter is covered by any verdict but `checked`, which has seen only a grid of its values."""
+    if result.verdict == "proved" or result.claim is None:
+        return False
+    scope = result.scope or {}
+    return any(
+        scope.get(name, [-math.inf])[-1] < reach
+        if name in result.claim.sizes
+        else result.verdict != "proved-in-scope"
+        for name, reach in demand.items()
+    )
+
+
+def _refutation(proposal: Proposal, result: Result) -> str:
+    place = f" {result.extent}" if result.extent else ""
+    if proposal.formula is None:
+        return f"the assumptions can be met{place}, but no formula was found"
+    return f"a formula that fits the cases searched fails{place}"
 
 
 class _Attempt:
@@ -54,18 +92,23 @@ class _Attempt:
         except workers.WorkerLost as lost:
             raise NoFormula("time ran out" if lost.late else str(lost)) from None
 
+    def confined(self, claim: Claim) -> dict[str, tuple[int, int]]:
+        names = {given.name for given in claim.givens}
+        return {name: ends for name, ends in self.options.sizes.items() if name in names}
+
     def check(self, claim: Claim, seconds: float, method: str | None = None) -> Result:
         if seconds <= 0:
             return Result(claim.name, "unknown", reason="time ran out", claim=claim)
-        names = {given.name for given in claim.givens}
-        sizes = {name: ends for name, ends in self.options.sizes.items() if name in names}
+        sizes = self.confined(claim)
         options = replace(self.options, timeout=seconds, sizes=sizes, method=method or self.options.method)
         (result,) = verify_each([claim], options)
         return result
 
     def verify(self, supporting: Sequence[Claim]) -> list[Result]:
         """It stops at the first claim that fails."""
-        stop = min(self.deadline, time.monotonic() + VERIFYING * self.options.timeout)
+        stop = min(
+            self.deadline - GROWING * len(supporting), time.monotonic() + VERIFYING * self.options.timeout
+        )
         results: list[Result] = []
         for done, claim in enumerate(supporting):
             results.append(self.check(claim, (stop - time.monotonic()) / (len(supporting) - done)))
@@ -84,25 +127,60 @@ class _Attempt:
                 results[i] = results[i] if again.verdict == "unknown" else again
         return results
 
+    def examine(self, proposal: Proposal, lessons: Lessons) -> list[Result]:
+        """The results of its claims, of which the last is a failure if any is."""
+        supporting = self.claims(proposal)
+        # A fit most often fails near a constant of the block, and that is found sooner than a proof.
+        for claim in supporting:
+            sizes, seconds = far.named_sizes(claim), min(self.left / 3, NAMED * self.options.timeout, 5)
+            if (
+                sizes
+                and (failure := far.failure(claim, [3, *sizes], self.confined(claim), seconds)) is not None
+            ):
+                return [failure]
+        results = self.verify(supporting)
+        # A case that starts at a far size has no values in the usual scope, which is then stretched to it.
+        reaches = {x: max(p.get(x, 0) for p in lessons) + 1 for x in self.derivation.sizes if lessons}
+        for i in (i for i, result in enumerate(results) if reaches and result.verdict == "vacuous"):
+            again = self.check(self.claims(proposal, reaches)[i], min(self.left * 0.8, STRETCHING))
+            if again.verdict in _FAILED:
+                return [again]
+            results[i] = again if again.verdict in POSITIVE else results[i]
+        if results[-1].verdict in _FAILED:
+            return results
+        for i, demand in enumerate(_demands(self.derivation, proposal)):
+            claim = supporting[i]
+            if _falls_short(results[i], demand) and self.options.method not in ("auto", "prove"):
+                options = Options(method="prove", timeout=max(0.1, min(self.left / 2, 10)))
+                (proof,) = verify_each([claim], options)
+                results[i] = proof if proof.verdict == "proved" else results[i]
+            if results[i].verdict != "proved":
+                failure = far.failure(claim, far.GROWING, self.confined(claim), min(self.left, GROWING))
+                if failure is not None:
+                    return [failure]
+        return results
+
     def run(self) -> Derived:
         lessons: Lessons = ()
         failed: list[Proposal] = []
-        reason = "each formula that was found is false"
+        reasons: list[str] = []
         try:
             while len(failed) < ROUNDS and (proposal := self.search(searches.propose, lessons)) not in failed:
-                infeasible = proposal.outcome == "infeasible"
-                results = self.verify(self.claims(proposal))
-                last = results[-1]
+                results = self.examine(proposal, lessons)
+                if proposal.formula and results[0].verdict == "vacuous" and not failed:
+                    proposal = Proposal("infeasible")  # the search meets assumptions only to a tolerance
+                    results = self.examine(proposal, lessons)
+                infeasible, last = proposal.outcome == "infeasible", results[-1]
                 if last.verdict not in _FAILED:
                     return self.infeasible(last) if infeasible else self.accepted(proposal, results)
                 if self.is_undefined(last):
                     return self.undefined(last)
-                reason = "no extremal case was found" if infeasible else reason
+                reasons = [_refutation(proposal, last)]
                 failed.append(proposal)
                 lessons += (last.witness or {},)
         except NoFormula as problem:
-            reason = str(problem)
-        return self.without_formula(reason)
+            reasons.append(str(problem))
+        return self.without_formula("; ".join(reasons))
 
     def without_formula(self, reason: str) -> Derived:
         """A search also fails if the block is undefined somewhere, and that is then the better answer."""
@@ -117,11 +195,11 @@ class _Attempt:
         reason = "the goal or an assumption has no value at a point that is reached"
         return replace(self.nothing, verdict="undefined", support=(result,), reason=reason)
 
-    def claims(self, proposal: Proposal) -> list[Claim]:
+    def claims(self, proposal: Proposal, reaches: Mapping[str, int] | None = None) -> list[Claim]:
         try:
             if proposal.outcome == "infeasible":
                 return [claims.feasibility(self.derivation)]
-            return claims.supporting(self.derivation, proposal)
+            return claims.supporting(self.derivation, proposal, reaches or {})
         except NotationError as error:
             raise NoFormula(f"a formula was found, but cannot be written here: {error.problem}") from None
 
@@ -129,31 +207,36 @@ class _Attempt:
         if result.verdict != "vacuous":
             raise NoFormula("no case that meets the assumptions was found: the goal may be infeasible")
         reason = "the goal is infeasible: no values meet the assumptions"
-        reason += f" at {scope_text(result.scope)}" if result.scope else ""
+        if result.scope:
+            reason = (
+                f"no values meet the assumptions at {scope_text(result.scope)}, but some may at other sizes"
+            )
         return replace(
             self.nothing, verdict="vacuous", outcome="infeasible", support=(result,), reason=reason
         )
 
     def accepted(self, proposal: Proposal, results: list[Result]) -> Derived:
-        assert proposal.formula is not None
-        if results[0].verdict == "vacuous":
-            return self.infeasible(results[0])
-        verdict = weakest(results)
-        notes = ["the goal is unbounded"] * (proposal.outcome == "unbounded")
-        notes += ["this is only a conjecture: `verify` neither confirmed nor refuted it"] * (
-            verdict == "unknown"
-        )
+        verdict, formula, reason = weakest(results), proposal.answer, None
+        short = list(map(_falls_short, results, _demands(self.derivation, proposal)))
+        if verdict == "unknown":
+            reason = "this is only a conjecture: `verify` neither confirmed nor refuted it"
+        elif any(short):
+            gap = "finitely many terms say nothing of a limit"
+            gap = gap if any(short[1:]) else "the bound is not shown at the sizes where the extreme lies"
+            verdict, reason = "unknown", f"this is only a conjecture: {gap}"
+        elif proposal.outcome == "unbounded":
+            reason = "the goal is unbounded"
         return replace(
             self.nothing,
             verdict=verdict,
             outcome=proposal.outcome,
-            formula=proposal.formula.text,
-            latex=proposal.formula.latex,
+            formula=formula.text,
+            latex=formula.latex,
             where=proposal.where,
             extremal=tuple(case.extremal for case in proposal.cases),
             support=tuple(results),
-            reason="; ".join(notes) or None,
-            _pickled=proposal.formula.pickled,
+            reason=reason,
+            _pickled=formula.pickled,
         )
 
     def is_undefined(self, result: Result) -> bool:
@@ -178,7 +261,9 @@ class _Attempt:
             share = self.left / min(3, len(rows) - done)
             if row.verdict is None and row.at and share > 0.5:
                 point = read_point(self.derivation, row.at)
-                block = claims.fixed_at(self.derivation, {x: value_text(point[x]) for x in point})
+                block = claims.fixed_at(
+                    claims.by_size(self.derivation), {x: value_text(point[x]) for x in point}
+                )
                 method = (
                     "solve"
                     if self.options.method == "auto" and not self.options.grid

@@ -18,18 +18,22 @@ from exactsearch.derivation import samples
 from exactsearch.derivation.claims import declared
 from exactsearch.derivation.decisions import Branch, Leaf, Test, bits, decide, leaves_of
 from exactsearch.derivation.extremes.constants import at_rational_point
+from exactsearch.derivation.extremes.growth import OutOfReach
 from exactsearch.derivation.extremes.optimum import Optimizer, Optimum
 from exactsearch.derivation.extremes.problem import Problem, is_target
 from exactsearch.derivation.extremes.runs import Note, Runs
 from exactsearch.derivation.extremes.shapes import interpret, kept_scope, shapes_of, symbol
 from exactsearch.derivation.extremes.tape import Array
 from exactsearch.derivation.extremes.witnesses import Trial, Witness, are_close, clearly_above
-from exactsearch.derivation.floats import estimate
+from exactsearch.derivation.far import LONG, LONGEST_VECTOR
+from exactsearch.derivation.floats import estimate, estimates
 from exactsearch.derivation.formulas import Term, binary_entropy, finished, log2, text_of, tidy
 from exactsearch.derivation.identities import with_one_binomial
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.derivation.result import Outcome
+from exactsearch.errors import Undecided, Undefined
 from exactsearch.kernel.cases import Point
+from exactsearch.kernel.evaluator import evaluate
 from exactsearch.kernel.values import FiniteSet, Listed
 from exactsearch.notation.tree import Derivation
 
@@ -45,7 +49,8 @@ class _Assembly:
     def __init__(self, problem: Problem, lessons: Lessons, deadline: float) -> None:
         self.problem = problem
         self.started, self.deadline, self.seed = time.monotonic(), deadline, len(lessons)
-        taught = [self._kept_part(point) for point in samples.learnt(problem.derivation, lessons)]
+        self.lessons = samples.learnt(problem.derivation, lessons)
+        taught = [self._kept_part(point) for point in self.lessons]
         near, far = problem.points
         self.points, self.far = near + far, len(far)
         self.taught = [p for p in taught if samples.admitted(samples.kept_block(problem.derivation), p)]
@@ -106,9 +111,27 @@ class _Assembly:
 
     def _searches(self) -> Iterator[tuple[int, list[Point]]]:
         """The last is at a larger size, in case the extreme still grows with one that is not kept."""
-        yield from ((index, self.problem.choices(self.points[index])) for index in self._to_search())
+        small = (index for index in self._to_search() if not self._is_large(self.points[index]))
+        yield from ((index, self.problem.choices(self.points[index])) for index in small)
         for index in np.flatnonzero(~np.isnan(self.best))[:1]:
             yield int(index), self.problem.far_choices(self.points[index])
+
+    def _is_large(self, point: Point) -> bool:
+        sizes = (point.get(name, 0) for name in self.problem.derivation.sizes)
+        return any(g.kind != "reals" for g in self.problem.reals) and max(sizes, default=0) > LONG
+
+    def _learn(self, lesson: Point) -> None:
+        """A point that beat an earlier formula may lie where no search goes, so its own shape is tried."""
+        problem, kept = self.problem, self._kept_part(lesson)
+        names = {given.name for given in problem.derivation.givens}
+        if problem.mixtures or names - lesson.keys() or kept not in self.points:
+            return
+        with suppress(NoFormula, Undefined, Undecided):
+            index = self.points.index(kept)
+            height = problem.sign * float(evaluate(problem.derivation.expr, lesson))
+            if height > clearly_above(self.best[index]):
+                reals = {given.name: np.array(_floats(lesson[given.name])) for given in problem.reals}
+                self._explain(index, Optimum(height, lesson, reals))
 
     def gather(self) -> None:
         unexplained: list[tuple[int, Optimum, NoFormula]] = []
@@ -122,6 +145,8 @@ class _Assembly:
                 unexplained.append((index, found, problem))
                 if len(unexplained) > 2:
                     break
+        for lesson in self.lessons:
+            self._learn(lesson)
         for index, found, failure in unexplained:
             if not clearly_above(self.best[index]) >= found.height:
                 raise failure
@@ -132,12 +157,16 @@ class _Assembly:
         for rank, shape in enumerate(shapes_of(self.problem, found)):
             if explained and rank >= (4 if np.isnan(self.best).any() else 3) + 3 * bool(known):
                 break
-            with suppress(NoFormula):
+            try:
                 witness = self.trial.witness(shape, index) if shape not in known else None
-                if witness and clearly_above(witness.heights[index]) >= found.height:
-                    explained = True
-                    self.witnesses.append(witness)
-                    self.best = np.fmax(self.best, witness.heights)
+            except OutOfReach:
+                raise
+            except NoFormula:
+                continue
+            if witness and clearly_above(witness.heights[index]) >= found.height:
+                explained = True
+                self.witnesses.append(witness)
+                self.best = np.fmax(self.best, witness.heights)
             if explained and len(self.points) == 1 and not self.witnesses[-1].parameter:
                 break
         if not explained:
@@ -255,10 +284,25 @@ class _Assembly:
                 return sympy.Rel(
                     x, root, relation if signs[0] > 0 else relation.replace(">", "<"), evaluate=False
                 )
+        if relation != "==" and (threshold := self._threshold(term, relation)) is not None:
+            return threshold
         terms = sympy.Add.make_args(sympy.expand(term, log=False))
         right = -sympy.Add(*(t for t in terms if t.could_extract_minus_sign()))
         condition = sympy.Rel(sympy.Add(*terms) + right, right, relation, evaluate=False)
         return condition.reversed if condition.lhs.is_number else condition
+
+    def _threshold(self, term: Term, relation: str) -> Term | None:
+        """A condition on one integer that turns just once, as a comparison with a number."""
+        x, *others = term.free_symbols
+        if others or not x.is_integer:
+            return None
+        sizes = self.trial.values(x).min() + np.arange(LONGEST_VECTOR)
+        values = estimates(term, {x: sizes}, len(sizes))
+        holds = values > (1e-10 if relation == ">" else -1e-10)
+        if len(turns := np.flatnonzero(holds[1:] != holds[:-1])) != 1 or np.isnan(values).any():
+            return None
+        last = int(sizes[turns[0]])
+        return sympy.Le(x, last, evaluate=False) if holds[0] else sympy.Ge(x, last + 1, evaluate=False)
 
     def _formula(self, formulas: list[tuple[Term, Array]], tests: list[Test]) -> Term:
         feasible, sign = ~np.isnan(self.best), self.problem.sign
@@ -317,6 +361,10 @@ class _Assembly:
         outcome: Outcome = "approached" if any(case.bound for case in cases) else "attained"
         outcome = "unbounded" if (self.best[feasible] == math.inf).all() else outcome
         return Proposal(outcome, formula, _where(_required(region)), tuple(cases))
+
+
+def _floats(x: Any) -> Any:
+    return [_floats(entry) for entry in x] if isinstance(x, tuple) else float(x)
 
 
 def _roundings(x: Term) -> set[Term]:

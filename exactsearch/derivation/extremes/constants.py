@@ -11,7 +11,7 @@ import numpy as np
 import sympy
 
 from exactsearch.derivation import samples
-from exactsearch.derivation.claims import fixed_at
+from exactsearch.derivation.claims import by_size, fixed_at
 from exactsearch.derivation.extremes.optimum import Optimizer
 from exactsearch.derivation.extremes.problem import Problem
 from exactsearch.derivation.formulas import finished, tidy
@@ -53,6 +53,7 @@ def at_rational_point(problem: Problem) -> Proposal:
 
 def small_values(derivation: Derivation) -> Iterator[Value]:
     """Numerical optima at the smallest points, with kept reals on a grid of halves."""
+    derivation = by_size(derivation)
     for point in samples.first_kept(derivation, 7)[:ROWS]:
         problem = Problem(fixed_at(derivation, {name: value_text(x) for name, x in point.items()}))
         if found := Optimizer(problem).optimum(problem.choices({})):

@@ -94,7 +94,7 @@ class Runs(Algebra):
         )
 
     def runs(self, low: Term, high: Term, f: Function) -> Iterator[tuple[Term, Term, Term, Any]]:
-        """The longest runs on which f is one formula: the index, its first value, its end, and that formula."""
+        """The longest runs on which f is one formula: the index, its first value, its end, the formula."""
         for _ in range(MAX_RUNS):
             if not self.before(low, high):
                 return

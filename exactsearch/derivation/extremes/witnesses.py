@@ -14,8 +14,9 @@ import sympy
 
 from exactsearch.derivation.algebra import ONE, ZERO
 from exactsearch.derivation.claims import unused_name
+from exactsearch.derivation.extremes.growth import STEPS, growth
 from exactsearch.derivation.extremes.optimum import Optimizer
-from exactsearch.derivation.extremes.problem import LARGEST, is_target
+from exactsearch.derivation.extremes.problem import is_target
 from exactsearch.derivation.extremes.runs import Note, Runs, Steps
 from exactsearch.derivation.extremes.shapes import (
     LARGE,
@@ -28,6 +29,7 @@ from exactsearch.derivation.extremes.shapes import (
     symbol,
 )
 from exactsearch.derivation.extremes.tape import Array
+from exactsearch.derivation.far import LONGEST_VECTOR
 from exactsearch.derivation.floats import estimates
 from exactsearch.derivation.formulas import Guide, Term, text_of, tidy
 from exactsearch.derivation.proposal import Case, NoFormula
@@ -44,6 +46,7 @@ class Witness:
     """`heights` has the goal times its sign at each point, and nan where the shape does not fit.
 
     For a family they are the limits, `value` is their formula, and `stages` has the heights on the way.
+    If nothing is kept, `curve` has them at every step of a growing size.
     """
 
     shape: Shape
@@ -52,6 +55,7 @@ class Witness:
     parameter: Term | None = None
     value: Term | None = None
     stages: Array = None
+    curve: Array = None
     notes: list[Note] = field(default_factory=list)
 
     @cached_property
@@ -67,7 +71,7 @@ def _entries(x: Any, number: Callable[[Term], float], *, is_dist: bool) -> list[
     runs = [run.args for run in x.args]
     entries: list[float] = []
     size, start = _whole(number(runs[-1][0])), 0
-    if not 0 < size <= 2 * LARGEST:
+    if not 0 < size <= LONGEST_VECTOR:
         raise ValueError
     for end, value in runs:
         if (stop := min(size, _whole(number(end)))) > start:
@@ -80,9 +84,35 @@ def _entries(x: Any, number: Callable[[Term], float], *, is_dist: bool) -> list[
 
 
 def _whole(x: float) -> int:
-    if not abs(x) < 1e6 or abs(x - round(x)) > 1e-9:
+    if not abs(x) < 1e7 or abs(x - round(x)) > 1e-9:
         raise ValueError
     return round(x)
+
+
+def _without_halves(shape: Shape) -> Shape:
+    """Every other member of a family has the same limit, and no rounding to hinder a proof."""
+    if any(part.has(LARGE) for x in shape.values() for part in x.atoms(sympy.floor, sympy.ceiling)):
+        for step in (2 * LARGE - 1, 2 * LARGE):
+            thinned = {name: x.xreplace({LARGE: step}) for name, x in shape.items()}
+            if not any(x.has(sympy.floor, sympy.ceiling) for x in thinned.values()):
+                return thinned
+    return shape
+
+
+def _rounded_up(x: float) -> int:
+    """To one digit, and to at least 1."""
+    top = max(1, 1.02 * x)
+    unit: int = 10 ** math.floor(math.log10(top))
+    return unit * math.ceil(top / unit)
+
+
+def _distance(gaps: Array, name: Term) -> Term | None:
+    """A round multiple of 1/N, or else of 1/sqrt(N), that is above these gaps at each of `STEPS`."""
+    for power in (ONE, ONE / 2):
+        rates = gaps * STEPS ** float(power)
+        if rates[-1] <= 1.03 * rates[-10] + 1e-6:  # it has levelled off
+            return _rounded_up(np.nanmax(rates)) / name**power
+    return None
 
 
 class Trial:
@@ -142,9 +172,19 @@ class Trial:
         parameter = next((x for x in (SMALL, LARGE) if any(part.has(x) for part in shape.values())), None)
         if parameter is None:
             return Witness(shape, self.heights(shape), guide)
+        shape = _without_halves(shape)
         near = {**guide, SMALL: 1e-3, LARGE: 12}
         value, notes = interpret(self.problem, shape, near)
-        value = limit_of(value)
+        if parameter is LARGE:
+            grown = growth(self.problem, shape, guide)
+            if grown.peak is not None and not value.free_symbols & guide.keys():
+                peak = {LARGE: sympy.Integer(grown.peak)}
+                return self.witness({name: x.xreplace(peak) for name, x in shape.items()}, index)
+            value, curve = grown.limit, None if self.problem.kept else grown.heights
+        else:
+            value, curve = limit_of(value), None
+        if value == -self.problem.sign * sympy.oo:
+            raise NoFormula("the family leads away from the extreme")
         value = self.problem.sign * sympy.oo if value.has(sympy.oo, -sympy.oo, sympy.zoo) else value
         limits = self.problem.sign * self.values(value)
         best: Witness | None = None
@@ -152,12 +192,12 @@ class Trial:
             scaled = {name: x.xreplace({SMALL: scale * SMALL}) for name, x in shape.items()}
             stages = np.array([self.heights(scaled, {parameter: stage}) for stage in STAGES[parameter]])
             with np.errstate(all="ignore"):
+                # The limit was taken at one point, so at the others the family must be seen to near it.
                 nears = np.abs(limits - stages[3]) <= 0.8 * np.abs(limits - stages[1]) + 1e-6
-                fits = np.where(np.isinf(limits), stages[3] > stages[2], nears) & ~np.isnan(stages).any(
-                    axis=0
-                )
+                nears = np.where(np.isinf(limits), stages[3] > stages[2], nears) | (curve is not None)
+                fits = nears & ~np.isnan(stages).any(axis=0)
             if best is None or fits.sum() > (~np.isnan(best.heights)).sum():
-                best = Witness(scaled, np.where(fits, limits, np.nan), near, parameter, value, stages)
+                best = Witness(scaled, np.where(fits, limits, np.nan), near, parameter, value, stages, curve)
             if fits.all():
                 break
         assert best is not None
@@ -192,6 +232,8 @@ class Trial:
         factors = [c * self.bulk**power for c in (1, 2, 4, 10, 100) for power in (0, 1, 2)]
         factors.sort(key=lambda factor: float(self.values(factor).mean()))
         if witness.value in (sympy.oo, -sympy.oo):
+            if witness.curve is not None and (lag := np.log(STEPS) - witness.curve)[-1] < lag[-10]:
+                return text_of(sign * (sympy.log(name) - _rounded_up(np.nanmax(lag))))
             for factor in factors:
                 c = self.values(factor)[mask]
                 if (stages + c >= np.log(1 / steps) / c + 0.01).all() and (
@@ -199,6 +241,8 @@ class Trial:
                 ).all():
                     return text_of(sign * (sympy.log(1 / step) / factor - factor))
             raise NoFormula("the goal seems to be unbounded, but grows too slowly for that to be shown")
+        if witness.curve is not None and (gap := _distance(witness.heights[0] - witness.curve, name)):
+            return f"@ {'-' if sign > 0 else '+'} {text_of(gap)}"
         gaps = np.maximum(witness.heights[mask] - stages, 0)
         linear = (gaps[3] / steps[3] <= 1.2 * gaps[2] / steps[2] + 1e-3 * bulk).all()
         rates = gaps / (steps if linear else np.sqrt(steps))
