@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 from exactsearch.cli import main
 from exactsearch.kernel.certificate import MAX_BYTES
 
+TESTS = Path(__file__).parent.parent
 CLAIMS = """
 claim famine: Few targets are favoured
     given n in 1..
@@ -167,3 +169,14 @@ def test_too_many_cases_are_not_confirmed(folder, tmp_path):
 
 def test_a_title_cannot_drive_the_terminal(recheck_edited):
     assert "\x1b" not in recheck_edited("famine", claim_with("Few", "\x1b[2JFew")).output
+
+
+@pytest.mark.parametrize("path", sorted(TESTS.glob("proof/cases/forged/*.json")), ids=lambda path: path.stem)
+def test_a_forged_proof_of_a_false_claim_is_refused(path):
+    assert run("recheck", path).exit_code == 1
+
+
+def test_certificates_of_format_1_still_hold():
+    """These files are never written again: a change that breaks one needs a migration."""
+    stored = sorted(TESTS.glob("stored/certificates-1/*.json"))
+    assert run("recheck", *stored).output.count(": confirmed: ") == len(stored) > 0

@@ -16,7 +16,18 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from exactsearch.kernel.proof import atoms, logic, signs, substitution, sums
-from exactsearch.kernel.proof.terms import ONE, UNBOUNDED, ZERO, Poly, ProofError, Term, Value, make, poly
+from exactsearch.kernel.proof.terms import (
+    ONE,
+    UNBOUNDED,
+    UNORDERED,
+    ZERO,
+    Poly,
+    ProofError,
+    Term,
+    Value,
+    make,
+    poly,
+)
 from exactsearch.notation.tree import BOOL, INT, NOTHING, REAL, Type, set_of, vector_of
 
 FINITE = ("range", "subsets", "choose", "tuples", "families", "cup_families")
@@ -304,6 +315,8 @@ def subset(part: Value, whole: Value) -> Term:
 
 
 def equal(a: Value, b: Value) -> Term:
+    if any(isinstance(x, Term) and x.is_loose for x in (a, b)):
+        raise ProofError(UNORDERED)
     if a == b:
         return logic.TRUE
     if isinstance(a, Poly) or isinstance(b, Poly):

@@ -23,6 +23,9 @@ def substitute(x: Value, values: Mapping[Term, Value]) -> Any:
     for v, value in values.items():
         if v.type.kind == "int" and sets.type_of(value).kind != "int":
             raise ProofError("an integer is needed")
+        # What is evident about an entry past the end of a vector depends on the vector's domain.
+        if v.type.kind == "vector" and v in x.free and sets.domain_of(value) is not v.args[0]:
+            raise ProofError("a vector can stand only for one of the same domain")
     return rewrite(x, dict(values), frozenset(values))
 
 

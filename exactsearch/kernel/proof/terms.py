@@ -26,6 +26,7 @@ from exactsearch.notation.tree import REAL, Type
 
 MAX_BITS = 4096
 MAX_BOUND = 6
+UNORDERED = "the kernel does not know the order of this vector's entries"
 
 Monomial: TypeAlias = "tuple[tuple[Term, int], ...]"
 Value: TypeAlias = "Term | Poly"
@@ -75,6 +76,11 @@ class Term:
             self.free |= part.free
             self.depth = max(self.depth, part.depth + 1)
         self.free = self.free.difference(bound)
+        # A bag with no order stands for any vector with its entries, so only its entries may be used.
+        self.is_loose: bool = any(isinstance(a, Term) and a.is_loose for a in args)
+        if self.is_loose and op not in ("bag", "piece"):
+            raise ProofError(UNORDERED)
+        self.is_loose |= op == "bag" and not data
         self.key = _digest_parts(self, {}, 0)
         self.memo: dict[str, Any] = {}
         if op == "var":
