@@ -10,7 +10,7 @@ from exactsearch.engines.prover.pool import Pool, View, function, replace, views
 from exactsearch.engines.prover.summing import monomial, varies, without
 from exactsearch.kernel.proof import atoms, logic, sets, signs, sums
 from exactsearch.kernel.proof.rules import Argument
-from exactsearch.kernel.proof.substitution import opened, substitute
+from exactsearch.kernel.proof.substitution import opened, rewrite, substitute
 from exactsearch.kernel.proof.terms import ONE, ZERO, Poly, Term, Value, add_up, from_monomial, poly
 
 
@@ -169,9 +169,8 @@ def volumes(pool: Pool) -> None:
 
 def _at_vertex(p: Poly, D: Term, f: Poly) -> Poly:
     i = sets.variable(sets.indices(D))
-    return poly(
-        substitute(p, {D: sets.table(i.args[0], i, logic.indicator(logic.compare(poly(i) - f, "==")))})
-    )
+    vertex = sets.table(i.args[0], i, logic.indicator(logic.compare(poly(i) - f, "==")))
+    return poly(rewrite(p, {D: vertex}, frozenset([D])))  # only a proposal: the kernel reads the fact itself
 
 
 def binomials(pool: Pool) -> None:
