@@ -29,17 +29,29 @@ _LOGARITHMS = {"H", "KL", "MI", "log2", "ln"}
 _VECTORS = {"uniform", "range", "subsets"}
 
 
-def named_sizes(claim: Claim) -> list[int]:
-    """Where a number in the claim may start to matter: near itself, and with a log near 2 to its power."""
+def _marks(claim: Claim) -> tuple[set[int], int]:
+    """Where a number in the claim may start to matter, and the largest size at which it can be evaluated.
+
+    A number matters near itself, and if there is a logarithm, near 2 to its power.
+    """
     lines = [x.expr for x in (*claim.premises, *claim.shows) if isinstance(x, Condition)]
     nodes = [x for expr in (*lines, *(end for g in claim.givens for end in g.args)) for x in expr.walk()]
     ratios = [abs(x.value).as_integer_ratio() for x in nodes if is_rational(x)]
     numbers = {n for ratio in ratios for n in ratio}
     if any(x.op in _LOGARITHMS for x in nodes):
         numbers |= {round(2 ** (a / b)) for a, b in ratios if a < 60 * b}
-    limit = LONGEST_VECTOR if any(x.op in _VECTORS for x in nodes) else 10**18
+    return numbers, LONGEST_VECTOR if any(x.op in _VECTORS for x in nodes) else 10**18
+
+
+def named_sizes(claim: Claim) -> list[int]:
+    numbers, limit = _marks(claim)
     near = (size for n in sorted(numbers) if n > SMALL for size in (n, n + 1, n + 2, 2 * n + 3))
     return sorted(list(dict.fromkeys(size for size in near if size <= limit))[:MOST_NAMED])
+
+
+def names_a_size_out_of_reach(claim: Claim) -> bool:
+    numbers, limit = _marks(claim)
+    return max(numbers, default=0) >= limit
 
 
 def _regions(claim: Claim, size: int, confined: Mapping[str, tuple[int, int]]) -> Iterator[Region]:

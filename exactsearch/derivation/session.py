@@ -39,16 +39,18 @@ def weakest(results: Sequence[Result]) -> str:
     return min(verdicts, key=POSITIVE.index) if verdicts and set(verdicts) <= set(POSITIVE) else "unknown"
 
 
-def _demands(derivation: Derivation, proposal: Proposal) -> list[dict[str, float]]:
+def _demands(derivation: Derivation, proposal: Proposal, first: Claim | None) -> list[dict[str, float]]:
     """For each supporting claim, how far its scope must run in each name for it to say anything of the goal.
 
     Finitely many terms say nothing of a limit. Nor is a bound on small sizes of use if the extreme is said
-    to lie at a larger one.
+    to lie at a larger one, or if a constant in it, the `first` claim, may matter only where no hunt can go.
     """
     bound: dict[str, float] = {}
     for case in proposal.cases if proposal.outcome != "unbounded" else ():
         for name, size in claims.extremal_sizes(derivation, case).items():
             bound[name] = max(size, bound.get(name, size))
+    if first is not None and far.names_a_size_out_of_reach(first):
+        bound = dict.fromkeys(bound, math.inf)
     families = (case.extremal for case in proposal.cases)
     return [bound, *({e.parameter: math.inf} if e.parameter else {} for e in families)]
 
@@ -148,7 +150,7 @@ class _Attempt:
             results[i] = again if again.verdict in POSITIVE else results[i]
         if results[-1].verdict in _FAILED:
             return results
-        for i, demand in enumerate(_demands(self.derivation, proposal)):
+        for i, demand in enumerate(_demands(self.derivation, proposal, supporting[0])):
             claim = supporting[i]
             if _falls_short(results[i], demand) and self.options.method not in ("auto", "prove"):
                 options = Options(method="prove", timeout=max(0.1, min(self.left / 2, 10)))
@@ -217,12 +219,12 @@ class _Attempt:
 
     def accepted(self, proposal: Proposal, results: list[Result]) -> Derived:
         verdict, formula, reason = weakest(results), proposal.answer, None
-        short = list(map(_falls_short, results, _demands(self.derivation, proposal)))
+        short = list(map(_falls_short, results, _demands(self.derivation, proposal, results[0].claim)))
         if verdict == "unknown":
             reason = "this is only a conjecture: `verify` neither confirmed nor refuted it"
         elif any(short):
             gap = "finitely many terms say nothing of a limit"
-            gap = gap if any(short[1:]) else "the bound is not shown at the sizes where the extreme lies"
+            gap = gap if any(short[1:]) else "the bound is not shown at the sizes where the extreme may lie"
             verdict, reason = "unknown", f"this is only a conjecture: {gap}"
         elif proposal.outcome == "unbounded":
             reason = "the goal is unbounded"

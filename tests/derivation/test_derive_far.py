@@ -38,6 +38,7 @@ def proposing(monkeypatch, outcome, formula, case):
         ("given n in 1..; maximize n/(n + 1000)", "approached", "1"),
         ("given n in 1..; maximize n*(100 - n)", "attained", "2500"),
         ("given n in 1..; minimize n + 10000/n", "attained", "200"),
+        ("given n in 1..1000; maximize n*(100 - n)", "attained", "2500"),
         (f"{POINTS}; maximize min(H(P), 5)", "attained", "5"),
     ],
 )
@@ -85,6 +86,14 @@ def test_a_bound_at_small_sizes_says_so(monkeypatch):
     proposing(monkeypatch, "attained", "0", Case(Extremal({"n": "1"})))
     found = derived("given n in 1..; maximize n^2 % 1", max_size=4)
     assert found.headline.endswith("= 0  (shown only for n = 1..4; a larger n may pass it)")
+
+
+def test_a_constant_that_no_hunt_can_reach_leaves_a_conjecture():
+    assert derived(f"{POINTS}; maximize max(P[0], n*P[1]/10^6)").verdict == "unknown"
+
+
+def test_a_family_that_ends():
+    assert derived(f"{POINTS}; assume min(P) >= 1/32; maximize H(P)").formula == "5"
 
 
 def test_a_region_that_ends_late():

@@ -17,7 +17,7 @@ import sympy
 from exactsearch.derivation import samples
 from exactsearch.derivation.claims import declared
 from exactsearch.derivation.decisions import Branch, Leaf, Test, bits, decide, leaves_of
-from exactsearch.derivation.extremes.constants import at_rational_point
+from exactsearch.derivation.extremes.constants import at_rational_point, by_enumeration
 from exactsearch.derivation.extremes.growth import OutOfReach
 from exactsearch.derivation.extremes.optimum import Optimizer, Optimum
 from exactsearch.derivation.extremes.problem import Problem, is_target
@@ -402,6 +402,8 @@ def _where(tree: Leaf | Branch) -> str | None:
         return None if tree.label else "False"
     test = tree.test.label
     holds, fails = text_of(test), f"{text_of(test.lhs)} {_OPPOSITE[test.rel_op]} {text_of(test.rhs)}"
+    if test.rel_op == "<=" and test.lhs.is_integer and test.rhs.is_Integer:
+        fails = f"{text_of(test.lhs)} >= {test.rhs + 1}"
     yes, no = _where(tree.then), _where(tree.otherwise)
     for guard, rest, other in ((holds, yes, no), (fails, no, yes)):
         if other == "False":
@@ -417,6 +419,8 @@ def _where(tree: Leaf | Branch) -> str | None:
 
 
 def extreme(derivation: Derivation, lessons: Lessons, deadline: float) -> Proposal:
+    if (listed := by_enumeration(derivation)) is not None:
+        return listed
     problem = Problem(derivation)
     if not lessons and not problem.points[0]:
         return Proposal("infeasible")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,12 @@ from exactsearch.derivation.proposal import Case, NoFormula, Proposal
 from exactsearch.derivation.result import Extremal, Value
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.exact import real
+from exactsearch.kernel.cases import Point, points
 from exactsearch.kernel.evaluator import evaluate
 from exactsearch.kernel.witness import value_text, write_point
-from exactsearch.notation.tree import Derivation
+from exactsearch.notation.tree import INT, Derivation
 
-ROWS = 8
+ROWS, MAX_LISTED = 8, 20_000
 DENOMINATORS = (2, 6, 12, 60, 1000)
 
 
@@ -31,6 +33,25 @@ def _rational(x: Any, denominator: int) -> Any:
     if np.ndim(x):
         return tuple(_rational(entry, denominator) for entry in x)
     return Fraction(float(x)).limit_denominator(denominator)
+
+
+def _attained(derivation: Derivation, point: Point, value: Any) -> Proposal:
+    exact = tidy(sympy.sympify(real.simplified(value), strict=True), {})
+    values = {given.name: value_text(point[given.name]) for given in derivation.givens}
+    return Proposal("attained", finished(exact), None, (Case(Extremal(values)),))
+
+
+def by_enumeration(derivation: Derivation) -> Proposal | None:
+    """For a goal over a few integers that keeps nothing: the best of all its values. Otherwise None."""
+    if derivation.keeping or derivation.sizes or any(given.type != INT for given in derivation.givens):
+        return None
+    with suppress(Undefined, Undecided, ValueError):
+        listed = list(islice(points(derivation, {}, 1), MAX_LISTED + 1))
+        if len(listed) <= MAX_LISTED:
+            pairs = [(evaluate(derivation.expr, p), p) for p in listed if samples.admitted(derivation, p)]
+            value, point = (max if derivation.goal == "maximize" else min)(pairs, key=lambda x: float(x[0]))
+            return _attained(derivation, point, value) if not isinstance(value, float) else None
+    return None
 
 
 def at_rational_point(problem: Problem) -> Proposal:
@@ -45,9 +66,7 @@ def at_rational_point(problem: Problem) -> Proposal:
             if samples.admitted(derivation, point):
                 value = evaluate(derivation.expr, point)
                 if abs(problem.sign * float(value) - found.height) < 1e-9:
-                    exact = tidy(sympy.sympify(real.simplified(value), strict=True), {})
-                    values = {given.name: value_text(point[given.name]) for given in derivation.givens}
-                    return Proposal("attained", finished(exact), None, (Case(Extremal(values)),))
+                    return _attained(derivation, point, value)
     raise NoFormula("no simple point is optimal")
 
 

@@ -9,14 +9,14 @@ import sympy
 
 from exactsearch.derivation.extremes.problem import Problem
 from exactsearch.derivation.extremes.runs import Note
-from exactsearch.derivation.extremes.shapes import LARGE, Shape, interpret, limit_of
+from exactsearch.derivation.extremes.shapes import LARGE, Shape, interpret, is_feasible, limit_of
 from exactsearch.derivation.extremes.tape import Array
 from exactsearch.derivation.floats import estimate, estimates
 from exactsearch.derivation.formulas import Guide, Term
 from exactsearch.derivation.proposal import NoFormula
 
 STEPS = np.concatenate([np.arange(1.0, 20_000), np.round(np.geomspace(20_000, 1e6, 60))])
-FIRST, MAX_BRANCHES = 11, 4  # the place in STEPS at which the family is first read
+FIRST, MAX_BRANCHES = (11, 2), 4  # places in STEPS at which the family may first be read
 _LATE = "the goal changes its course at a size that is too large to study"
 
 
@@ -45,7 +45,8 @@ def _holding(notes: list[Note], guide: Guide) -> Array:
 
 def growth(problem: Problem, shape: Shape, guide: Guide) -> Growth:
     """A formula for the goal holds only until one of its comparisons turns, so the last one has the limit."""
-    heights, start = np.full(len(STEPS), np.nan), FIRST
+    heights = np.full(len(STEPS), np.nan)
+    first = start = next((i for i in FIRST if is_feasible(problem, shape, {**guide, LARGE: STEPS[i]})), 0)
     for _ in range(MAX_BRANCHES):
         value, notes = interpret(problem, shape, {**guide, LARGE: STEPS[start]})
         holds = _holding(notes, guide)
@@ -54,10 +55,14 @@ def growth(problem: Problem, shape: Shape, guide: Guide) -> Growth:
         if holds[start:].all():
             break
         start += int(np.argmin(holds[start:]))
+        if not is_feasible(problem, shape, {**guide, LARGE: STEPS[start]}):  # the family ends here
+            if np.isnan(heights[:start]).all():
+                raise NoFormula("the family does not meet the assumptions")
+            return Growth(-problem.sign * sympy.oo, heights, int(STEPS[np.nanargmax(heights[:start])]))
     else:
         raise NoFormula("the goal changes its form too often as the size grows")
     if any(estimate(limit_of(n.term), guide) < -1e-9 for n in notes if n.term.has(LARGE)):
-        raise OutOfReach(_LATE) if heights[-1] > heights[FIRST] else NoFormula("the family changes its form")
+        raise OutOfReach(_LATE) if heights[-1] > heights[first] else NoFormula("the family changes its form")
     limit = limit_of(value)
     if limit.has(sympy.oo, -sympy.oo, sympy.zoo):
         at_guide = value.xreplace({x: sympy.Rational(guide[x]) for x in value.free_symbols - {LARGE}})

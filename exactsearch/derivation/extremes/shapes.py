@@ -63,6 +63,15 @@ def kept_scope(problem: Problem, runs: Runs) -> dict[str, Any]:
 
 def interpret(problem: Problem, shape: Shape, guide: Guide) -> tuple[Term, list[Note]]:
     """The goal's value for this shape, and the conditions that were met on the way."""
+    return _interpreted(problem, shape, guide)[:2]
+
+
+def is_feasible(problem: Problem, shape: Shape, guide: Guide) -> bool:
+    _, notes, truths = _interpreted(problem, shape, guide)
+    return ZERO not in truths and not any(estimate(note.term, guide) < -TIGHT for note in notes)
+
+
+def _interpreted(problem: Problem, shape: Shape, guide: Guide) -> tuple[Term, list[Note], list[Term]]:
     runs = Runs(guide)
     scope = kept_scope(problem, runs)
     for given in problem.free:
@@ -76,9 +85,8 @@ def interpret(problem: Problem, shape: Shape, guide: Guide) -> tuple[Term, list[
             runs.note(runs.total(runs.steps(row)) - 1, "==")
             for _, mass in row:
                 runs.note(mass, ">=")
-    for condition in problem.conditions:
-        runs(condition, scope)
-    return runs(problem.objective, scope), list(runs.notes)
+    truths = [runs(condition, scope) for condition in problem.conditions]
+    return runs(problem.objective, scope), list(runs.notes), truths
 
 
 def limit_of(value: Term) -> Term:
