@@ -185,6 +185,7 @@ class Sampling(Lane):
 
     def __init__(self, search: Search) -> None:
         super().__init__(search)
+        self.spent = 0.015  # the solver goes first, since it settles the smallest sizes as quickly
         self.fixed = search.options.grid or search.claim.grid
         self._cases: list[dict[int, int]] = [{}]
         self._next = [self.fixed or 1]

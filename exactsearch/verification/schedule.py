@@ -187,16 +187,23 @@ class Schedule:
             if (search.has_reals and proving.failures) or proving.step(stop).stalled:
                 break
         stop = stage()
-        for grid in range(1, 5 * FINAL_GRID + 1) if search.has_reals else ():
+        for grid in range(2, 5 * FINAL_GRID + 1) if search.has_reals else ():  # grid 1 is part of each
             for level in range(search.proved + 1, self._level() + 1):
-                witness = self._witness
-                useful = grid <= (witness.smallness[2] if witness and level == self._level() else COARSE_GRID)
                 if (
-                    useful
-                    and level <= self._level()
+                    self._may_improve(level, grid)
                     and search.perform("enumerate", level, stop, grid=grid).stalled
                 ):
                     return
+
+    def _may_improve(self, level: int, grid: int) -> bool:
+        """Coarse grids look for smaller integers, unless the solver has; finer ones for a smaller
+        denominator.
+        """
+        witness, top = self._witness, self._level()
+        solved = level < self.proving.level and not self.proving.failures
+        if witness is None or level > top:
+            return False
+        return (grid <= COARSE_GRID and not solved) or (level == top and grid <= max(2, witness.smallness[2]))
 
     def result(self) -> Result:
         search, claim, ladder = self.search, self.search.claim, self.search.ladder
