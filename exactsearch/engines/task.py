@@ -91,7 +91,7 @@ class Findings:
 
     def offer(self, task: Task, point: Point) -> str:
         """Judge a point and keep it if it matters. Returns its status, or "undecided"."""
-        claim, deadline = task.claim, task.deadline + 0.25
+        claim, deadline = task.claim, task.deadline + 0.15
         written = write_point(claim, point)
         try:
             found = judge(claim, read_point(claim, written, deadline), deadline)

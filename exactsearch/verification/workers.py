@@ -21,7 +21,7 @@ from contextlib import suppress
 from typing import IO, Any
 
 MEMORY_BYTES = 1750 << 20
-GRACE = 0.45
+GRACE = 0.35
 LINGER = 3.0
 
 _START = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from {} import serve; serve()"
