@@ -265,6 +265,24 @@ def test_a_fact_about_real_numbers_does_not_apply_to_infinity(values):
         )
 
 
+@pytest.mark.parametrize(
+    ("where", "member"),
+    [
+        ("subsets(tuples(2, 2))", "Y"),
+        ("families(tuples(2, 2))", "{Y}"),
+        ("subsets(tuples(tuples(2, 2), 1))", "[Y]"),
+    ],
+)
+def test_a_vector_with_other_indices_cannot_be_a_member(where, member):
+    def trivial(indices):
+        line = f"{member} in T"
+        return claim(f"given T in {where}", f"given Y in dist({indices})", f"assume {line}", f"show {line}")
+
+    assert check_proof(trivial("range(2)"), proof([])).steps
+    with pytest.raises(ProofError, match="other indices"):
+        check_proof(trivial("range(1, 3)"), proof([]))
+
+
 def test_sequences_cannot_stand_for_sets():
     values = {"R": "range(1)", "S": "range(n)", "F": "tuples(n, 2)"}
     with pytest.raises(ProofError, match="a set is needed"):

@@ -294,6 +294,9 @@ def contains(where: Value, x: Value) -> Term:
         case "tuples" | "dist" | "functions":
             raise ProofError("a vector has other indices than its domain")
         case "var" | "entry" if where.type.kind == "set":
+            if isinstance(x, Term):
+                # Vectors are equal by position, so one with other indices could be a member. This refuses it.
+                contains(superset(where), x)
             return make("in", x, where, type=BOOL)
     return logic.either(*(_has(piece, x) for piece in pieces(where)))
 
