@@ -24,7 +24,7 @@ def with_exactsearch(bits: int) -> tuple[list[Fraction], float]:
 def with_icepool(bits: int, *, tabulated: bool) -> tuple[list[Fraction], float]:
     """A step maps the selection rule over the current point and the flips.
 
-    If `tabulated`, the user does the merging by hand: each state's transition is built once beforehand.
+    If `tabulated`, the merging is done for it: each state's transition is built once beforehand.
     """
     import icepool
 
@@ -56,7 +56,7 @@ def main() -> None:
         seconds, megabytes = pool.submit(in_its_own_process, 10).result()
     ours, fast = with_exactsearch(8)
     print(f"(1+1) EA, OneMax, 8 bits, {STEPS} steps: {fast:.3f} s")
-    for name, tabulated in (("icepool", False), ("icepool, transitions tabulated by hand", True)):
+    for name, tabulated in (("icepool", False), ("icepool, transitions tabulated beforehand", True)):
         theirs, slow = with_icepool(8, tabulated=tabulated)
         if ours != theirs:
             raise AssertionError(f"the strategy differs from that of {name}")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import exactsearch as es
-from exactsearch.kernel.cases import judge
+from exactsearch.kernel.cases import judge, points
 from exactsearch.kernel.witness import read_point
 from exactsearch.notation import catalogue
 from exactsearch.notation.reader import read_claims
@@ -56,6 +56,22 @@ def test_a_grid_is_only_evidence():
     result = verify(SQUARES, grid=4, max_size=3)
     assert (result.verdict, result.grid, result.cases) == ("checked", 4, 1 + 5 + 15)
     assert (result.scope, result.sampled_scope, result.proved_scope) == ({"n": [1, 3]}, {"n": [1, 3]}, None)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "given n, m in 1..\ngiven A in dists(m, n)\nassume n != m",
+        "given n in 0..\ngiven k in 1..n\ngiven m in k..\ngiven P in dist(m)",
+        "given n in 2..\ngiven t in subsets(n)\nassume len(t) < 2\ngiven m in -1..\ngiven x in [0, m]",
+        "given x in [0, 1]\ngiven n in ceil(2 * x)..\ngiven m in 4..",
+        "given n in 1..\ngiven m in 5 - n..\ngiven s in 3..\ngiven x in (0, 1]",
+    ],
+)
+def test_the_levels_count_each_case_once(lines):
+    result = verify(f"{lines}\nshow 1 > 0", grid=2, max_size=4)
+    everything = dict.fromkeys(result.claim.sizes, (-9, 4))
+    assert result.cases == len(list(points(result.claim, everything, 2)))
 
 
 def test_only_the_points_of_a_named_grid_count():
