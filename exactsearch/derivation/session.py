@@ -108,9 +108,7 @@ class _Attempt:
 
     def verify(self, supporting: Sequence[Claim]) -> list[Result]:
         """It stops at the first claim that fails."""
-        stop = min(
-            self.deadline - GROWING * len(supporting), time.monotonic() + VERIFYING * self.options.timeout
-        )
+        stop = min(self.deadline - GROWING, time.monotonic() + VERIFYING * self.options.timeout)
         results: list[Result] = []
         for done, claim in enumerate(supporting):
             results.append(self.check(claim, (stop - time.monotonic()) / (len(supporting) - done)))
