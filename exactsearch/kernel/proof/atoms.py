@@ -67,6 +67,8 @@ def whole_power(p: Poly, n: int) -> Poly:
 
 
 def absolute(p: Poly) -> Poly:
+    if (cases := _by_cases(absolute, p)) is not None:
+        return cases
     scale, common, rest = p.content(is_positive)
     rest = orient(rest)[1]
     return from_monomial(common, scale) * (rest if sign(rest) else poly(make("abs", rest)))
