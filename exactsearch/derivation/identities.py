@@ -48,7 +48,7 @@ def _powers_joined(x: Term) -> Term:
 
 
 def _typical(x: Term) -> dict[Term, float]:
-    """Only for the signs of factors: integers rise with the alphabet, as k and n do, and reals are below 1."""
+    """Only for the signs of factors: integers rise with the alphabet, as k and n do; reals are below 1."""
     return {s: ord(s.name[0]) if s.is_integer else 0.4 for s in x.free_symbols}
 
 

@@ -77,7 +77,7 @@ def smallest(derivation: Derivation, spread: int, grid: int, fixed: Point | None
 
 
 def samples(derivation: Derivation, lessons: Lessons, wanted: int) -> list[Point]:
-    """Points that meet the assumptions. Those on a grid are there for equations, which a draw seldom meets."""
+    """Points that meet the assumptions. Those on a grid are for equations, which a draw seldom meets."""
     drawn = list(islice((p for p in _drawn(derivation, 10 * wanted) if admitted(derivation, p)), wanted))
     first = islice(smallest(derivation, 2, 2), max(6, wanted - len(drawn)))
     return [*(p for p in learnt(derivation, lessons) if admitted(derivation, p)), *first, *drawn]

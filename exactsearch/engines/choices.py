@@ -59,7 +59,7 @@ def rank(claim: Claim, point: Mapping[str, Any]) -> tuple[Any, ...]:
 
 
 def _orbits(cells: Cells, k: int | None) -> Iterator[tuple[Listed, int, Cells]]:
-    """Subsets that take the first points of each cell, with the size of their orbit and the cells they leave."""
+    """Subsets that take the first points of each cell, with their orbit's size and the cells left."""
     options = product(*(range(len(cell), -1, -1) for cell in cells))
     for counts in sorted((c for c in options if k in (None, sum(c))), key=sum):
         pairs = list(zip(cells, counts, strict=True))

@@ -93,7 +93,7 @@ def _function(node: Node, x: Enclosure) -> tuple[Enclosure, Any]:
 
 
 def operate(node: Node, args: list[Any]) -> tuple[Any, Any]:
-    """The node's enclosure or truth, and where that is in doubt. An array of one entry stands for all points."""
+    """The node's enclosure or truth, and where that is in doubt. One entry may stand for all points."""
     op, x = node.op, args[0]
     if op == "lin":
         constant, coefficients = node.data

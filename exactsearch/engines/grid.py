@@ -1,4 +1,4 @@
-"""The grid points of an instance, as blocks of integer numerators: one point for each orbit, with its size."""
+"""The grid points of an instance, as blocks of integer numerators: one for each orbit, with its size."""
 
 from __future__ import annotations
 

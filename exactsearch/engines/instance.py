@@ -98,7 +98,7 @@ def _lines(claim: Claim) -> list[Expr]:
 
 @lru_cache(maxsize=16)
 def _only_mixed(claim: Claim) -> frozenset[str]:
-    """The `dists` that occur only in one `mix(D, A)`. Equal rows then give every value that the mixture has."""
+    """The `dists` that occur only in one `mix(D, A)`. Equal rows then give every value of the mixture."""
     names = {g.name for g in claim.givens}
     uses: dict[str, set[Expr]] = {g.name: set() for g in claim.givens if g.kind == "dists"}
     for x in (node for line in _lines(claim) for node in line.walk()):

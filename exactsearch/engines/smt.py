@@ -35,7 +35,7 @@ def _fraction(value: Any) -> Fraction:
 
 
 def _formula_for(value: Any) -> Number:
-    """An algebraic number as a formula if it is a quadratic or a pure root, and otherwise a rational near it."""
+    """An algebraic number as a formula if it is a quadratic or a pure root, or else a rational near it."""
     near = _fraction(value.approx(30))
     c = [_fraction(coefficient) for coefficient in value.poly()]
     roots: list[Number] = []

@@ -14,7 +14,7 @@ from exactsearch.notation.tree import INT, TRUE, ZERO, Claim, Condition, Expr, G
 
 
 class Sort:
-    """A class of the union-find. `size` is the expression for its number of points, or None if it is broken."""
+    """A class of the union-find. `size` expresses its number of points, or is None if it is broken."""
 
     def __init__(self, size: Expr | None = None) -> None:
         self.size = size
@@ -35,7 +35,7 @@ class Sort:
 
 @dataclass(frozen=True)
 class Group:
-    """A set or a vector. A vector has an `index` sort, and the sorts that scramble the order of its entries."""
+    """A set, or a vector with its `index` sort and the sorts that scramble the order of its entries."""
 
     member: Shape
     index: Sort | None = None

@@ -236,7 +236,7 @@ class Sampling(Lane):
 
 
 class Hunting(Lane):
-    """Tries structured candidates at growing sizes, past what is proved. `searched` is the last clean level."""
+    """Structured candidates at growing sizes, past what is proved. `searched` is the last clean level."""
 
     share = 2.0
 

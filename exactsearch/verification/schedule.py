@@ -125,7 +125,7 @@ class Schedule:
         return True
 
     def _first_look(self) -> None:
-        """Cheap refutations come before the prover: the smallest sizes, then structured cases at larger ones."""
+        """Cheap refutations come first: the smallest sizes, then structured cases at larger ones."""
         search, started = self.search, time.monotonic()
         seconds = min(FIRST_LOOK / (10 if search.claim.within else 1), search.options.timeout / 10)
         lanes = [lane for lane in self.lanes if not isinstance(lane, Climbing)]

@@ -105,7 +105,7 @@ def _load(modules: tuple[str, ...]) -> None:
 
 
 def warm_up(*modules: str, seconds: float = 30) -> None:
-    """Have a worker import these engines. A short unit could spend all its time on that, and be ended for it."""
+    """Have a worker import these engines. A short unit could spend all its time on that."""
     with suppress(workers.WorkerLost):
         workers.call(_load, modules, seconds=seconds)
 
