@@ -57,6 +57,9 @@ class Writer:
             return self.within(pool, stem, lambda name: f"{body(depth - 1)} for {name} in {source}{only()}")
 
         size = self.pick("", ", 1", ", 2", f", {self.rng.choice(self.integers)}", ", n - 1")
+        size = (
+            ", 1 + floor(0 / max(P[0], 0))" if self.asymmetric and size == ", 2" else size
+        )  # may be undefined
         return self.pick(
             lambda: over(self.points, "i", self.set(0)),
             lambda: over(self.sets, "u", f"subsets(n{size})"),

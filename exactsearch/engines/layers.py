@@ -114,11 +114,10 @@ class SubsetFolds(Symbolic):
             loop = inner if inner.args[2].op == "var" and inner.args[2].value == inner.value else loop
         if x.op not in _FOLDS or loop.op != "for":
             return None
-        start = len(self.faults)
         source = self.ground(loop.args[0])
+        start = len(self.faults)
         if isinstance(source, AnySubset) and x.op in ("sum", "count"):
             return self._over_members(x.op, loop, source)
-        del self.faults[start:]
         if not isinstance(source, Subsets) or self._opened is not None or source.size == 0:
             return None
         if x.op in ("count", "len") and source.size <= LISTED_UP_TO:
