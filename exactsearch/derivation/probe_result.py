@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NoReturn, overload
+from typing import Any, Literal, NoReturn
 
 from exactsearch.shown import Shown
-from exactsearch.verification.result import FORMAT, POSITIVE, Result, scope_text
+from exactsearch.verification.result import POSITIVE, ByName, Result, scope_text
 
 Cell = tuple[int, ...]
 Scope = dict[str, list[int]]
@@ -344,44 +344,12 @@ class Probe(Shown):
         return "\n".join([head, *(f"    {line}".rstrip() for line in self.details())])
 
 
-class Probes(Sequence[Probe], Shown):
-    """The probes of a file, by position or by name. With one claim, its fields can be read here too."""
+class Probes(ByName[Probe]):
+    """The probes of a file's claims."""
 
-    def __init__(self, probes: Iterable[Probe]) -> None:
-        self._probes = {probe.name: probe for probe in probes}
-
-    @overload
-    def __getitem__(self, key: int | str) -> Probe: ...
-    @overload
-    def __getitem__(self, key: slice) -> Probes: ...
-    def __getitem__(self, key: int | str | slice) -> Probe | Probes:
-        if isinstance(key, str):
-            return self._probes[key]
-        return Probes(list(self)[key]) if isinstance(key, slice) else list(self)[key]
-
-    def __iter__(self) -> Iterator[Probe]:
-        return iter(self._probes.values())
-
-    def __len__(self) -> int:
-        return len(self._probes)
-
-    def __bool__(self) -> bool:
-        _no_truth()
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or not (name in Probe.__dataclass_fields__ or hasattr(Probe, name)):
-            raise AttributeError(name)
-        if len(self) != 1:
-            raise AttributeError(f"there are {len(self)} probes: choose one, as in probes[0].{name}")
-        return getattr(self[0], name)
-
-    def __repr__(self) -> str:
-        return "\n\n".join(map(repr, self))
+    item, separator = Probe, "\n\n"
 
     @property
     def exit_status(self) -> int:
         """Finding a claim false is no failure of a probe, but having no verdict to start from is."""
         return 3 if any(probe.verdict == "unknown" for probe in self) else 0
-
-    def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "results": [probe.to_json() for probe in self]}

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal, NoReturn, overload
+from typing import Any, Literal, NoReturn
 
 from exactsearch.errors import InputError, Undecided
 from exactsearch.exact import real
@@ -19,11 +18,10 @@ from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.tree import INT, REAL, Derivation, Type
 from exactsearch.shown import Shown
 from exactsearch.verification.result import (
-    FORMAT,
     POSITIVE,
+    ByName,
     Result,
     Standing,
-    exit_status,
     scope_text,
     standing,
 )
@@ -231,43 +229,7 @@ def _plain(value: Any) -> Any:
     return tuple(map(_plain, value)) if isinstance(value, tuple) else value
 
 
-class DerivedResults(Sequence[Derived], Shown):
-    """The derivations of a file, by position or by name. With one block, its fields can be read here too."""
+class DerivedResults(ByName[Derived]):
+    """The results of a file's derivations."""
 
-    def __init__(self, results: Iterable[Derived]) -> None:
-        self._by_name = {result.name: result for result in results}
-
-    @overload
-    def __getitem__(self, key: int | str) -> Derived: ...
-    @overload
-    def __getitem__(self, key: slice) -> DerivedResults: ...
-    def __getitem__(self, key: int | str | slice) -> Derived | DerivedResults:
-        if isinstance(key, str):
-            return self._by_name[key]
-        return DerivedResults(list(self)[key]) if isinstance(key, slice) else list(self)[key]
-
-    def __iter__(self) -> Iterator[Derived]:
-        return iter(self._by_name.values())
-
-    def __len__(self) -> int:
-        return len(self._by_name)
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("results are neither true nor false: test the `.verdict` of each")
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or not (name in Derived.__dataclass_fields__ or hasattr(Derived, name)):
-            raise AttributeError(name)
-        if len(self) != 1:
-            raise AttributeError(f"there are {len(self)} derivations: choose one, as in results[0].{name}")
-        return getattr(self[0], name)
-
-    def __repr__(self) -> str:
-        return "\n".join(repr(result) for result in self)
-
-    @property
-    def exit_status(self) -> int:
-        return exit_status(result.standing for result in self)
-
-    def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "results": [result.to_json() for result in self]}
+    item = Derived

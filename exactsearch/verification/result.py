@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, Self, TypeVar, overload
 
 from exactsearch.exact import real
 from exactsearch.kernel.witness import Comparison, value_text
@@ -162,22 +162,28 @@ def _written(value: Any, is_set: list[bool]) -> str:
     return f"{{{members}}}" if is_set[:1] == [True] else f"[{members}]"
 
 
-class Results(Sequence[Result], Shown):
-    """The results of a file, by position or by name. With one claim, its fields can be read here too."""
+Item = TypeVar("Item")
 
-    def __init__(self, results: Iterable[Result]) -> None:
-        self._results = tuple(results)
+
+class ByName(Sequence[Item], Shown):
+    """The findings of a file, by position or by name. With one block, its fields can be read here too."""
+
+    item: ClassVar[Any]
+    separator: ClassVar[str] = "\n"
+
+    def __init__(self, results: Iterable[Item]) -> None:
+        self._results: tuple[Any, ...] = tuple(results)
 
     @overload
-    def __getitem__(self, key: int | str) -> Result: ...
+    def __getitem__(self, key: int | str) -> Item: ...
     @overload
-    def __getitem__(self, key: slice) -> Results: ...
-    def __getitem__(self, key: int | str | slice) -> Result | Results:
+    def __getitem__(self, key: slice) -> Self: ...
+    def __getitem__(self, key: int | str | slice) -> Any:
         if isinstance(key, slice):
-            return Results(self._results[key])
+            return type(self)(self._results[key])
         return {r.name: r for r in self._results}[key] if isinstance(key, str) else self._results[key]
 
-    def __iter__(self) -> Iterator[Result]:
+    def __iter__(self) -> Iterator[Item]:
         return iter(self._results)
 
     def __len__(self) -> int:
@@ -187,14 +193,14 @@ class Results(Sequence[Result], Shown):
         _no_truth()
 
     def __getattr__(self, name: str) -> Any:
-        if name not in Result.__dataclass_fields__:
+        if name.startswith("_") or not (name in self.item.__dataclass_fields__ or hasattr(self.item, name)):
             raise AttributeError(name)
         if len(self) != 1:
             raise AttributeError(f"there are {len(self)} results: choose one, as in results[0].{name}")
         return getattr(self._results[0], name)
 
     def __repr__(self) -> str:
-        return "\n".join(map(repr, self._results))
+        return self.separator.join(map(repr, self._results))
 
     @property
     def exit_status(self) -> int:
@@ -202,3 +208,9 @@ class Results(Sequence[Result], Shown):
 
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT, "results": [result.to_json() for result in self._results]}
+
+
+class Results(ByName[Result]):
+    """The results of a file's claims."""
+
+    item = Result
