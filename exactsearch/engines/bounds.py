@@ -114,7 +114,11 @@ def _of_node(node: Node) -> Bounds:
     if op in ("ln", "xlnx"):  # x ln x >= -1/e
         floor = -math.inf if op == "ln" else Fraction(-3, 8)
         return Bounds(0 if x.low >= 1 else floor, 0 if x.high <= 1 else math.inf)
-    return Bounds(0, math.comb(len(args) - 1, node.data[0]) if op == "subsets" else 1)
+    if op == "subsets":
+        return Bounds(0, math.comb(len(args) - 1, node.data[0]))
+    if op == "volume":
+        return Bounds(0, 1)
+    raise TypeError(f"`{op}` has no bounds")
 
 
 def _opposites(node: Node) -> bool:

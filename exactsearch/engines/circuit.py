@@ -32,6 +32,8 @@ from exactsearch.exact.real import Number, Real
 
 MAX_NODES = 1_000_000
 SIGNS = ("pos", "nonneg", "zero")
+CONNECTIVES = ("and", "or", "not")
+FORMULAS = (*SIGNS, *CONNECTIVES)
 
 
 class Unsupported(Exception):
@@ -68,8 +70,27 @@ Term: TypeAlias = "Number | Node"
 Formula: TypeAlias = "bool | Node"
 
 
+def is_formula(x: object) -> bool:
+    return type(x) is bool or (type(x) is Node and x.op in FORMULAS)
+
+
+def is_term(x: object) -> bool:
+    return x.op not in FORMULAS if type(x) is Node else type(x) in (int, Fraction, Real)
+
+
+def _require_formula(x: object) -> None:
+    if not is_formula(x):
+        raise TypeError(f"a circuit was given a {type(x).__name__} where a formula is needed")
+
+
+def _require_term(x: object) -> None:
+    if not is_term(x):
+        raise TypeError(f"a circuit was given a {type(x).__name__} where a term is needed")
+
+
 def parts(x: Term) -> tuple[Number, dict[Node, Number]]:
     """The constant of a term, and the coefficient of each of its atoms."""
+    _require_term(x)
     if not isinstance(x, Node):
         return x, {}
     return (x.data[0], dict(zip(x.args, x.data[1], strict=True))) if x.op == "lin" else (0, {x: 1})
@@ -112,6 +133,11 @@ class Circuit:
         return len(self._nodes)
 
     def node(self, op: str, *args: Any, data: Any = None) -> Node:
+        for i, a in enumerate(args):
+            if op in CONNECTIVES or (op == "ite" and i == 0):
+                _require_formula(a)
+            else:
+                _require_term(a)
         args = tuple(self.number(a) if isinstance(a, Real) else a for a in args)
         key = (op, _key(args), _key(data))
         if key not in self._nodes:
@@ -305,6 +331,7 @@ class Circuit:
 
     def sign(self, op: str, x: Term) -> Formula:
         """The formula x > 0, x >= 0 or x == 0, for the ops `pos`, `nonneg` and `zero`."""
+        _require_term(x)
         if not isinstance(x, Node):
             side = real.sign(x)
             return side == 0 if op == "zero" else side >= (op == "pos")
@@ -321,6 +348,7 @@ class Circuit:
         return self.node(op, self.factor(x, keep_sign=op != "zero")[1])
 
     def negation(self, x: Formula) -> Formula:
+        _require_formula(x)
         if isinstance(x, bool):
             return not x
         return x.args[0] if x.op == "not" else self.node("not", x)
@@ -331,6 +359,7 @@ class Circuit:
         for x in formulas:
             if x is settles:
                 return settles
+            _require_formula(x)
             if isinstance(x, Node):
                 members.update(x.args if x.op == op else [x])
         if any(x.op == "not" and x.args[0] in members for x in members):

@@ -24,6 +24,7 @@ from exactsearch.exact.real import Real
 from exactsearch.exact.simplex import simplex_share
 
 MAX_TABLE_BITS = 1 << 26
+LISTED_SUBSETS = 300
 _IRRATIONAL = ("ln", "xlnx", "exp", "root")
 
 
@@ -217,6 +218,8 @@ def _operate(node: Node, args: list[Any], length: int) -> Any:
     above, below = top.spread(length, bound), bottom.spread(length, bound)
     if op == "floor":
         return Column(Integers(above // below, top.bound + 1), _integer(1))
+    if op != "inv":
+        raise TypeError(f"`{op}` cannot be evaluated in arrays")
     inverse = Integers(np.sign(above) * below, bottom.bound)
     return Column(inverse, Integers(np.maximum(np.abs(above), 1), top.bound))
 
@@ -224,7 +227,7 @@ def _operate(node: Node, args: list[Any], length: int) -> Any:
 def _count(rows: list[Array], k: int, strict: bool) -> Column:
     base, *weights = rows
     total = math.comb(len(weights), k)
-    if total <= 300:
+    if total <= LISTED_SUBSETS:
         counts = sum(
             (sum(chosen, base) >= int(strict)).astype(np.int64) for chosen in combinations(weights, k)
         )

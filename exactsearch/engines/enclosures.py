@@ -120,4 +120,6 @@ def operate(node: Node, args: list[Any]) -> tuple[Any, Any]:
         return test(x.low, 0), doubt
     if op in ("subsets", "volume"):
         return of_number(0), True
-    return _function(node, x)
+    if op in ("ln", "xlnx", "exp", "root", "inv", "floor"):
+        return _function(node, x)
+    raise TypeError(f"`{op}` cannot be enclosed")

@@ -10,7 +10,7 @@ from exactsearch.engines.circuit import Formula, Node
 from exactsearch.engines.instance import Answer, Instance
 from exactsearch.engines.smtlib import Query
 from exactsearch.exact import real
-from exactsearch.exact.rational import rational, simplest_between
+from exactsearch.exact.rational import rational, rational_text, simplest_between
 from exactsearch.exact.real import Number
 
 MEMORY_MB = 1200
@@ -63,7 +63,7 @@ def _model(solver: Any, query: Query, variables: list[Node], deadline: float) ->
         value = model.eval(constant, model_completion=True)
         for digits in (2, 6, 15) if z3.is_algebraic_value(value) else ():
             near, slack = _fraction(value.approx(30)), Fraction(1, 10**digits)
-            pin = constant == z3.RealVal(str(simplest_between(near - slack, near + slack)))
+            pin = constant == z3.RealVal(rational_text(simplest_between(near - slack, near + slack)))
             attempt = _solver(query)
             attempt.add(*pins, pin)
             if _check(attempt, min(deadline, time.monotonic() + 0.3)) == "sat":

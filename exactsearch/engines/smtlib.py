@@ -240,5 +240,7 @@ class Query:
             above, level = (_call("+", (f"(ite ({r} {a} {c}) 1.0 0.0)" for a in args)) for r in (">", ">="))
             excess = _call("+", (f"(ite (> {a} {c}) (- {a} {c}) 0.0)" for a in args))
             self._assert(f"(and (<= {above} {k}) (>= {level} {k}) (= {y} (+ (* {k} {c}) {excess})))")
-        else:
+        elif op in ("ln", "xlnx", "exp", "subsets", "volume"):
             self.exact = False
+        else:
+            raise TypeError(f"`{op}` cannot be written as SMT-LIB")

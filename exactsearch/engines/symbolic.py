@@ -13,7 +13,7 @@ from functools import reduce
 from typing import Any
 
 from exactsearch.engines.bounds import bounds
-from exactsearch.engines.circuit import SIGNS, Circuit, Formula, Node, Term, Unsupported
+from exactsearch.engines.circuit import Circuit, Formula, Node, Term, Unsupported, is_formula, is_term
 from exactsearch.errors import Undefined
 from exactsearch.exact import real
 from exactsearch.kernel import values
@@ -74,8 +74,12 @@ def _is_set(x: Any) -> bool:
     return isinstance(x, FiniteSet) or (isinstance(x, Collection) and x.is_set)
 
 
-def _is_formula(x: Any) -> bool:
-    return isinstance(x, bool) or (isinstance(x, Node) and x.op in ("and", "or", "not", *SIGNS))
+def _is_vector(x: Any) -> bool:
+    return isinstance(x, tuple) or (isinstance(x, Collection) and not x.is_set)
+
+
+def _is_number(x: Any) -> bool:
+    return is_term(x) or isinstance(x, float | Unbounded)
 
 
 def _widened(x: Any) -> Unbounded:
@@ -134,20 +138,20 @@ class Symbolic:
         def either(x: Formula, y: Formula) -> Formula:
             return x if x is y else c.any(c.all(condition, x), c.all(opposite, y))
 
-        if _is_formula(a):
+        if is_formula(a) and is_formula(b):
             return either(a, b)
-        if _is_set(a):
+        if _is_set(a) and _is_set(b):
             pairs = [
                 (c.all(side, g), x) for side, s in ((condition, a), (opposite, b)) for g, x in guarded(s)
             ]
             return self._distinct(pairs)
-        if isinstance(a, tuple | Collection):
+        if _is_vector(a) and _is_vector(b):
             a, b = positional(a), positional(b)
             if values.indices_of(a) != values.indices_of(b):
                 raise Unsupported("a vector whose length depends on a real value")
             entries = tuple(self._choose(condition, x, y) for x, y in zip(a, b, strict=True))
             return Collection(entries, indices=values.indices_of(a))
-        if not all(is_concrete(x) or isinstance(x, Node | Unbounded) for x in (a, b)):
+        if not (_is_number(a) and _is_number(b)):
             raise Unsupported("a choice between such values")
         x, y = _widened(a), _widened(b)
         finite = y.finite if isinstance(a, float) else x.finite
@@ -170,7 +174,7 @@ class Symbolic:
             return self._with_infinity(op, args)
         if op == "eq" and isinstance(args[0], tuple | FiniteSet | Collection):
             return self._same(*args)
-        if op == "eq" and _is_formula(args[0]):
+        if op == "eq" and is_formula(args[0]):
             return self.branch(args[0], lambda: args[1], lambda: self.circuit.negation(args[1]))
         if op in _ORDERS:
             kind, side = _ORDERS[op]
@@ -237,7 +241,9 @@ class Symbolic:
 
     def _op_pow(self, base: Term, exponent: Term) -> Any:
         c = self.circuit
-        exponent = c.number(exponent) if isinstance(exponent, real.Real) else exponent
+        if isinstance(exponent, real.Real):
+            whole = real.as_integer(exponent)
+            exponent = c.number(exponent) if whole is None else whole
         if isinstance(exponent, int | Fraction) and exponent.denominator <= 12:
             if exponent < 0:
                 self.fail_if(c.sign("zero", base))
@@ -247,7 +253,7 @@ class Symbolic:
             return c.power(base, exponent.numerator)
         if isinstance(exponent, Node) and c.sign("nonneg", base) is not True:
             raise Unsupported("a real power of a number that may be negative")
-        if not isinstance(exponent, Node) and real.as_integer(exponent) is None:
+        if not isinstance(exponent, Node):  # it is not an integer
             self.fail_if(self.apply("lt", base, 0))
 
         def of_zero() -> Term:

@@ -1,12 +1,24 @@
 """Operations on Arb's balls."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
-from flint import arb
+from flint import arb, ctx
 
 from exactsearch.errors import TooLarge
 from exactsearch.exact.rational import require_bits
+
+_precision_lock = threading.RLock()
+
+
+@contextmanager
+def working_precision(bits: int) -> Iterator[None]:
+    """FLINT has one precision for the whole process, so threads must take turns to change and restore it."""
+    with _precision_lock, ctx.workprec(bits):
+        yield
 
 
 def ball_power(x: Any, n: int) -> Any:

@@ -1,6 +1,8 @@
 """Exact real numbers: rationals, and formulas in logs, roots and exp whose signs are decided rigorously.
 
-The functions here are lazy: they may return a `Real` whose value is rational. `settle` finds that out.
+The functions here are lazy: they may return a `Real` whose value is rational, so its type says nothing of
+its value. Only `sign` answers "is this 0?", and through it `is_zero` and `as_integer`. They have three
+answers: yes, no, and the exception `Undecided`.
 """
 
 from __future__ import annotations
@@ -14,11 +16,12 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from exactsearch.errors import InputError, TooLarge, Undecided, Undefined
 from exactsearch.exact.balls import ball_ends as ball_ends
 from exactsearch.exact.balls import ball_power as ball_power
+from exactsearch.exact.balls import working_precision
 from exactsearch.exact.rational import (
     Rational,
     bit_size,
@@ -217,7 +220,7 @@ def _leaf_ball(x: Number) -> Any:
 
 def ball(x: Number, precision: int = 64) -> Any:
     """An Arb ball that is certain to contain `x`."""
-    with ctx.workprec(precision):
+    with working_precision(precision):
         for node in _nodes(x, precision) if isinstance(x, Real) else ():
             first, *rest = map(_leaf_ball, node.args)
             if node.op == "sum":
@@ -246,15 +249,28 @@ def _looks_rational(x: Number) -> bool:
         return False
 
 
-def settle(x: Number, *, split: bool = False) -> Fraction | Real:
-    """`x` as a Fraction if its normal form shows that it is rational."""
+def settle(x: Number) -> Fraction | Real:
+    """`x` as a Fraction if a normal form shows that it is rational. Every tie is found here or nowhere."""
     if not isinstance(x, Real):
         return Fraction(x)
-    try:
-        value = NormalForm(list(_nodes(x)), split=split).rational()
-    except TooLarge:
-        return x
+    nodes = _nodes(x)
+    value = _rational_form(nodes, split=False)
+    if value is None and any(map(_is_function_of_a_formula, nodes)):
+        value = _rational_form(nodes, split=True)
     return x if value is None else value
+
+
+def _rational_form(nodes: list[Real], *, split: bool) -> Fraction | None:
+    try:
+        return NormalForm(list(nodes), split=split).rational()
+    except TooLarge:
+        return None
+
+
+def _is_function_of_a_formula(node: Real) -> bool:
+    """Only there do the two normal forms differ."""
+    is_root = node.op == "power" and node.args[1].denominator != 1
+    return (is_root or node.op in ("ln", "exp")) and isinstance(node.args[0], Real)
 
 
 def simplified(x: Number, effort: int = 24) -> Fraction | Real:
@@ -280,14 +296,18 @@ def sign(x: Number) -> int:
         enclosure = ball(x, precision)
         if enclosure > 0 or enclosure < 0:
             return 1 if enclosure > 0 else -1
-        if precision in (64, 1024):
-            x = settle(x, split=precision > 64)
+        if precision == 64:
+            x = settle(x)
         elif precision >= MAX_PRECISION:
             raise Undecided(
                 f"two numbers cannot be told apart with {MAX_PRECISION} bits, nor shown to be equal"
             )
         precision *= 4
     return (x.numerator > 0) - (x.numerator < 0)
+
+
+def is_zero(x: Number) -> bool:
+    return sign(x) == 0
 
 
 def compare(a: Number, b: Number) -> int:
@@ -355,6 +375,9 @@ def _exact_root(x: Rational, degree: int) -> Fraction | None:
 def power(base: Number, exponent: Number) -> Number:
     if isinstance(exponent, Real):
         exponent = settle(exponent)
+    # exp(e ln b) is right for every e if b > 0. For any other b, it matters whether e is an integer.
+    if isinstance(exponent, Real) and sign(base) <= 0 and (whole := as_integer(exponent)) is not None:
+        exponent = whole
     if not isinstance(exponent, Real) and exponent.denominator == 1:
         n = int(exponent)
         if n < 0:
@@ -368,7 +391,7 @@ def power(base: Number, exponent: Number) -> Number:
         require_bits(bit_size(result))
         return tidy(result)
     side = sign(base)
-    if side < 0 and as_integer(exponent) is None:
+    if side < 0:
         raise Undefined("a root or non-integer power of a negative number")
     if side == 0:
         if sign(exponent) < 0:
@@ -423,6 +446,7 @@ def floor(x: Number) -> int:
 
 
 def as_integer(x: Number) -> int | None:
+    """The integer that `x` equals, or None if it is certainly none."""
     if isinstance(x, int):
         return x
     whole = floor(x)

@@ -4,10 +4,11 @@ import sys
 from functools import reduce
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb
 
 from exactsearch.errors import InputError, Undecided, Undefined
 from exactsearch.exact import real
+from exactsearch.exact.balls import working_precision
 from exactsearch.exact.rational import rational
 from exactsearch.exact.real import Number
 
@@ -80,7 +81,7 @@ def constant_sign(x: Any) -> int:
     if (known := as_number(x)) is not None:
         return real.sign(known)
     for precision in (64, 1024, real.MAX_PRECISION):
-        with ctx.workprec(precision):
+        with working_precision(precision):
             enclosure = _ball(x, precision)
         if enclosure > 0 or enclosure < 0:
             return 1 if enclosure > 0 else -1

@@ -175,6 +175,22 @@ def _shared_exponentials(p: Polynomial) -> dict[Atom, Rational]:
     return {a: least for a in atoms if (least := min(dict(m).get(a, 0) for m in p))}
 
 
+def _sort_key(factor: tuple[Atom, Rational]) -> tuple[str, Any, Rational]:
+    (kind, what), exponent = factor
+    return kind, sorted(map(_sort_key, what)) if kind == "exp" else what, exponent
+
+
+def _in_order(monomial: Monomial) -> list[tuple[Atom, Rational]]:
+    return sorted(monomial, key=_sort_key)
+
+
+def _power_text(base: str, exponent: Rational) -> str:
+    if exponent == 1:
+        return base
+    text = rational_text(exponent)
+    return f"{base}^{text}" if exponent.denominator == 1 else f"{base}^({text})"
+
+
 class _NewInteger(Exception):
     """The basis does not yet cover an integer that turned up on the way."""
 
@@ -292,7 +308,7 @@ class NormalForm:
         ((monomial, c),) = x[0].items()
         if any(kind == "log" for (kind, _), _ in monomial):  # the only atom that may be negative
             return self._ln_opaque(x)
-        logs = (_product(_single({}, e), self._ln_atom(atom)) for atom, e in sorted(monomial, key=repr))
+        logs = (_product(_single({}, e), self._ln_atom(atom)) for atom, e in _in_order(monomial))
         return _sum([self._ln_rational(c), *logs])
 
     def _ln_atom(self, atom: Atom) -> Quotient:
@@ -339,7 +355,7 @@ class NormalForm:
         powers = dict(monomial)
         factors: list[tuple[str, Rational]] = []
         under_root = 1
-        for (kind, what), e in sorted(monomial, key=repr):
+        for (kind, what), e in _in_order(monomial):
             if kind == "ln" and what != 2:
                 in_bits = e > 0 > powers.get(("ln", 2), 0) or e < 0 < powers.get(("ln", 2), 0)
                 if in_bits:
@@ -362,9 +378,8 @@ class NormalForm:
 
         def side(n: int, sign: int) -> list[str]:
             shown = [(f, e * sign) for f, e in factors if e * sign > 0]
-            return [rational_text(n)] * (n != 1) + [
-                f if e == 1 else f"{f}^{e}" if e.denominator == 1 else f"{f}^({e})" for f, e in shown
-            ]
+            powers = [_power_text(base, exponent) for base, exponent in shown]
+            return powers if n == 1 else [rational_text(n), *powers]
 
         above, below = "*".join(side(c.numerator, 1)) or "1", side(c.denominator, -1)
         return above + ("" if not below else f"/{below[0]}" if len(below) == 1 else f"/({'*'.join(below)})")

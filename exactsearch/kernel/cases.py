@@ -45,10 +45,7 @@ def _admitted(given: Given, ends: Sequence[Any], value: Any) -> Any:
     if given.kind == "reals":
         return value if _between(value, ends[0], ends[1], given.closed) else None
     if given.kind == "members":
-        if given.args[0].op in ("subsets", "families", "cup_families", "tuples"):
-            return value if value in ends[0] else None
-        position = ends[0].position(value)
-        return None if position is None else ends[0].listed[position]
+        return ends[0].own(value) if value in ends[0] else None
     if len(value) != ends[0].size:
         return None
     if given.kind == "dists":

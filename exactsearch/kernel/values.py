@@ -56,6 +56,16 @@ class FiniteSet:
     def __contains__(self, value: Any) -> bool:
         return self.position(value) is not None
 
+    def own(self, value: Any) -> Any:
+        """The set's own member that equals `value`, which must be in the set.
+
+        Vectors are equal by position, so only the set's own member is sure to have the right indices.
+        """
+        position = self.position(value)
+        if position is None:
+            raise ValueError("the value is not a member")
+        return self.listed[position]
+
     def __le__(self, other: FiniteSet) -> bool:
         return self.size <= other.size and all(x in other for x in self)
 
@@ -102,6 +112,9 @@ class Integers(FiniteSet):
         whole = None if isinstance(value, float) else real.as_integer(value)
         return whole - self.low if whole is not None and self.low <= whole < self.high else None
 
+    def own(self, value: Any) -> int:
+        return real.floor(value)
+
 
 class Subsets(FiniteSet):
     """The subsets of `base` with k members, or all of them."""
@@ -124,6 +137,9 @@ class Subsets(FiniteSet):
     def __contains__(self, value: Any) -> bool:
         return self.k in (None, value.size) and all(x in self.base for x in value)
 
+    def own(self, value: Any) -> FiniteSet:
+        return Listed(map(self.base.own, value))
+
 
 class Tuples(FiniteSet):
     def __init__(self, base: FiniteSet, length: int) -> None:
@@ -140,6 +156,9 @@ class Tuples(FiniteSet):
 
     def __contains__(self, value: Any) -> bool:
         return len(value) == self.length and all(x in self.base for x in value)
+
+    def own(self, value: Any) -> tuple[Any, ...]:
+        return tuple(map(self.base.own, value))
 
 
 def is_closed(family: FiniteSet, points: FiniteSet) -> bool:
@@ -167,6 +186,9 @@ class ClosedFamilies(FiniteSet):
 
     def __contains__(self, value: Any) -> bool:
         return all(t <= self.base for t in value) and is_closed(value, self.base)
+
+    def own(self, value: Any) -> FiniteSet:
+        return Listed(map(Subsets(self.base).own, value))
 
 
 class Indexed(tuple[Any, ...]):

@@ -73,7 +73,7 @@ def test_signs_digits_and_floors_agree_with_decimal(first, second):
 def test_the_normal_form_keeps_the_value(formula):
     with localcontext(prec=150):
         number, digits = both(formula)
-        if isinstance(split := real.settle(number, split=True), F):
+        if isinstance(split := real.settle(number), F):
             assert abs(split - F(digits)) < 1e-60
         text = real.exact_text(number).replace("^", "**")
         again = sympy.sympify(text, {"log2": lambda x: sympy.log(x, 2)}).evalf(60, maxn=400, chop=1e-80)

@@ -216,7 +216,7 @@ def entropy_of_parts(pool: Pool) -> None:
     for found in cross_entropies(pool):
         a, b = function(found.weight, found.v), function(_references(found), found.v)
         for t in [t for t in _targets(pool, found.points) if pool.first_time("parts", found, t)]:
-            for part in (t, sets.disjoint_union(sets.restrict(sets.pieces(found.points), t, False))):
+            for part in (t, sets.set_from(sets.restrict(sets.pieces(found.points), t, False))):
                 pool.fact("log_sum", S=part, a=a, b=b)
                 if found.weight == found.argument:
                     pool.fact("grouping", S=part, a=a)

@@ -7,10 +7,11 @@ from functools import reduce
 from operator import add, mul
 from typing import Any
 
-from flint import arb, arb_series, ctx
+from flint import arb, arb_series
 
 from exactsearch.engines.univariate.terms import Term
 from exactsearch.exact import real
+from exactsearch.exact.balls import working_precision
 from exactsearch.exact.real import Number
 
 ORDER = 8
@@ -33,7 +34,7 @@ class Jets:
 
     def coefficients(self, term: Term) -> list[Any] | None:
         try:
-            with ctx.workprec(self._precision):
+            with working_precision(self._precision):
                 series = self._series(term)
         except _Singular:
             return None
@@ -87,7 +88,7 @@ class Enclosure(Jets):
     """Jets over an interval, tightened by those at its middle, where nothing is lost to cancellation."""
 
     def __init__(self, low: Number, high: Number, precision: int) -> None:
-        with ctx.workprec(precision):
+        with working_precision(precision):
             whole = real.ball(low, precision).union(real.ball(high, precision))
         super().__init__(whole, ORDER + 1, precision)
         self._step = arb(0, whole.rad())
@@ -109,7 +110,7 @@ class Enclosure(Jets):
         if middle is None or len(middle) < len(over) - 1:
             return over
         # The mean value theorem, from the highest coefficient down.
-        with ctx.workprec(self._precision):
+        with working_precision(self._precision):
             tight = list(over)
             remainder = over[-1]
             for k in reversed(range(len(over) - 1)):

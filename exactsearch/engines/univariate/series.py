@@ -18,11 +18,12 @@ from functools import lru_cache, reduce
 from operator import add, mul
 from typing import Any, NamedTuple
 
-from flint import arb, ctx
+from flint import arb
 
 from exactsearch.engines.univariate.terms import Term, constant
 from exactsearch.errors import Undecided
 from exactsearch.exact import real
+from exactsearch.exact.balls import working_precision
 from exactsearch.exact.rational import Rational
 from exactsearch.exact.real import Number, Real
 
@@ -104,6 +105,11 @@ def _supremum(monomial: Monomial, depth: int) -> Any:
     return log.upper().max(arb(-(10**6))).exp()
 
 
+def _coefficient(model: Model, monomial: Monomial) -> Number:
+    """By comparison and not by hash, since an exponent may be a formula for an integer."""
+    return real.total(c for m, c in model.terms.items() if m == monomial)
+
+
 def _errors(model: Model) -> list[tuple[Monomial, Any]]:
     return [] if model.order is None else [(model.order, model.bound)]
 
@@ -158,7 +164,11 @@ class Expansion:
             return reduce(self._product, args)
         if term.op == "power":
             return self._power(args[0], term.value)
-        return self._ln(args[0]) if term.op == "ln" else self._exp(args[0])
+        if term.op == "ln":
+            return self._ln(args[0])
+        if term.op == "exp":
+            return self._exp(args[0])
+        raise TypeError(f"`{term.op}` is not smooth")
 
     def _cut(self, groups: dict[Monomial, list[Number]], errors: list[tuple[Monomial, Any]]) -> Model:
         order = min((m for m, _ in errors), default=None)
@@ -235,10 +245,10 @@ class Expansion:
             raise _TooShort
         if any(m < UNIT and m not in LOGS and real.sign(c) for m, c in argument.terms.items()):
             raise _OutOfScale
-        monomial = (*(_exponent(real.negate(argument.terms.get(log, 0))) for log in LOGS), 0)
+        monomial = (*(_exponent(real.negate(_coefficient(argument, log))) for log in LOGS), 0)
         small = argument._replace(terms={m: c for m, c in argument.terms.items() if m > UNIT})
         series = self._compose(small, lambda j: Fraction(1, math.factorial(j)), lambda ball: ball.exp())
-        return _scaled(series, monomial, real.exp(_exponent(argument.terms.get(UNIT, 0))))
+        return _scaled(series, monomial, real.exp(_exponent(_coefficient(argument, UNIT))))
 
 
 def _dominates(rest: Model, depth: int) -> bool:
@@ -267,7 +277,7 @@ def germ(term: Term, point: Number | float, side: int) -> Germ | None:
     """The sign to the right (side 1) or the left (side -1) of the point, if it can be found."""
     variable = variable_beside(point, side)
     lengths, depths = list(LENGTHS), list(DEPTHS)
-    with ctx.workprec(64):
+    with working_precision(64):
         while lengths and depths:
             try:
                 _, c, rest = _leading(Expansion(variable, lengths[0], depths[0]).model(term))

@@ -27,10 +27,9 @@ from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 from zlib import crc32
 
-from flint import ctx
-
 from exactsearch.errors import Undefined
 from exactsearch.exact import real
+from exactsearch.exact.balls import working_precision
 from exactsearch.exact.rational import Rational, tidy
 from exactsearch.exact.real import Number, Real
 
@@ -138,16 +137,20 @@ def _node(op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
 
 
 def rational_bounds(x: Real, precision: int) -> tuple[Fraction, Fraction]:
-    with ctx.workprec(precision):
+    with working_precision(precision):
         return real.ball_ends(+real.ball(x, precision))  # rounded: a stored ball may have far more bits
 
 
 def constant(value: Number) -> Term:
+    """A constant is 0 only if it is `ZERO`. One that cannot be told from 0 raises `Undecided`."""
     if isinstance(value, Real):
         low, high = rational_bounds(value, 128)
-        near = low.limit_denominator(1 << 40)
-        if not low <= near <= high or isinstance(value := real.settle(value), Real):
-            return _irrational(value, float(real.ball(value)))
+        if low <= low.limit_denominator(1 << 40) <= high or low <= 0 <= high:
+            value = real.settle(value)
+        if real.is_zero(value):
+            value = 0
+    if isinstance(value, Real):
+        return _irrational(value, float(real.ball(value)))
     return _node("const", (), tidy(value))
 
 
@@ -313,8 +316,12 @@ def derivative(term: Term, by: Term = X) -> Term:
                 done[node] = visit(first) * node.value * first ** (node.value - 1) if node.value else ZERO
             elif node.op == "xlnx":
                 done[node] = visit(first) * (ln(first) + 1)
+            elif node.op == "exp":
+                done[node] = visit(first) * node
+            elif node.op == "ln":
+                done[node] = visit(first) * (1 / first)
             else:
-                done[node] = visit(first) * (node if node.op == "exp" else 1 / first)
+                raise TypeError(f"`{node.op}` has no derivative")
         return done[node]
 
     return visit(term)

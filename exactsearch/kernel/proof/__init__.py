@@ -2,8 +2,8 @@
 
 Read it in this order. `terms`, `signs`, `logic`, `atoms`, `sets`, `sums` and `substitution` build terms in
 normal form. `extended`, `needs`, `measures` and `translate` turn the notation into such terms. `definitions`,
-`scope` and `rules` are the logic, `goals` says what must be proved, and `checker` reads a proof. `printer`
-and `narration` only write things down, and no verdict depends on them.
+`enclosure`, `scope` and `rules` are the logic, `goals` says what must be proved, and `checker` reads a proof.
+`printer` and `narration` only write things down, and no verdict depends on them.
 """
 
 from exactsearch.kernel.proof.checker import Theorem, check_proof

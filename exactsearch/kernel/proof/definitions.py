@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
-
-from exactsearch.errors import Undecided, Undefined
-from exactsearch.exact import real
 from exactsearch.kernel.proof import atoms, logic, sets, sums
 from exactsearch.kernel.proof.logic import TRUE, both, compare, implies, negate
 from exactsearch.kernel.proof.substitution import opened, substitute
-from exactsearch.kernel.proof.terms import ONE, ZERO, Poly, Term, fraction, poly, spend
+from exactsearch.kernel.proof.terms import ONE, ZERO, Poly, Term, poly
 
 
 def _cases(condition: Term, atom: Term, then: Poly, otherwise: Poly) -> Term:
@@ -73,33 +69,3 @@ def _power(atom: Term, base: Poly, exponent: Poly) -> Term:
     if (c := exponent.constant) is not None and c > 0 and max(c.numerator, c.denominator) <= atoms.SMALL:
         parts.append(implies(compare(base, ">="), compare(a**c.denominator - base**c.numerator, "==")))
     return both(*parts)
-
-
-def _real(p: Poly) -> real.Number:
-    terms = []
-    for m, c in p.terms.items():
-        term: real.Number = fraction(c)
-        for atom, e in m:
-            term = real.multiply(term, real.power(_real_atom(atom), e))
-        terms.append(term)
-    return real.total(terms)
-
-
-def _real_atom(atom: Term) -> real.Number:
-    if atom.op not in ("ln", "exp", "sqrt", "inverse", "abs", "power"):
-        raise Undefined("not a constant")
-    spend(1000)
-    x = _real(atom.args[0])
-    if atom.op == "power":
-        return real.power(x, _real(atom.args[1]))
-    if atom.op in ("ln", "abs"):
-        return real.ln(real.absolute(x)) if atom.op == "ln" else real.absolute(x)
-    return real.exp(x) if atom.op == "exp" else real.sqrt(x) if atom.op == "sqrt" else real.divide(1, x)
-
-
-def constant_ends(p: Poly) -> tuple[Fraction, Fraction] | None:
-    """Rationals below and above a constant, from its rigorous enclosure."""
-    try:
-        return None if p.free else real.ball_ends(real.ball(_real(p), 256))
-    except (Undefined, Undecided):
-        return None

@@ -99,6 +99,19 @@ def _negate(formula: Term) -> Term:
     raise ProofError("a truth value is needed")
 
 
+def exclusive(a: Term, b: Term) -> bool:
+    """Whether it is plain, from their conjuncts alone, that two formulas are never both true."""
+    return _is_refuted(a, members("and", b)) or _is_refuted(b, members("and", a))
+
+
+def _is_refuted(formula: Term, known: Sequence[Term]) -> bool:
+    if negate(formula) in known:
+        return True
+    if formula.op == "and":
+        return any(_is_refuted(part, known) for part in formula.args)
+    return formula.op == "or" and all(_is_refuted(part, known) for part in formula.args)
+
+
 def every(variables: Sequence[Term], formula: Term) -> Term:
     for v in reversed(variables):
         inside, outside = _separate(v, members("or", formula))

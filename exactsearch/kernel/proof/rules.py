@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from exactsearch.kernel.proof import atoms, definitions, logic, sets, signs, sums
+from exactsearch.kernel.proof import atoms, definitions, enclosure, logic, sets, signs, sums
 from exactsearch.kernel.proof.logic import both, compare, implies, negate
 from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.kernel.proof.substitution import opened, substitute
@@ -91,7 +91,7 @@ def define(atom: Term) -> Line:
 
 
 def enclose(p: Poly, low: Poly, high: Poly) -> Line:
-    ends, a, b = definitions.constant_ends(p), low.constant, high.constant
+    ends, a, b = enclosure.constant_ends(p), low.constant, high.constant
     if ends is None or a is None or b is None or not a < ends[0] <= ends[1] < b:
         raise ProofError("a constant is not known to lie between these bounds")
     return Line(

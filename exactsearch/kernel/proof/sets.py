@@ -45,8 +45,8 @@ def single(element: Value) -> Piece:
 
 
 def listed(*members: Value) -> Term:
-    """The set of these values, which must be distinct."""
-    return disjoint_union(map(single, members))
+    """The set of these values."""
+    return set_from(map(single, members))
 
 
 def type_of(x: Value) -> Type:
@@ -235,8 +235,11 @@ def is_ordered(x: Term) -> bool:
     return (indices(x) if x.type.kind == "vector" else x).op == "range"
 
 
-def disjoint_union(found: Iterable[Piece]) -> Term:
-    """The set of these pieces, which must not overlap. Each is one member, or part of a basic domain."""
+def set_from(found: Iterable[Piece]) -> Term:
+    """The set of these pieces. Each is one member, or part of a basic domain.
+
+    Only this makes a `set` term, and it sees to it that no two pieces overlap, since sums rely on that.
+    """
     merged: dict[Value | int, Piece] = {}
     for i, piece in enumerate(found):
         if piece.variables and [piece.element] != list(map(value_of, piece.variables)):
@@ -250,15 +253,29 @@ def disjoint_union(found: Iterable[Piece]) -> Term:
             guard = substitution.substitute(piece.guard, {piece.variables[0]: other.element})
             piece = other._replace(guard=logic.either(other.guard, guard))
         merged[place] = piece
-    parts = list(merged.values())
+    parts = _disjoint(merged.values())
     if len(parts) == 1 and parts[0].variables and parts[0].guard is logic.TRUE:
         whole: Term = parts[0].variables[0].args[0]
         return whole
     return _pack("set", parts)
 
 
+def _disjoint(found: Iterable[Piece]) -> list[Piece]:
+    """Each piece without the members of those before it."""
+    kept: list[Piece] = []
+    for piece in found:
+        guard = piece.guard
+        for earlier in kept:
+            repeated = _has(earlier, piece.element)
+            if not logic.exclusive(guard, repeated):
+                guard = logic.both(guard, logic.negate(repeated))
+        if guard is not logic.FALSE:
+            kept.append(piece._replace(guard=guard))
+    return kept
+
+
 def union(left: Value, right: Value) -> Term:
-    return disjoint_union(pieces(left) + restrict(pieces(right), left, False))
+    return set_from(pieces(left) + restrict(pieces(right), left, False))
 
 
 def contains(where: Value, x: Value) -> Term:

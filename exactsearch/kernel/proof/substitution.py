@@ -69,7 +69,7 @@ def rebuild(x: Term, bound: tuple[Term, ...], args: list[Any]) -> Value:
         return sets.domain(op, *args, data=x.data)
     if op in ("set", "bag"):
         pieces = [sets.Piece(piece.bound, *piece.args) for piece in args]
-        return sets.disjoint_union(pieces) if op == "set" else sets.bag(pieces, x.data)
+        return sets.set_from(pieces) if op == "set" else sets.bag(pieces, x.data)
     if op in ("piece", "extended"):
         return make(op, *args, bound=bound)
     builders: dict[str, Callable[..., Value]] = {

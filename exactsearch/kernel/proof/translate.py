@@ -166,7 +166,7 @@ class Translator(Measures):
             parts = (
                 p._replace(guard=both(guard, p.guard)) for guard, side in sides for p in sets.pieces(side)
             )
-            return sets.disjoint_union(parts)
+            return sets.set_from(parts)
         return branch(condition, *(extended(side) for _, side in sides)).value
 
     def _read_require(self, x: Expr, names: Names) -> Any:
@@ -318,7 +318,7 @@ class Translator(Measures):
         if len(found) != 1 or len(found[0].variables) != 1:
             raise ProofError("the kernel sorts only a vector with one index")
         (v,), guard, element = found[0]
-        points = sets.disjoint_union([Piece((v,), guard, sets.value_of(v))])
+        points = sets.set_from([Piece((v,), guard, sets.value_of(v))])
 
         def least(count: Poly) -> Poly:
             t = sets.variable(sets.domain("choose", points, count))
@@ -352,9 +352,7 @@ def _equal(a: Value, b: Value) -> Term:
 
 
 def _members(collection: Value) -> Term:
-    return reduce(
-        sets.union, (sets.disjoint_union([p]) for p in sets.pieces(collection)), sets.disjoint_union([])
-    )
+    return reduce(sets.union, (sets.set_from([p]) for p in sets.pieces(collection)), sets.set_from([]))
 
 
 ON_NUMBERS: dict[str, Callable[[Poly], Poly]] = {
@@ -377,8 +375,8 @@ PLAIN: dict[str, Callable[..., Value]] = {
     "in": lambda x, where: sets.contains(where, x),
     "subset": sets.subset,
     "union": sets.union,
-    "intersection": lambda s, t: sets.disjoint_union(sets.restrict(sets.pieces(s), t, True)),
-    "difference": lambda s, t: sets.disjoint_union(sets.restrict(sets.pieces(s), t, False)),
+    "intersection": lambda s, t: sets.set_from(sets.restrict(sets.pieces(s), t, True)),
+    "difference": lambda s, t: sets.set_from(sets.restrict(sets.pieces(s), t, False)),
     "range": lambda low, high: sets.domain("range", low, high),
     "subsets": lambda *args: sets.domain("subsets" if len(args) == 1 else "choose", *args),
     "families": lambda points: sets.domain("families", points),
