@@ -7,6 +7,7 @@ fork. It ends when that pipe closes, so it cannot outlive its parent.
 from __future__ import annotations
 
 import atexit
+import importlib
 import json
 import os
 import pickle
@@ -24,7 +25,19 @@ MEMORY_BYTES = 1750 << 20
 GRACE = 0.35
 LINGER = 3.0
 
-_START = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from {} import serve; serve()"
+# The package is loaded from where the parent found it, whatever other copy the path may lead to.
+_START = f"""
+import importlib.machinery, importlib.util, json, sys
+root, *sys.path[:] = json.loads(sys.argv[1])
+spec = importlib.machinery.PathFinder.find_spec("exactsearch", [root])
+sys.modules["exactsearch"] = package = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(package)
+from {__name__} import serve
+serve()
+"""
+_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+# Replies follow this line. Whatever precedes it was printed while Python started, as by a `sitecustomize`.
+_GREETING = b"\0exactsearch worker\n"
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     # Each thread and arena would take address space from the limit.
@@ -45,10 +58,13 @@ _partial: list[Callable[[], Any]] = []
 class WorkerLost(Exception):
     """A call gave no result. It was `late` if it was stopped for its time, and otherwise its process died."""
 
-    def __init__(self, late: bool) -> None:
-        super().__init__(
-            "the attempt ran out of time" if late else "a worker died, perhaps for lack of memory"
-        )
+    def __init__(self, late: bool, *, started: bool = True) -> None:
+        if late:
+            super().__init__("the attempt ran out of time")
+        elif started:
+            super().__init__("a worker died, perhaps for lack of memory")
+        else:
+            super().__init__("a worker could not start; EXACTSEARCH_DEBUG=1 shows why")
         self.late = late
 
 
@@ -64,10 +80,26 @@ def _read(stream: IO[bytes], into: queue.SimpleQueue[Any]) -> None:
     into.put(None)
 
 
+def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Move the pipes off the standard streams, so that no library can touch them.
+
+    A stray print would spoil a reply. And on Windows, a native library such as NumPy's inspects standard
+    input as it loads, which hangs while another thread waits to read from it.
+    """
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    if sys.platform == "win32":  # a library with a C runtime of its own may still know the old input
+        importlib.import_module("numpy")
+    replies.write(_GREETING)
+    replies.flush()
+    return requests, replies
+
+
 def serve() -> None:
     """The worker's side."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a stray print must not reach the pipe
+    requests, replies = _take_pipes()
     sys.setrecursionlimit(5000)
     if sys.platform == "linux":
         import resource
@@ -80,7 +112,7 @@ def serve() -> None:
     sending = threading.Lock()
 
     def listen() -> None:
-        _read(os.fdopen(os.dup(0), "rb"), calls)
+        _read(requests, calls)
         os._exit(0)
 
     def send(*reply: Any) -> None:
@@ -114,12 +146,18 @@ def serve() -> None:
             signal.alarm(0)
 
 
+def _search_path() -> list[str]:
+    """The parent's, without the current folder, where a user's `numpy.py` may lie."""
+    entries = [entry for entry in sys.path if isinstance(entry, str) and entry]  # imports ignore a `Path`
+    with suppress(FileNotFoundError):  # the current folder may have been removed
+        entries = [entry for entry in entries if entry != os.getcwd()]
+    return [*entries, _ROOT]
+
+
 class Worker:
     def __init__(self) -> None:
-        root = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-        path = [entry for entry in sys.path if entry and entry != os.getcwd()] + [root]
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START.format(__name__), json.dumps(path)],
+            [sys.executable, "-P", "-c", _START, json.dumps([_ROOT, *_search_path()])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("EXACTSEARCH_DEBUG") else subprocess.DEVNULL,
@@ -128,9 +166,14 @@ class Worker:
         )
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._retirement: threading.Timer | None = None
-        threading.Thread(target=_read, args=(self.process.stdout, self._replies), daemon=True).start()
+        self._greeted = False
+        threading.Thread(target=self._listen, args=(self.process.stdout,), daemon=True).start()
         with _lock:
             _alive.add(self)
+
+    def _listen(self, stream: IO[bytes]) -> None:
+        self._greeted = any(line.endswith(_GREETING) for line in stream)
+        _read(stream, self._replies)
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> Any:
         started, pipe = time.monotonic(), self.process.stdin
@@ -147,7 +190,7 @@ class Worker:
         if reply is None or reply[0] == "last":
             self.stop()
         if reply is None:
-            raise WorkerLost(late=time.monotonic() - started >= seconds)
+            raise WorkerLost(late=time.monotonic() - started >= seconds, started=self._greeted)
         if reply[0] == "error":
             raise reply[1]
         return reply[1]

@@ -1,10 +1,12 @@
 """A worker that hangs, eats memory or dies costs one attempt, and leaves no process."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -84,3 +86,53 @@ def test_no_worker_outlives_a_parent_that_is_killed():
             return
         time.sleep(0.1)
     pytest.fail("the worker is still running")
+
+
+def python(script, cwd, **environment):
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=cwd,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return done.stdout
+
+
+COUNT = f"import exactsearch; print(exactsearch.verify({SQUARES!r}, grid=2, timeout=120).cases)"
+
+
+def test_a_search_path_with_entries_that_are_no_strings(tmp_path):
+    script = f"import pathlib, sys; sys.path += [pathlib.Path('lib'), b'lib', None]; {COUNT}"
+    assert python(script, tmp_path) == "10\n"
+
+
+@pytest.mark.parametrize(
+    "noise", ["print('hello')", "print('hello', end='', flush=True)", "os.write(1, b'.')"]
+)
+def test_a_sitecustomize_that_prints(tmp_path, noise):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/sitecustomize.py").write_text(f"import os\n{noise}")
+    output = python(COUNT, tmp_path, PYTHONPATH=str(tmp_path / "site"))
+    assert output.startswith(("hello", "."))
+    assert output.endswith("10\n")
+
+
+def test_workers_run_the_checkout_and_not_an_installed_copy(tmp_path):
+    shutil.copytree(Path(es.__file__).parent, tmp_path / "checkout/exactsearch")
+    script = "from exactsearch.verification.workers import call\n"
+    script += "print(call(eval, '__import__(\"exactsearch\").__file__', seconds=60))"
+    installed = str(Path(es.__file__).parent.parent)
+    found = python(script, tmp_path / "checkout", PYTHONPATH=installed).strip()
+    assert Path(found).samefile(tmp_path / "checkout/exactsearch/__init__.py")
+
+
+def test_standard_input_is_not_the_pipe_that_a_thread_waits_on():
+    assert workers.call(os.read, 0, 1, seconds=60) == b""
+
+
+def test_a_worker_that_cannot_start_is_not_blamed_on_memory(monkeypatch):
+    monkeypatch.setenv("PYTHONHOME", "nowhere")
+    with pytest.raises(workers.WorkerLost, match="could not start"):
+        workers.Worker().call(pow, (2, 5), 60)
