@@ -37,12 +37,23 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimsFile
     return ClaimsFile.from_parent(parent, path=file_path) if file_path.suffix.lower() == ".claims" else None
 
 
+def _configured_timeout(config: pytest.Config) -> object:
+    try:
+        return config.getini("claims_timeout")
+    except (TypeError, pytest.UsageError):
+        # In its own TOML tables, pytest 9.0 takes either a number or a string for a setting, never both.
+        import tomllib
+
+        tables = tomllib.loads(Path(config.inipath or "").read_text(encoding="utf-8"))
+        return tables.get("tool", tables)["pytest"]["claims_timeout"]
+
+
 def _options(config: pytest.Config) -> Options:
     from exactsearch.verification.scope import Options
 
     seconds = config.getoption("claims_timeout")
     try:
-        seconds = float(config.getini("claims_timeout")) if seconds is None else seconds
+        seconds = float(str(_configured_timeout(config))) if seconds is None else seconds
     except ValueError:
         raise InputError("claims_timeout is a number of seconds\nfix: write claims_timeout = 10") from None
     return Options(max_size=config.getoption("claims_max_size"), timeout=seconds)

@@ -79,6 +79,27 @@ def test_bad_input_is_a_collection_error_without_a_traceback(run, text, options,
     result.stdout.no_fnmatch_line("*.py:*")
 
 
+@pytest.mark.skipif(pytest.version_tuple < (9,), reason="pytest reads these tables from version 9")
+@pytest.mark.parametrize(
+    ("file", "table", "value", "seconds"),
+    [
+        ("pyproject.toml", "tool.pytest", "77", 77),
+        ("pyproject.toml", "tool.pytest", '"77"', 77),
+        ("pyproject.toml", "tool.pytest.ini_options", "77", 77),
+        ("pytest.toml", "pytest", "77.5", 77.5),
+        ("pyproject.toml", "tool.pytest", "true", None),
+    ],
+)
+def test_the_timeout_in_a_toml_file(pytester, run, file, table, value, seconds):
+    pytester.path.joinpath(file).write_text(f"[{table}]\nclaims_timeout = {value}\n")
+    pytester.makeconftest(f"def pytest_runtest_setup(item): assert item._options.timeout == {seconds}")
+    result = run("claim c\nshow 1 < 2")
+    if seconds is None:
+        result.stdout.fnmatch_lines(["claims_timeout is a number of seconds"])
+    else:
+        result.assert_outcomes(passed=1)
+
+
 def test_other_runs_import_no_mathematics(pytester):
     pytester.makepyfile(
         """
