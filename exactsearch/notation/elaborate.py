@@ -25,8 +25,9 @@ from exactsearch.notation.functions import (
     Function,
     Parameter,
 )
+from exactsearch.notation.habits import latex_fixes
 from exactsearch.notation.lexer import logical_lines
-from exactsearch.notation.messages import REAL_DOMAINS, describe, instead_of, remedy
+from exactsearch.notation.messages import REAL_DOMAINS, as_subscript, describe, instead_of, remedy
 from exactsearch.notation.parser import COMPARISONS, Parser
 from exactsearch.notation.source import Source
 from exactsearch.notation.syntax import Syntax
@@ -64,6 +65,7 @@ class Definition:
 Scope = Mapping[str, Expr | Definition]
 
 
+@latex_fixes()
 def parse_syntax(text: str) -> Syntax:
     source = Source(text)
     lines = list(logical_lines(source, blocks=False))
@@ -148,7 +150,7 @@ class Elaborator:
         close += get_close_matches(name[:50], known[-500:], 1, 0.7)
         fix = f"did you mean `{close[0]}`?" if close else "introduce it above, with `given` or `let`"
         problem = "a bare `log` is ambiguous" if name == "log" else f"unknown name `{name[:50]}`"
-        return node.error(problem, instead_of(name) or fix)
+        return node.error(problem, instead_of(name) or as_subscript(name, scope) or fix)
 
     def _number(self, node: Syntax, scope: Scope) -> Expr:
         return constant(node.value)

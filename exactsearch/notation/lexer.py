@@ -76,7 +76,7 @@ def _name_end(text: str, start: int) -> int:
     return end
 
 
-def _suggestion(symbol: str) -> str:
+def suggestion(symbol: str) -> str:
     for fix, symbols in _SUGGESTIONS.items():
         if symbol in symbols.split():
             return fix
@@ -95,7 +95,7 @@ def _token(source: Source, at: int) -> Token | int:
     match = _TOKEN.match(text, at)
     if match is None or match.lastgroup == "wrong":
         symbol = match.group() if match else text[at]
-        raise source.error(at, f"`{symbol}` is not part of the notation", _suggestion(symbol))
+        raise source.error(at, f"`{symbol}` is not part of the notation", suggestion(symbol))
     word = match.group()
     if match.lastgroup == "skip":
         return match.end()

@@ -1,7 +1,9 @@
 """Words for types, and likely fixes for errors of name and type."""
 
+from collections.abc import Mapping
+
 from exactsearch.notation.functions import NUMBER, SPACE, Function
-from exactsearch.notation.tree import Type
+from exactsearch.notation.tree import Expr, Type
 
 REAL_DOMAINS = {
     "dist": Function("dist(n)", (SPACE,)),
@@ -16,6 +18,8 @@ _INSTEAD = {
     "no letter is special: write `exp(1)` for Euler's number, or introduce it with `given` or `let`": "e",
     "write `binomial(n, k)`": "C comb choose binom nCr",
     "write `H(P)`": "entropy",
+    "write `KL(P, Q)`": "D_KL DKL",
+    "write `P(t)` for the mass that P gives to the set t": "Pr",
     "write `max(...)`": "sup",
     "write `sum(x for x in ...)`": "Σ Sum",
     "write `sum(...) / len(...)`": "mean avg",
@@ -34,6 +38,15 @@ def describe(t: Type, *, plural: bool = False) -> str:
 
 def instead_of(name: str) -> str | None:
     return next((fix for fix, names in _INSTEAD.items() if name in names.split()), None)
+
+
+def as_subscript(name: str, scope: Mapping[str, object]) -> str | None:
+    """The fix for an unknown name such as `P_i`, where `P` is a vector."""
+    base, _, index = name.rpartition("_")
+    meaning = scope.get(base)
+    if index and isinstance(meaning, Expr) and meaning.type.kind == "vector":
+        return f"write `{base}[{index}]` for an entry; the first is `{base}[0]`"
+    return None
 
 
 def remedy(wanted: str, found: Type) -> str:

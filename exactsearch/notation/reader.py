@@ -9,6 +9,7 @@ from exactsearch.notation import build
 from exactsearch.notation.blocks import parse_blocks
 from exactsearch.notation.elaborate import Definition, Elaborator
 from exactsearch.notation.functions import COLLECTION, NUMBER, TRUTH
+from exactsearch.notation.habits import latex_fixes
 from exactsearch.notation.lexer import GOALS
 from exactsearch.notation.messages import REAL_DOMAINS
 from exactsearch.notation.source import Source, read_source
@@ -47,6 +48,7 @@ def _one_line_block(text: str) -> bool:
     return text.split()[0] in ("claim", "derive", "show", "given") and not os.path.exists(text)
 
 
+@latex_fixes()
 def read(origin: Origin) -> list[Claim | Derivation]:
     """Every block of a text or a file, checked for names and types."""
     source = source_of(origin)
