@@ -13,35 +13,39 @@ from exactsearch.errors import InputError, printable
     type=click.FloatRange(0, min_open=True),
     default=30,
     metavar="S",
-    help="Seconds to evaluate each one's cases (default 30).",
+    help="Seconds for each certificate (default 30).",
 )
 def recheck(files: tuple[str, ...], show_proof: bool, timeout: float) -> None:
     """Confirm certificates, with no solver and no search.
 
-    Exits 0 if all hold, 1 if one does not, and 2 if one cannot be read.
+    Exits 0 if all hold, 1 if one does not or passes a limit, 2 if one cannot be read, and 4 if the command
+    itself fails.
     """
-    raise SystemExit(max([_one(file, show_proof, timeout) for file in files]))
+    from exactsearch.verification.workers import Worker
+
+    Worker().release()  # it starts while the kernel is imported
+    from exactsearch.verification.recheck import seconds_of
+
+    seconds = seconds_of(timeout)
+    raise SystemExit(max([_one(file, show_proof, seconds) for file in files]))
 
 
 def _one(file: str, show_proof: bool, seconds: float) -> int:
-    from exactsearch.kernel import certificate
-    from exactsearch.kernel.proof import ProofError
+    from exactsearch.verification.recheck import REFUSED, recheck_file
 
     name = printable(file)
     try:
-        found = certificate.load_certificate(file)
+        result = recheck_file(file, seconds)
     except InputError as error:
         click.echo(f"{name}: cannot be read: {error}\n", err=True)
         return 2
-    for line in found.claim.text.split("\n"):
-        click.echo(printable(line.expandtabs(4)))
-    try:
-        theorem = certificate.recheck(found, seconds)
-    except ProofError as error:
-        click.echo(f"{name}: REFUSED: {error}\n")
+    if result.claim is not None:
+        click.echo("\n".join(printable(line.expandtabs(4)) for line in result.claim.text.split("\n")))
+    if result.reason is not None:
+        click.echo(f"{name}: REFUSED: {result.reason.removeprefix(REFUSED)}\n")
         return 1
-    if theorem and show_proof:
-        click.echo(repr(theorem))
-    basis = f", resting on {', '.join(theorem.rests_on)}" if theorem and theorem.rests_on else ""
-    click.echo(f"{name}: confirmed: {found.verdict}{basis}\n")
+    if result.proof is not None and show_proof:
+        click.echo(repr(result.proof))
+    basis = f", resting on {', '.join(result.rests_on)}" if result.rests_on else ""
+    click.echo(f"{name}: confirmed: {result.verdict}{basis}\n")
     return 0
