@@ -8,6 +8,13 @@ class InputError(ValueError):
     """Bad input. The message names the place and the fix."""
 
 
+class RunError(InputError):
+    """A disk or a cluster failed during the work. The message is one line.
+
+    It is an `InputError` so that one `except` covers every way in which a named place proves unusable.
+    """
+
+
 class Undefined(ArithmeticError):
     """An expression has no value, as 1/0 has none."""
 

@@ -1,13 +1,12 @@
 """The `exactsearch` command. Each subcommand imports the mathematics only when it runs."""
 
-import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
 from exactsearch._version import __version__
-from exactsearch.errors import InputError
+from exactsearch.cli.failures import ending_plainly, prepare_streams
 
 # The module of each subcommand, which defines it under the same name, with `_` added to a name of Python's.
 COMMANDS = {
@@ -33,20 +32,22 @@ class _Commands(click.Group):
         command: click.Command = getattr(module, f"{cmd_name}_", None) or getattr(module, cmd_name)
         return command
 
+    # Click's `main` turns a closed pipe into status 1, so the two steps inside it are guarded as well.
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        with ending_plainly():
+            prepare_streams()
+            return super().main(*arguments, **settings)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with ending_plainly():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with ending_plainly():
             return super().invoke(ctx)
-        except InputError as error:
-            click.echo(f"error: {error}", err=True)
-            raise SystemExit(2) from None
-        except KeyboardInterrupt:
-            raise SystemExit(130) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="exactsearch")
 def main() -> None:
     """Verify, refute and derive theorems about learning as search, in exact arithmetic."""
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")

@@ -35,7 +35,8 @@ def derive(
     """Find closed forms, best bounds and their inverses; with no file, those of the catalogue.
 
     Exit status: 0 if every block has a formula that meets its `expect`, 1 if a verdict contradicts it,
-    2 for bad input, and 3 if there is no formula, or its verdict is unknown or weaker than expected.
+    2 for bad input, 3 if there is no formula, or its verdict is unknown or weaker than expected, and 4 if
+    the command itself fails.
     """
     from exactsearch.verification.workers import Worker
 

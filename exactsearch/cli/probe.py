@@ -18,7 +18,8 @@ def probe(files: tuple[str, ...], names: tuple[str, ...], as_json: bool, **scope
     A false claim is mapped over its integers. In a true one, each assumption is dropped, each range widened
     and each inequality made strict. The timeout covers a claim with all its variations.
 
-    Exit status: 2 for bad input, 3 if the verdict of a claim is unknown, and otherwise 0.
+    Exit status: 2 for bad input, 3 if the verdict of a claim is unknown, 4 if the command itself fails, and
+    otherwise 0.
     """
     from exactsearch.verification.workers import Worker
 

@@ -1,42 +1,12 @@
 """`exactsearch verify`."""
 
 import json
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from exactsearch.cli.options import read_options, scope_options
-from exactsearch.errors import InputError, printable
-
-if TYPE_CHECKING:
-    from exactsearch.verification.result import Result
-
-
-def _write(folder: str, name: str, text: str | None) -> None:
-    """With no text, only make sure that the folder can be written."""
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        if text is not None:
-            Path(folder, name).write_text(text, encoding="utf-8")
-    except OSError as error:
-        problem = printable(f"{folder}: cannot write there: {error.strerror}")
-        raise InputError(f"{problem}\nfix: name a folder that you can write to") from None
-
-
-def _save(result: "Result", certificates: str | None, smtlib: str | None) -> None:
-    if certificates and result.certificate is not None:
-        _write(certificates, f"{result.name}.json", json.dumps(result.certificate, indent=1) + "\n")
-    elif certificates:
-        basis = f", which rests on {', '.join(result.rests_on)}," if result.rests_on else ""
-        click.echo(
-            printable(
-                f"{result.name}: no certificate: the verdict {result.verdict}{basis} is not the kernel's"
-            ),
-            err=True,
-        )
-    for number, query in enumerate(result.queries if smtlib else (), 1):
-        _write(smtlib or "", f"{result.name}-{number}.smt2", query)
+from exactsearch.errors import InputError
 
 
 @click.command()
@@ -65,12 +35,13 @@ def verify(
     """Check claim files or catalogue entries; with none, the whole catalogue.
 
     Exit status: 0 if every claim meets its `expect`, 1 if a verdict contradicts it, 2 for bad input,
-    and 3 if a verdict is unknown or weaker than expected.
+    3 if a verdict is unknown or weaker than expected, and 4 if the command itself fails.
     """
     from exactsearch.verification.workers import Worker
 
     Worker().release()  # it starts while the files are read
     from exactsearch.cli import terminal
+    from exactsearch.cli.evidence import EvidenceFolders
     from exactsearch.kernel.witness import load_json
     from exactsearch.notation.selection import claims_among, statements_in
     from exactsearch.verification.result import Results
@@ -79,9 +50,10 @@ def verify(
     options = read_options(**scope, certify=bool(certificates), keep_queries=bool(smtlib))
     chosen, context = statements_in(files, names)
     claims = claims_among(chosen)
-    for folder in filter(None, (certificates, smtlib)):
-        _write(folder, "", None)
-    table, results, interrupted = terminal.Table(claims), [], False
+    folders = EvidenceFolders(certificates, smtlib)
+    folders.prepare(claims)
+    table, results = terminal.Table(claims), []
+    stopped: KeyboardInterrupt | InputError | None = None
     with terminal.progress() as progress:
         if at is not None:
             each = verify_at(claims, load_json(at), options)
@@ -92,15 +64,21 @@ def verify(
             for result in each:
                 progress(None)
                 results.append(result)
-                _save(result, certificates, smtlib)
                 if not as_json:
                     table.row(result)
-        except KeyboardInterrupt:
-            interrupted = True
+                folders.save(result)
+        except KeyboardInterrupt as interrupt:
+            stopped = interrupt
+        except InputError as error:
+            if not results:
+                raise
+            stopped = error  # the verdicts so far are printed first
     if as_json:
         click.echo(json.dumps(Results(results).to_json(), indent=1))
     else:
         for result in results:
             terminal.print_details(result, proofs=proofs, trust=proofs or len(claims) <= 5)
-        terminal.print_summary(results, len(claims) if interrupted else len(results))
-    raise SystemExit(130 if interrupted else Results(results).exit_status)
+        terminal.print_summary(results, len(claims) if stopped else len(results))
+    if stopped:
+        raise stopped
+    raise SystemExit(Results(results).exit_status)

@@ -9,6 +9,7 @@ from exactsearch.derivation.probe_result import Probe
 from exactsearch.derivation.result import Derived
 from exactsearch.display.examine import examine
 from exactsearch.errors import InputError, printable
+from exactsearch.files import check_writable, write_file
 from exactsearch.verification.result import Result
 from exactsearch.verification.scope import Options, read_sizes
 
@@ -20,7 +21,7 @@ Place = str | os.PathLike[str]
 
 
 def format_of(output: Place | None, format: str | None) -> str:
-    """Also makes sure, before any long work, that the file's folder is there."""
+    """Also makes sure, before any long work, that the file can be written."""
     if format not in (None, *FORMATS.values()):
         raise InputError(f"the format is html or latex, not {format!r}")
     if output is None:
@@ -28,8 +29,7 @@ def format_of(output: Place | None, format: str | None) -> str:
     path, name = Path(output), printable(os.fspath(output))
     if path.suffix.lower() == ".claims":
         raise InputError(f"{name}: a report would replace this claim file\nfix: name a .html or .tex file")
-    if os.path.isdir(path) or not os.path.isdir(path.parent):
-        raise InputError(f"{name}: cannot write there\nfix: name a file in a folder that exists")
+    check_writable(output)
     if format is None and path.suffix.lower() not in FORMATS:
         raise InputError(
             f"{name}: this name shows no format\nfix: end it in .html or .tex, or give the format"
@@ -75,12 +75,7 @@ def report(
     write = PAGES[format_of(output, format)]
     page = write(title, document(_results(source, **options)))
     if output is not None:
-        try:
-            Path(output).write_text(page, encoding="ascii")
-        except (OSError, ValueError) as error:
-            why = getattr(error, "strerror", None) or "it is not a path"
-            problem = printable(f"{os.fspath(output)}: cannot write the file: {why}")
-            raise InputError(f"{problem}\nfix: name a file that you can write to") from None
+        write_file(output, page.encode("ascii"))
     return page
 
 

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from exactsearch.engines.task import Findings
-from exactsearch.errors import InputError, printable
+from exactsearch.errors import InputError, RunError, printable
+from exactsearch.files import check_writable, write_file
 from exactsearch.verification.units import Unit
 
 FORMAT = 1
@@ -69,10 +70,16 @@ class Checkpoint(Ledger):
 
     def __init__(self, path: str | os.PathLike[str], search: str) -> None:
         super().__init__()
-        self._path, self._search = Path(path), search
+        # SQLite gives names such as `:memory:` a meaning of their own, but not an absolute path.
+        self._name, self._search = printable(os.fspath(path)), search
+        check_writable(path)
+        self._path = Path(os.path.realpath(path))
+        check_writable(f"{self._path}-journal")
         try:
-            if self._path.exists():
+            if self._path.is_file():
                 self._load()
+            elif os.path.exists(path):
+                raise self._refusal("it is not an ordinary file")
             else:
                 self._create()
             self._database = sqlite3.connect(self._path, timeout=30)
@@ -82,19 +89,18 @@ class Checkpoint(Ledger):
             raise self._refusal(f"it cannot be opened ({error.strerror})") from None
 
     def _refusal(self, problem: str) -> InputError:
-        message = printable(f"{self._path}: this checkpoint cannot be used: {problem}")
+        message = f"{self._name}: this checkpoint cannot be used: {printable(problem)}"
         return InputError(f"{message}\nfix: name another file with --checkpoint; this one was left as it is")
 
     def _create(self) -> None:
-        """Under another name first, so that a kill never leaves half a file."""
-        with tempfile.TemporaryDirectory(dir=self._path.parent, prefix=".exactsearch-") as folder:
-            with closing(sqlite3.connect(fresh := Path(folder, "new"))) as database, database:
+        with closing(sqlite3.connect(":memory:")) as database:
+            with database:
                 database.execute(f"PRAGMA application_id = {_APPLICATION}")
                 database.execute(f"PRAGMA user_version = {FORMAT}")
                 database.execute("CREATE TABLE search (digest TEXT NOT NULL)")
                 database.execute("CREATE TABLE units (unit TEXT PRIMARY KEY, findings TEXT, digest TEXT)")
                 database.execute("INSERT INTO search VALUES (?)", [self._search])
-            fresh.rename(self._path)
+            write_file(self._path, database.serialize())
 
     def _load(self) -> None:
         """From a copy, because SQLite writes to a file to recover it."""
@@ -129,10 +135,8 @@ class Checkpoint(Ledger):
             with self._database:
                 self._database.execute("INSERT OR REPLACE INTO units VALUES (?, ?, ?)", row)
         except sqlite3.Error as error:
-            problem = printable(f"{self._path}: cannot write the checkpoint: {error}")
-            raise InputError(
-                f"{problem}\nfix: make room or allow writing, then run the same command"
-            ) from None
+            problem = f"{self._name}: cannot write the checkpoint: {error}"
+            raise RunError(f"{problem}; make room or allow writing, then run the same command") from None
 
     def close(self) -> None:
         self._database.close()

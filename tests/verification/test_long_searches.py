@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import random
 import shutil
 import sqlite3
@@ -104,6 +105,31 @@ def test_a_wrong_checkpoint_is_refused_and_left(tmp_path, damage, change, says):
     with pytest.raises(es.InputError, match=says):
         es.verify(**search | change)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
+
+
+@pytest.mark.parametrize("name", [":memory:", "file:db?mode=memory"])
+def test_a_name_that_is_special_to_sqlite_is_a_file(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    assert es.verify(TRUE, max_size=3, grid=5, checkpoint=name, timeout=120).cases == 28
+    assert recorded((tmp_path / name).rename("plain")) > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [
+        (".", "not the folder itself"),
+        ("missing/db", "folder that exists"),
+        ("é" * 200, "shorter name"),
+        ("d" * 250, "shorter name"),
+        (os.devnull, "not an ordinary file"),
+    ],
+    ids=lambda text: ascii(text[:12]),
+)
+def test_a_place_that_cannot_hold_a_checkpoint(tmp_path, monkeypatch, name, says):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(es.InputError, match=says):
+        es.verify(TRUE, checkpoint=name)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_cluster_that_loses_a_worker(tmp_path, monkeypatch):
