@@ -1,16 +1,17 @@
-"""Where units are performed: on local cores, or on a Dask cluster."""
+"""Performs many units at a time, on local cores."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent import futures
-from typing import Any
 
 from exactsearch.engines.task import Findings
-from exactsearch.errors import InputError, printable
 from exactsearch.verification import workers
 from exactsearch.verification.units import Unit, attempt
+
+# Seconds between two looks at whether the pool can still work.
+POLL = 1.0
 
 
 class Pool:
@@ -19,7 +20,21 @@ class Pool:
     def __init__(self, jobs: int = 1) -> None:
         self.width = jobs
         self._threads = futures.ThreadPoolExecutor(jobs)
-        self._submit: Callable[..., futures.Future[Findings]] = self._threads.submit
+
+    def _start(self, unit: Unit, seconds: float) -> futures.Future[Findings]:
+        return self._threads.submit(attempt, unit, seconds)
+
+    def _watch(self) -> None:
+        """Raises if waiting for the units is of no use. Local cores do not go away."""
+
+    def _findings(self, future: futures.Future[Findings]) -> Findings:
+        if future.cancelled() or future.exception() is not None:
+            return Findings(stalled=True, lost=True, reason="a worker was lost")
+        return future.result()
+
+    def _cancel(self, running: Iterable[futures.Future[Findings]]) -> None:
+        for future in running:
+            future.cancel()
 
     def run(self, units: Iterable[Unit], deadline: float) -> Iterator[tuple[Unit, Findings]]:
         """The findings of each unit that is started before the deadline, once each, in any order."""
@@ -27,56 +42,22 @@ class Pool:
         running: dict[futures.Future[Findings], Unit] = {}
         try:
             while True:
+                self._watch()
                 while len(running) < self.width and (left := deadline - time.monotonic()) > 0:
                     if (unit := next(waiting, None)) is None:
                         break
-                    running[self._submit(attempt, unit, left)] = unit
-                patience = min(1e6, deadline + workers.GRACE + 0.1 - time.monotonic())
-                done = futures.wait(running, max(0, patience), futures.FIRST_COMPLETED).done
-                if not done:
+                    running[self._start(unit, left)] = unit
+                patience = max(0, deadline + workers.GRACE + 0.1 - time.monotonic())
+                done = futures.wait(running, min(POLL, patience), futures.FIRST_COMPLETED).done
+                if not done and (not running or patience <= POLL):
                     return
                 for future in done:
-                    unit = running.pop(future)
-                    lost = future.cancelled() or future.exception() is not None
-                    yield (
-                        unit,
-                        Findings(stalled=True, lost=True, reason="a worker was lost")
-                        if lost
-                        else future.result(),
-                    )
+                    yield running.pop(future), self._findings(future)
         except KeyboardInterrupt:
             workers.stop_all()
             raise
         finally:
-            for future in running:
-                future.cancel()
+            self._cancel(running)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-
-
-class ClusterPool(Pool):
-    """Dask sends a unit again if its worker is lost, and gives one result for it."""
-
-    def __init__(self, address: str) -> None:
-        super().__init__()
-        try:
-            from distributed import Client
-        except ImportError:
-            raise InputError("a cluster needs Dask\nfix: pip install 'exactsearch[cluster]'") from None
-        try:
-            self._client: Any = Client(address, timeout=5, set_as_default=False)
-        except (OSError, ValueError) as error:
-            fix = "start one with `dask scheduler`, and give the address that it prints"
-            raise InputError(
-                printable(f"no scheduler answers at {address}: {error}") + f"\nfix: {fix}"
-            ) from None
-        self._submit = self._client.get_executor(pure=False, retries=2).submit
-
-    def run(self, units: Iterable[Unit], deadline: float) -> Iterator[tuple[Unit, Findings]]:
-        self.width = max(1, sum(self._client.nthreads().values()))
-        return super().run(units, deadline)
-
-    def close(self) -> None:
-        super().close()
-        self._client.close()

@@ -10,13 +10,13 @@ from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
-from exactsearch.errors import InputError, printable
+from exactsearch.errors import InputError, RunError, printable
 from exactsearch.notation.selection import claims_among, statements_in
 from exactsearch.notation.tree import INT, Claim, Statement
 from exactsearch.verification.checkpoint import Checkpoint, Ledger, digest
 from exactsearch.verification.lanes import Search
 from exactsearch.verification.point import evaluate_at
-from exactsearch.verification.pools import ClusterPool, Pool
+from exactsearch.verification.pools import Pool
 from exactsearch.verification.result import Result, Results
 from exactsearch.verification.schedule import Schedule
 from exactsearch.verification.scope import Ladder, Options, read_sizes
@@ -83,6 +83,14 @@ def verify_at(claims: Sequence[Claim], point: Any, options: Options) -> Iterator
         raise errors[0]
 
 
+def _pool(jobs: int, scheduler: str | None) -> Pool:
+    if not scheduler:
+        return Pool(jobs)
+    from exactsearch.verification.cluster import ClusterPool
+
+    return ClusterPool(scheduler)
+
+
 def verify_each(
     claims: Sequence[Claim],
     options: Options,
@@ -93,7 +101,7 @@ def verify_each(
     checkpoint: Path | None = None,
     progress: Callable[[Claim, str], None] = lambda claim, stage: None,
 ) -> Iterator[Result]:
-    """On Ctrl-C, it yields what was finished of the current claim before it raises."""
+    """On Ctrl-C or a `RunError`, it yields what was finished of the current claim before it raises."""
     integers = {given.name for claim in claims for given in claim.givens if given.type == INT}
     for name in options.sizes.keys() - integers:
         fix = f"use one of {', '.join(sorted(integers))}" if integers else "drop the size"
@@ -105,16 +113,16 @@ def verify_each(
         [claim.text for claim in claims], options.max_size, options.sizes, options.grid, options.method
     )
     with ExitStack() as stack:
-        pool = stack.enter_context(closing(ClusterPool(scheduler) if scheduler else Pool(jobs)))
+        pool = stack.enter_context(closing(_pool(jobs, scheduler)))
         ledger = stack.enter_context(closing(Checkpoint(checkpoint, identity) if checkpoint else Ledger()))
         for claim, earlier in zip(claims, lemmas, strict=True):
             search = Search(claim, options, Ladder(claim, options), pool, ledger, partial(progress, claim))
             schedule = Schedule(search, earlier)
             try:
                 schedule.run()
-            except KeyboardInterrupt:
-                result = schedule.result()
-                yield replace(result, reason="interrupted") if result.witness is None else result
+            except (KeyboardInterrupt, RunError) as stop:
+                result, reason = schedule.result(), str(stop) or "interrupted"
+                yield replace(result, reason=reason) if result.witness is None else result
                 raise
             yield _with_certificate(schedule.result(), schedule) if options.certify else schedule.result()
 
