@@ -2,7 +2,6 @@
 
 import sys
 import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -26,14 +25,14 @@ class Table:
 
     def row(self, result: Result) -> None:
         if not self._started:
-            click.secho(f"{'claim':{self._width}}  {'verdict':15}  scope", bold=True)
+            click.secho(f"{'claim':{self._width}}  {'verdict':15}  {'checked by':10}  scope", bold=True)
             self._started = True
-        verdict = click.style(f"{result.verdict:15}", fg=_COLOURS.get(result.verdict, "magenta"))
-        expect = result.claim.expect if result.claim else None
-        note = "" if result.standing == "met" else click.style(f"  (expected {expect or 'holds'})", fg="red")
-        click.echo(
-            f"{printable(result.name):{self._width}}  {verdict}  {printable(result.extent)}{note}".rstrip()
-        )
+        colour = "yellow" if result.trivial_scope else _COLOURS.get(result.verdict, "magenta")
+        verdict = click.style(f"{result.verdict:15}", fg=colour)
+        checkers = ", ".join(result.checked_by) or "-"
+        note = click.style(f"  ({result.shortfall})", fg="red") if result.shortfall else ""
+        name = f"{printable(result.name):{self._width}}"
+        click.echo(f"{name}  {verdict}  {checkers:10}  {printable(result.extent)}{note}".rstrip())
 
 
 def print_details(result: Result, *, proofs: bool, trust: bool) -> None:
@@ -51,8 +50,14 @@ def print_details(result: Result, *, proofs: bool, trust: bool) -> None:
         click.echo("\n".join(f"    {printable(line)}" for line in lines))
 
 
+def _count(results: Sequence[Result], verdict: str) -> str:
+    alike = [result for result in results if result.verdict == verdict]
+    trivial = sum(result.trivial_scope for result in alike)
+    return f"{len(alike)} {verdict}" + (f" ({trivial} only in a trivial scope)" if trivial else "")
+
+
 def print_summary(results: Sequence[Result], total: int) -> None:
-    counts = ", ".join(f"{n} {verdict}" for verdict, n in Counter(r.verdict for r in results).items())
+    counts = ", ".join(_count(results, verdict) for verdict in dict.fromkeys(r.verdict for r in results))
     unmet = sum(result.standing != "met" for result in results)
     notes = [f"{unmet} not as expected" if unmet else "all as expected"]
     notes += [f"{total - len(results)} not reached"] * (total > len(results))

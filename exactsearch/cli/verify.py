@@ -15,6 +15,7 @@ from exactsearch.errors import InputError
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")
 @click.option("--proofs", is_flag=True, help="Print the steps of each proof.")
 @click.option("--certificates", metavar="DIR", help="Write DIR/NAME.json for each verdict of the kernel.")
+@click.option("--certified", is_flag=True, help="Let a verdict that trusts an engine fall short (exit 3).")
 @click.option("--smtlib", metavar="DIR", help="Save the queries that Z3 found unsatisfiable.")
 @click.option("--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Enumerate on N cores.")
 @click.option("--scheduler", metavar="ADDRESS", help="Enumerate on a Dask cluster that you trust.")
@@ -26,6 +27,7 @@ def verify(
     as_json: bool,
     proofs: bool,
     certificates: str | None,
+    certified: bool,
     smtlib: str | None,
     jobs: int,
     scheduler: str | None,
@@ -47,7 +49,9 @@ def verify(
     from exactsearch.verification.result import Results
     from exactsearch.verification.session import verify_at, verify_each
 
-    options = read_options(**scope, certify=bool(certificates), keep_queries=bool(smtlib))
+    options = read_options(
+        **scope, certify=bool(certificates), keep_queries=bool(smtlib), certified=certified
+    )
     chosen, context = statements_in(files, names)
     claims = claims_among(chosen)
     folders = EvidenceFolders(certificates, smtlib)

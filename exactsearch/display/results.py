@@ -27,7 +27,7 @@ from exactsearch.exact.real import Real
 from exactsearch.kernel.proof import Theorem
 from exactsearch.kernel.witness import Comparison, value_text
 from exactsearch.notation.tree import Statement
-from exactsearch.verification.result import POSITIVE, Result, scope_text
+from exactsearch.verification.result import POSITIVE, Result, largest_text, scope_text
 
 Outcome = Result | Derived
 
@@ -40,8 +40,11 @@ def statement(block: Statement) -> list[Block]:
 
 
 def _expectation(outcome: Outcome) -> str:
-    block = outcome.claim if isinstance(outcome, Result) else outcome.derivation
-    return "" if outcome.standing == "met" else f" (expected {(block and block.expect) or 'holds'})"
+    if outcome.standing == "met":
+        return ""
+    if isinstance(outcome, Result):
+        return f" ({outcome.shortfall})"
+    return f" (expected {outcome.derivation.expect or 'holds'})"
 
 
 def summary(outcomes: Sequence[Outcome]) -> Table:
@@ -67,6 +70,13 @@ def _reach(result: Result) -> str:
     if not parts and result.scope:
         parts.append(f"at {scope_text(result.scope)}")
     parts += [f"{result.cases:,} case{'s' * (result.cases != 1)}"] if result.cases else []
+    hunted = [f"hunted to {largest_text(result.hunted_scope)}"] if result.hunted_scope else []
+    if not result.trivial_scope:
+        parts += hunted
+    elif result.verdict == "checked" or result.sampled_scope is None:
+        parts = [*hunted, f"only {'; '.join(parts)}, a trivial scope"]
+    else:
+        parts = [*parts[1:], *hunted, f"only {parts[0]}, a trivial scope"]
     return f" ({'; '.join(parts)})" if parts else ""
 
 
@@ -107,6 +117,13 @@ def _notes(reason: str | None, rests_on: Sequence[str] = ()) -> list[Block]:
     return [Paragraph([text.removesuffix("."), "."], label) for label, text in texts.items() if text]
 
 
+def _checkers(result: Result) -> list[Block]:
+    if result.verdict == "unknown":
+        return []
+    names = " and ".join(f"the {name}" for name in result.checked_by)
+    return [Paragraph([names or "nothing but the engine that found it", "."], "Checked by")]
+
+
 def verified(result: Result) -> list[Block]:
     """Everything about a result but its proof."""
     return [
@@ -114,6 +131,7 @@ def verified(result: Result) -> list[Block]:
         Paragraph([*_verdict(result), _expectation(result), "."], "Verdict"),
         Items(_evidence(result)),
         *_notes(result.reason, result.rests_on),
+        *_checkers(result),
     ]
 
 

@@ -10,6 +10,7 @@ from itertools import product
 from typing import Any, Literal
 
 from exactsearch.engines.circuit import Unsupported
+from exactsearch.engines.inputs import STRUCTURED
 from exactsearch.engines.symmetry import Sort, symmetric_axes
 from exactsearch.errors import Undefined
 from exactsearch.kernel.cases import Point, Ranges, domain
@@ -41,6 +42,7 @@ class Choice:
     """Values for the finite givens among the first `reached` premises, and what happens after those.
 
     It stands for `weight` assignments. `cells` has, for a sort, the blocks of points that are still alike.
+    The givens in `inputs` have no value here: their bits are inputs of the circuit.
     """
 
     point: Point
@@ -48,6 +50,7 @@ class Choice:
     cells: Mapping[Sort, Cells] = field(default_factory=dict)
     reached: int = 0
     ending: Literal["shows", "excluded", "undefined"] = "shows"
+    inputs: frozenset[str] = frozenset()
 
 
 def rank(claim: Claim, point: Mapping[str, Any]) -> tuple[Any, ...]:
@@ -95,27 +98,65 @@ def has_moving_domain(claim: Claim) -> bool:
     return any(reals & x.free for given in claim.givens if not given.is_real for x in given.args)
 
 
+@lru_cache(maxsize=16)
+def inputs_of(claim: Claim, *, symmetry: bool = True) -> frozenset[str]:
+    """The sets and tuples that are best left as bits.
+
+    A set of points that symmetry brings down to a few orbits is listed instead, and so is any given on which
+    the domain of a listed or real one depends.
+    """
+    if has_moving_domain(claim):
+        return frozenset()
+    axes = axes_of(claim) if symmetry else {}
+    chosen: dict[str, Given] = {}
+    for i, given in enumerate(claim.premises):
+        if isinstance(given, Given) and given.kind == "members" and given.type.element is not None:
+            has_orbits = given.args[0].op == "subsets" and any(axes.get(given.name, ()))
+            if not has_orbits and not (given.args[0].op == "families" and _assumed_closed(claim, i, given)):
+                chosen[given.name] = given
+    while True:
+        needed = {name for g in claim.givens if g.name not in chosen for x in g.args for name in x.free}
+        kept = {
+            name: given
+            for name, given in chosen.items()
+            if name not in needed and (given.args[0].op in STRUCTURED or given.args[0].free & chosen.keys())
+        }
+        if len(kept) == len(chosen):
+            return frozenset(kept)
+        chosen = kept
+
+
 def choices(
-    claim: Claim, region: Region, deadline: float | None = None, *, symmetry: bool = True
+    claim: Claim,
+    region: Region,
+    deadline: float | None = None,
+    *,
+    symmetry: bool = True,
+    inputs: frozenset[str] = frozenset(),
+    fixed: Point | None = None,
 ) -> Iterator[Choice]:
-    """Raises `Unsupported` if a finite domain depends on a real value."""
-    reals = {given.name for given in claim.givens if given.is_real}
+    """Every finite given but the `inputs` is listed, and one that is `fixed` takes only that value.
+
+    Raises `Unsupported` if a finite domain depends on a real value.
+    """
+    variable = inputs | {given.name for given in claim.givens if given.is_real}
     if has_moving_domain(claim):
         raise Unsupported("a finite domain that depends on a real value")
     axes = axes_of(claim) if symmetry else {}
+    known = fixed or {}
     last_size = max(
         (i for i, g in enumerate(claim.premises) if isinstance(g, Given) and g.is_size), default=-1
     )
 
     def extend(choice: Choice, risky: bool) -> Iterator[Choice]:
-        """`risky` says that a line above may be undefined for some real values."""
+        """`risky` says that a line above may be undefined for some values of the variables."""
         evaluate = Evaluator(choice.point, deadline)
         for i, line in enumerate(claim.premises[choice.reached :], choice.reached):
             if i == last_size + 1 and not region.includes(choice.point):
                 return
             exprs = (line.expr,) if isinstance(line, Condition) else line.args
             stopped = replace(choice, reached=i, ending="excluded")
-            if any(reals & x.free for x in exprs):
+            if any(variable & x.free for x in exprs):
                 risky = True
                 continue
             try:
@@ -123,7 +164,7 @@ def choices(
             except Undefined:
                 yield replace(stopped, ending="undefined")
                 return
-            if ends[0] is True if isinstance(line, Condition) else line.is_real:
+            if ends[0] is True if isinstance(line, Condition) else line.name in variable:
                 continue
             empty = True
             for following in values(choice, i, line, ends) if isinstance(line, Given) else ():
@@ -139,15 +180,31 @@ def choices(
         if sort is not None and isinstance(source := ends[0], Subsets):
             cells = choice.cells.get(sort, (source.base.listed,))
             for t, weight, split in _orbits(cells, source.k):
-                point = {**choice.point, given.name: t}
-                yield Choice(point, choice.weight * weight, {**choice.cells, sort: split}, i + 1)
+                if known.get(given.name, t) == t:
+                    point, refined = {**choice.point, given.name: t}, {**choice.cells, sort: split}
+                    yield Choice(point, choice.weight * weight, refined, i + 1, inputs=inputs)
             return
         if given.args[0].op == "families" and _assumed_closed(claim, i, given):
             ends = [ClosedFamilies(ends[0].base.base)]
         ranges = region.ranges
         if i == last_size and region.beyond is not None and not region.includes(choice.point):
             ranges = {**ranges, given.name: (region.beyond[given.name][1] + 1, ranges[given.name][1])}
-        for value in domain(given, ends, ranges, 1):
-            yield Choice({**choice.point, given.name: value}, choice.weight, choice.cells, i + 1)
+        for value in [known[given.name]] if given.name in known else domain(given, ends, ranges, 1):
+            yield Choice(
+                {**choice.point, given.name: value}, choice.weight, choice.cells, i + 1, inputs=inputs
+            )
 
-    return (choice for choice in extend(Choice({}), False) if region.includes(choice.point))
+    return (choice for choice in extend(Choice({}, inputs=inputs), False) if region.includes(choice.point))
+
+
+def assignment_count(claim: Claim, choice: Choice, deadline: float | None = None) -> int:
+    """How many values a choice's inputs have together. A domain that depends on an input counts as one."""
+    evaluate, count = Evaluator(choice.point, deadline), 1
+    for given in claim.premises[: choice.reached]:
+        if (
+            isinstance(given, Given)
+            and given.name in choice.inputs
+            and not given.args[0].free & choice.inputs
+        ):
+            count *= evaluate(given.args[0]).size
+    return count

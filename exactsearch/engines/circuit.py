@@ -1,11 +1,12 @@
-"""Circuits: what is left of a claim once its integers and sets are fixed, as a function of its real
-coordinates.
+"""Circuits: what is left of a claim once its integers are fixed, as a function of its real coordinates and of
+the bits that make up its finite givens.
 
 A term is an exact number or a node, and a formula is a bool or a node. Equal nodes are one object. Every node
 has a value everywhere, 0 where its function has none, and a separate formula says where a claim is undefined.
 
     op          args                data
     var                             its name
+    bit                             its number; an input that is a formula
     lin         atoms               the constant, and a coefficient for each atom; they may be irrational
     mul         two terms
     inv, ln, xlnx, exp, floor       one term; xlnx(x) is x ln x
@@ -21,8 +22,9 @@ has a value everywhere, 0 where its function has none, and a separate formula sa
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 from exactsearch.engines.bounds import Bounds, bounds
@@ -33,7 +35,7 @@ from exactsearch.exact.real import Number, Real
 MAX_NODES = 1_000_000
 SIGNS = ("pos", "nonneg", "zero")
 CONNECTIVES = ("and", "or", "not")
-FORMULAS = (*SIGNS, *CONNECTIVES)
+FORMULAS = frozenset(("bit", *SIGNS, *CONNECTIVES))
 
 
 class Unsupported(Exception):
@@ -44,13 +46,14 @@ class Node:
     """`id` counts from 0 in order of creation, so a node's arguments have smaller ones.
 
     A variable that is a mass has the whole distribution as its `simplex`, and one that may be assumed sorted
-    has as its `chain` all of its cell, largest first.
+    has as its `chain` all of its cell, largest first. A node is `discrete` if no real variable is under it.
     """
 
-    __slots__ = ("args", "bounds", "chain", "data", "id", "op", "simplex")
+    __slots__ = ("args", "bounds", "chain", "data", "discrete", "id", "op", "simplex")
 
     def __init__(self, op: str, args: tuple[Any, ...], data: Any, id: int) -> None:
         self.op, self.args, self.data, self.id = op, args, data, id
+        self.discrete: bool = op != "var" and all(a.discrete for a in args if isinstance(a, Node))
         self.bounds: Bounds | None = None
         self.simplex: tuple[Node, ...] = ()
         self.chain: tuple[Node, ...] = ()
@@ -63,6 +66,8 @@ class Node:
             return (
                 "(" + " + ".join([str(self.data[0]), *(f"{c}*{a}" for a, c in parts(self)[1].items())]) + ")"
             )
+        if self.op == "bit":
+            return f"bit{self.data}"
         return str(self.data) if self.op == "var" else f"{self.op}({', '.join(map(repr, self.args))})"
 
 
@@ -96,12 +101,12 @@ def parts(x: Term) -> tuple[Number, dict[Node, Number]]:
     return (x.data[0], dict(zip(x.args, x.data[1], strict=True))) if x.op == "lin" else (0, {x: 1})
 
 
-def nodes_under(*roots: Any) -> list[Node]:
-    """Every node that these depend on, arguments first."""
+def nodes_under(*roots: Any, operands: Callable[[Node], Sequence[Any]] = attrgetter("args")) -> list[Node]:
+    """Every node that these depend on, operands first."""
     seen = {root for root in roots if isinstance(root, Node)}
     stack = list(seen)
     while stack:
-        for a in stack.pop().args:
+        for a in operands(stack.pop()):
             if isinstance(a, Node) and a not in seen:
                 seen.add(a)
                 stack.append(a)
@@ -133,13 +138,18 @@ class Circuit:
         return len(self._nodes)
 
     def node(self, op: str, *args: Any, data: Any = None) -> Node:
-        for i, a in enumerate(args):
-            if op in CONNECTIVES or (op == "ite" and i == 0):
+        if op in CONNECTIVES:
+            for a in args:
                 _require_formula(a)
-            else:
-                _require_term(a)
+            return self._intern((op, args), op, args, None)
+        if op == "ite":
+            _require_formula(args[0])
+        for a in args[1:] if op == "ite" else args:
+            _require_term(a)
         args = tuple(self.number(a) if isinstance(a, Real) else a for a in args)
-        key = (op, _key(args), _key(data))
+        return self._intern((op, _key(args), _key(data)), op, args, data)
+
+    def _intern(self, key: object, op: str, args: tuple[Any, ...], data: Any) -> Node:
         if key not in self._nodes:
             if len(self._nodes) >= MAX_NODES:
                 raise TooLarge(f"the claim has more than {MAX_NODES:,} terms at this size")
@@ -222,14 +232,14 @@ class Circuit:
         for x, y in ((a, b), (b, a)):
             constant, atoms = parts(y)
             # Multiplying out shows each x ln x, and keeps a count times a variable linear in each case.
-            if y.op == "lin" and (any(t.op == "ln" for t in atoms) or all(map(_is_indicator, atoms))):
+            if y.op == "lin" and (any(t.op == "ln" for t in atoms) or all(map(is_indicator, atoms))):
                 return self.linear([(constant, x), *((c, self.multiply(x, t)) for t, c in atoms.items())])
         (c, a), (d, b) = self.factor(a), self.factor(b)
         return self.scale(self.number(real.multiply(c, d)), self._product(a, b))
 
     def _product(self, a: Node, b: Node) -> Term:
         for x, y in ((a, b), (b, a)):
-            if _is_indicator(y):
+            if is_indicator(y):
                 return self.choose(y.args[0], x, 0)
             if y.op == "ln" and isinstance(y.args[0], Node) and (inner := self.factor(y.args[0]))[1] is x:
                 return self.scale(self.number(real.divide(1, inner[0])), self.node("xlnx", y.args[0]))
@@ -355,18 +365,24 @@ class Circuit:
 
     def _junction(self, op: str, formulas: Iterable[Formula]) -> Formula:
         settles = op == "or"
-        members: set[Node] = set()
+        operands: list[Node] = []
         for x in formulas:
-            if x is settles:
-                return settles
-            _require_formula(x)
-            if isinstance(x, Node):
-                members.update(x.args if x.op == op else [x])
+            if x is True or x is False:
+                if x is settles:
+                    return settles
+            else:
+                _require_formula(x)
+                operands.append(x)
+        if len(operands) < 2:
+            return operands[0] if operands else not settles
+        members: set[Node] = set()
+        for x in operands:
+            members.update(x.args if x.op == op else [x])
         if any(x.op == "not" and x.args[0] in members for x in members):
             return settles
-        if len(members) < 2:
-            return members.pop() if members else not settles
-        return self.node(op, *sorted(members, key=lambda x: x.id))
+        if len(members) == 1:
+            return members.pop()
+        return self.node(op, *sorted(members, key=attrgetter("id")))
 
     def all(self, *formulas: Formula) -> Formula:
         return self._junction("and", formulas)
@@ -385,7 +401,7 @@ class Circuit:
             return self.multiply(args[0], self.ln(args[0]))
         if op in ("top", "root"):
             return self.top(data, args) if op == "top" else self.root(args[0], data)
-        if op in ("var", "subsets", "volume"):
+        if op in ("var", "bit", "subsets", "volume"):
             return self.node(op, *args, data=data)
         names = {
             "mul": "multiply",
@@ -398,5 +414,5 @@ class Circuit:
         return getattr(self, names.get(op, op))(*args)
 
 
-def _is_indicator(x: Node) -> bool:
+def is_indicator(x: Node) -> bool:
     return x.op == "ite" and _is(x.args[1], 1) and _is(x.args[2], 0)

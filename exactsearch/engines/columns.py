@@ -16,15 +16,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactsearch.engines import enclosures
-from exactsearch.engines.circuit import Formula, Node, nodes_under
+from exactsearch.engines.circuit import FORMULAS, Formula, Node, nodes_under
 from exactsearch.engines.enclosures import Enclosure
 from exactsearch.engines.grid import INT64_LIMIT, Array
+from exactsearch.engines.tallies import is_tally
 from exactsearch.errors import TooLarge
 from exactsearch.exact.real import Real
 from exactsearch.exact.simplex import simplex_share
 
 MAX_TABLE_BITS = 1 << 26
 LISTED_SUBSETS = 300
+# A column of numbers takes about this many times the room and the time of a column of bits.
+NUMBER_COST = 16
 _IRRATIONAL = ("ln", "xlnx", "exp", "root")
 
 
@@ -144,47 +147,93 @@ def _enclosed(x: Any) -> Any:
     return Enclosure(top // bottom, -(-top // bottom))
 
 
+def _is_weighted_count(node: Node) -> bool:
+    return node.op == "lin" and is_tally(node) and not _is_irrational(node)
+
+
+def _weighted_count(weights: Sequence[Fraction], conditions: Sequence[Array]) -> Column:
+    """The conditions of each weight are counted in bytes, which is much quicker than adding int64."""
+    groups: dict[Fraction, list[Array]] = {}
+    for weight, condition in zip(weights, conditions, strict=True):
+        groups.setdefault(weight, []).append(condition)
+    counts = []
+    for group in groups.values():
+        count: Array = np.zeros(len(group[0]), np.uint8 if len(group) < 256 else np.int64)
+        for condition in group:
+            count += condition.view(np.uint8)
+        counts.append(Column(Integers(count.astype(np.int64), len(group)), _integer(1)))
+    return _linear(Fraction(0), list(groups), counts)
+
+
 class Program:
-    """Evaluates formulas on arrays of numerators, a row for each variable.
+    """Evaluates formulas on arrays with a row for each input: the variables' numerators, and the bits.
 
     After the formulas' values comes one more array: the points at which they are in doubt.
     """
 
     def __init__(
-        self, roots: Sequence[Formula], variables: Sequence[Node], magnitudes: Sequence[int], grid: int
+        self,
+        roots: Sequence[Formula],
+        variables: Sequence[Node],
+        magnitudes: Sequence[int],
+        grid: int,
+        bits: Sequence[Node],
     ) -> None:
-        self._roots, self._nodes = roots, nodes_under(*roots)
-        self._rows = {x: i for i, x in enumerate(variables)}
+        self._counts = {node for node in nodes_under(*roots) if _is_weighted_count(node)}
+        self._roots, self._nodes = roots, nodes_under(*roots, operands=self._operands)
+        self._rows = {x: i for inputs in (variables, bits) for i, x in enumerate(inputs)}
         self._magnitudes, self._grid = magnitudes, _integer(grid)
-        self._last_use = {a: node for node in self._nodes for a in node.args if isinstance(a, Node)}
+        self._last_use = {
+            a: node for node in self._nodes for a in self._operands(node) if isinstance(a, Node)
+        }
         for root in roots:
             self._last_use.pop(root, None)  # type: ignore[arg-type]
-        self.width = max(16, (1 << 22) // max(1, len(self._nodes)))
+        self.cost = sum(1 if node.discrete and node.op in FORMULAS else NUMBER_COST for node in self._nodes)
+        self.width = max(16, (NUMBER_COST << 22) // max(1, self.cost))
 
-    def __call__(self, points: Array) -> list[Array]:
+    def _operands(self, node: Node) -> Sequence[Any]:
+        return [indicator.args[0] for indicator in node.args] if node in self._counts else node.args
+
+    def __call__(self, points: Array, bits: Array) -> list[Array]:
         length = points.shape[1]
         if length > self.width:
-            pieces = [self(points[:, i : i + self.width]) for i in range(0, length, self.width)]
+            cuts = [slice(i, i + self.width) for i in range(0, length, self.width)]
+            pieces = [self(points[:, cut], bits[:, cut]) for cut in cuts]
             return [np.concatenate(results) for results in zip(*pieces, strict=True)]
         known: dict[Node, Any] = {}
+        totals: dict[object, Column] = {}
         doubt: Any = False
         for node in self._nodes:
             if node.op == "var":
                 row = self._rows[node]
                 known[node] = Column(Integers(points[row], self._magnitudes[row]), self._grid)
                 continue
-            args = [known[a] if isinstance(a, Node) else _constant(a) for a in node.args]
-            if _is_irrational(node) or any(isinstance(a, Enclosure) for a in args):
+            if node.op == "bit":
+                known[node] = bits[self._rows[node]]
+                continue
+            operands = self._operands(node)
+            args = [known[a] if isinstance(a, Node) else _constant(a) for a in operands]
+            if node in self._counts:  # one count is often compared with several constants
+                constant, weights = node.data
+                if (key := (node.args, weights)) not in totals:
+                    totals[key] = _weighted_count(weights, [_spread(x, length) for x in args])
+                known[node] = _linear(constant, [Fraction(1)], [totals[key]])
+            elif _is_irrational(node) or any(isinstance(a, Enclosure) for a in args):
                 known[node], unsure = enclosures.operate(node, list(map(_enclosed, args)))
                 doubt = doubt | unsure
             else:
                 known[node] = _operate(node, args, length)
-            for a in node.args:
+            for a in operands:
                 if isinstance(a, Node) and self._last_use.get(a) is node:
                     known.pop(a, None)
         return [
             np.broadcast_to(known[x] if isinstance(x, Node) else x, length) for x in (*self._roots, doubt)
         ]
+
+
+def _spread(condition: Any, length: int) -> Array:
+    """One truth value may stand for all the points."""
+    return condition if np.shape(condition) == (length,) else np.broadcast_to(condition, length)
 
 
 def _operate(node: Node, args: list[Any], length: int) -> Any:

@@ -48,7 +48,7 @@ def value_at(root: "Term | Formula", values: Values) -> Any:
     """Raises `Undecided` at a tie that cannot be shown."""
     known: dict[Node, Any] = dict(values)
     for node in nodes_under(root):
-        if node.op != "var":
+        if node.op not in ("var", "bit"):
             known[node] = MEANINGS[node.op](
                 node.data, *(known[a] if isinstance(a, Node) else a for a in node.args)
             )

@@ -1,14 +1,16 @@
-"""Evaluates a typed tree with its real givens left as variables, which gives a circuit."""
+"""Evaluates a typed tree into a circuit, with real givens left as variables and finite ones as bits."""
 
 from __future__ import annotations
 
 import time
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from exactsearch.engines.circuit import Circuit, Formula, Node, Unsupported
+from exactsearch.engines.circuit import Formula, Node, Unsupported
 from exactsearch.engines.layers import AnySubset, SubsetFolds
 from exactsearch.engines.symbolic import Collection, guarded, is_concrete, vector
+from exactsearch.engines.tallies import BitCircuit
 from exactsearch.errors import TooLarge
 from exactsearch.exact.simplex import simplex_share
 from exactsearch.kernel.evaluator import OPERATIONS
@@ -18,6 +20,17 @@ from exactsearch.notation.functions import SUGAR, lower
 from exactsearch.notation.tree import Expr, Type
 
 MAX_ENTRIES = 300_000
+MAX_REMEMBERED = 200_000
+
+
+@dataclass(slots=True)
+class _Known:
+    """It holds on to the expression and the values of its names, so that their ids are not used again."""
+
+    value: Any
+    faults: list[Formula]
+    expr: Expr
+    free: list[Any]
 
 
 @cache
@@ -27,37 +40,35 @@ def _definition(op: str, types: tuple[Type, ...], result: Type) -> tuple[tuple[s
 
 
 class Grounder(SubsetFolds):
-    """`scope` has the value of each given, concrete or not."""
+    """`scope` has the value of each name, concrete or not."""
 
-    def __init__(self, circuit: Circuit, deadline: float | None = None) -> None:
-        super().__init__(circuit)
+    def __init__(self, deadline: float | None = None) -> None:
+        super().__init__(BitCircuit())
         self.scope: dict[str, Any] = {}
         self._deadline = deadline
-        self._bound: set[str] = set()
-        self._known: dict[Expr, tuple[Any, list[Formula]]] = {}
+        self._known: dict[tuple[int, ...], _Known] = {}
 
     def ground(self, x: Expr) -> Any:
         if x.op == "const":
             return x.value
         if x.op == "var":
             return self.scope[x.value]
-        if not self._bound.isdisjoint(x.free):
-            return self._compute(x)
-        if x not in self._known:
-            start = len(self.faults)
-            value = self._compute(x)
-            self._known[x] = value, self.faults[start:]
-        else:
-            self.faults += self._known[x][1]
-        return self._known[x][0]
+        # No value ever changes, so the very same objects for the free names give the same result.
+        free = [self.scope[name] for name in x.free]
+        key = (id(x), *map(id, free))
+        if (known := self._known.get(key)) is not None:
+            self.faults += known.faults
+            return known.value
+        start = len(self.faults)
+        value = self._compute(x)
+        if len(self._known) >= MAX_REMEMBERED:
+            self._known.clear()
+        self._known[key] = _Known(value, self.faults[start:], x, free)
+        return value
 
     def given(self, bindings: dict[str, Any], x: Expr) -> Any:
         self.scope |= bindings
-        self._bound.update(bindings)
-        try:
-            return self.ground(x)
-        finally:
-            self._bound.difference_update(bindings)
+        return self.ground(x)
 
     def _compute(self, x: Expr) -> Any:
         if self._deadline is not None and time.monotonic() > self._deadline:
@@ -135,8 +146,10 @@ class Grounder(SubsetFolds):
         guards, entries = [], []
         for present, member in guarded(members):
             binding = {x.value: member}
-            passes = True if only.op == "const" and only.value else self._when(present, binding, only)
-            guard = passes is not None and self.circuit.all(present, self._formula(passes))
+            guard = present
+            if not (only.op == "const" and only.value):
+                passes = self._when(present, binding, only)
+                guard = passes is not None and self.circuit.all(present, self._formula(passes))
             if (entry := self._when(guard, binding, body)) is not None:
                 guards.append(guard)
                 entries.append(entry)

@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from exactsearch.engines.circuit import SIGNS, Circuit, Formula, Node, nodes_under
+from exactsearch.engines.circuit import FORMULAS, SIGNS, Circuit, Formula, Node, nodes_under
 from exactsearch.exact.real import Real
 
 MAX_PRODUCTS = 2_000_000
@@ -29,9 +29,7 @@ def without_identities(circuit: Circuit, formula: Formula) -> Formula:
     if not any(node.op == "mul" for node in nodes):
         return formula  # the circuit has already collected every linear term
     masses = {x for node in nodes if node.simplex and node is node.simplex[-1] for x in node.simplex}
-    terms = sorted(
-        {*masses, *(n for n in nodes if n.op not in (*SIGNS, "and", "or", "not"))}, key=lambda n: n.id
-    )
+    terms = sorted({*masses, *(n for n in nodes if n.op not in FORMULAS)}, key=lambda n: n.id)
     unknowns = [node for node in terms if not _is_polynomial(node)]
     if len(unknowns) > MAX_GENERATORS:
         return formula
@@ -55,6 +53,6 @@ def without_identities(circuit: Circuit, formula: Formula) -> Formula:
             if polynomial.is_constant():
                 value = polynomial.leading_coefficient()
                 decided[node] = circuit.sign(node.op, Fraction(int(value.p), int(value.q)))
-        elif node.op in ("and", "or", "not"):
+        elif node.op in FORMULAS:
             decided[node] = circuit.rebuild(node, [decided[a] for a in node.args])
     return decided[formula] if isinstance(formula, Node) else formula

@@ -1,4 +1,4 @@
-"""A claim with its finite givens chosen: real variables, and three formulas in them."""
+"""A claim with a choice made: real variables, bits, and three formulas in them."""
 
 from __future__ import annotations
 
@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from exactsearch.engines import inputs
 from exactsearch.engines.bounds import Bounds, bounds
 from exactsearch.engines.choices import Cells, Choice, axes_of
 from exactsearch.engines.circuit import Circuit, Formula, Node, Unsupported
 from exactsearch.engines.ground import MAX_ENTRIES, Grounder
+from exactsearch.engines.inputs import Input, Selection
 from exactsearch.engines.symbolic import Collection, Unbounded, is_concrete
 from exactsearch.errors import TooLarge, Undefined
 from exactsearch.exact import extended
@@ -45,8 +47,8 @@ class Block:
 
 @dataclass
 class Instance:
-    """The formulas are meant for values that lie in their blocks and descend in each cell; no other is a
-    case.
+    """The formulas are meant for values that lie in their blocks and descend in each cell, and for bits
+    that set as many of each selection as it asks; no other is a case.
 
     `met`: every assumption holds. `refuted`: so they do, and a show is false.
     `undefined`: a line that is reached has no value.
@@ -59,21 +61,33 @@ class Instance:
     met: Formula = False
     refuted: Formula = False
     undefined: Formula = False
+    inputs: dict[str, Input] = field(default_factory=dict)
     _reals: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def selections(self) -> list[Selection]:
+        return [selection for given in self.inputs.values() for selection in given.selections]
+
+    @property
+    def bits(self) -> list[Node]:
+        return [bit for selection in self.selections for bit in selection.bits]
 
     @property
     def variables(self) -> list[Node]:
         return [x for block in self.blocks for x in block.variables]
 
     def point(self, values: Mapping[Node, Number]) -> Point:
-        """The value of each given, from a value for each variable."""
+        """The value of each given, from a value for each variable and each bit."""
 
         def fill(x: Any) -> Any:
             if isinstance(x, Collection):
                 return indexed(map(fill, x.entries), x.indices or Integers(0, 0))
             return values[x] if isinstance(x, Node) else x
 
-        return self.choice.point | {name: fill(x) for name, x in self._reals.items()}
+        return self.finite_point(values) | {name: fill(x) for name, x in self._reals.items()}
+
+    def finite_point(self, values: Mapping[Node, Number]) -> Point:
+        return self.choice.point | {name: given.decode(values) for name, given in self.inputs.items()}
 
 
 @dataclass(frozen=True)
@@ -112,12 +126,29 @@ def _only_mixed(claim: Claim) -> frozenset[str]:
     )
 
 
+class Groundwork:
+    """A circuit and what has been grounded in it.
+
+    The choices of a claim with no real given may share one, so that what they have in common is done once.
+    """
+
+    def __init__(self, deadline: float | None = None) -> None:
+        self.grounder = Grounder(deadline)
+        self._inputs: dict[tuple[object, ...], tuple[Input | None, list[Any]]] = {}
+
+    def input(self, given: Given, arguments: list[Any]) -> Input | None:
+        key = (given.name, *map(id, arguments))
+        if key not in self._inputs:
+            self._inputs[key] = inputs.declare(self.grounder, given, arguments), arguments
+        return self._inputs[key][0]
+
+
 class _Builder:
     def __init__(
-        self, claim: Claim, choice: Choice, deadline: float | None, symmetry: bool, tie_rows: bool
+        self, claim: Claim, choice: Choice, groundwork: Groundwork, symmetry: bool, tie_rows: bool
     ) -> None:
-        self.circuit = Circuit()
-        self.grounder = Grounder(self.circuit, deadline)
+        self.groundwork, self.grounder = groundwork, groundwork.grounder
+        self.circuit = self.grounder.circuit
         self.grounder.scope |= choice.point
         self.instance = Instance(claim, choice, self.circuit)
         self.tied = _only_mixed(claim) if tie_rows else frozenset()
@@ -148,13 +179,10 @@ class _Builder:
         reached: Formula = True
         faults: list[Formula] = []
         for line in claim.premises[: choice.reached]:
-            if reached is False or (isinstance(line, Given) and not line.is_real):
+            if reached is False or (isinstance(line, Given) and line.name in choice.point):
                 continue
-            found, fault = self.line(*((line.expr,) if isinstance(line, Condition) else line.args))
+            passes, fault = self.premise(line)
             faults.append(c.all(reached, fault))
-            passes = found is not None and (
-                found[0] if isinstance(line, Condition) else self.declare(line, found)
-            )
             reached = c.all(reached, c.negation(fault), passes)
         if choice.ending == "undefined":
             faults.append(reached)
@@ -167,6 +195,23 @@ class _Builder:
             instance.met, instance.refuted = reached, c.all(reached, c.any(*failures))
         instance.undefined = c.any(*faults)
         return instance
+
+    def premise(self, line: Given | Condition) -> tuple[Formula, Formula]:
+        """Where a line lets a case through, and where it is undefined."""
+        if isinstance(line, Condition):
+            found, fault = self.line(line.expr)
+            return found is not None and found[0], fault
+        found, fault = self.line(*(line.args if line.is_real else inputs.parameters(line)))
+        if found is None:
+            return False, fault
+        return self.declare(line, found) if line.is_real else self.declare_bits(line, found), fault
+
+    def declare_bits(self, given: Given, arguments: list[Any]) -> Formula:
+        if (declared := self.groundwork.input(given, arguments)) is None:
+            return False
+        self.instance.inputs[given.name] = declared
+        self.grounder.scope[given.name] = declared.value
+        return declared.inside
 
     def declare(self, given: Given, ends: list[Any]) -> Formula:
         """Make the variables of a real given. Returns the condition for them to be in its domain."""
@@ -242,8 +287,9 @@ def instantiate(
     *,
     symmetry: bool = True,
     tie_rows: bool = False,
+    groundwork: Groundwork | None = None,
 ) -> Instance:
     """`tie_rows` keeps every verdict over the reals, but not the points of a grid. Raises `Unsupported`,
     `Undecided`, or `TimeoutError` at the deadline.
     """
-    return _Builder(claim, choice, deadline, symmetry, tie_rows).build()
+    return _Builder(claim, choice, groundwork or Groundwork(deadline), symmetry, tie_rows).build()

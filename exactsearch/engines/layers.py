@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from exactsearch.engines.circuit import Node, Term, Unsupported
-from exactsearch.engines.symbolic import Collection, Symbolic, Unbounded, is_concrete
+from exactsearch.engines.finite import FiniteStructures
+from exactsearch.engines.symbolic import Collection, Unbounded, is_concrete
 from exactsearch.kernel.values import FiniteSet, Subsets
 from exactsearch.notation import build
 from exactsearch.notation.tree import ONE, TRUE, ZERO, Expr
@@ -57,7 +58,7 @@ def _term(x: Any) -> Term:
     return x  # type: ignore[no-any-return]
 
 
-class SubsetFolds(Symbolic):
+class SubsetFolds(FiniteStructures):
     _opened: AnySubset | None = None
 
     def ground(self, x: Expr) -> Any:
@@ -152,15 +153,17 @@ class SubsetFolds(Symbolic):
             passes = self.given(binding, only)
             if passes is False:
                 continue
-            value = self.given(binding, body) if op != "len" else 1
+            # The body is read once for all the sets, so it must have a value at those that are filtered out.
+            counts = isinstance(passes, Threshold) and op in ("sum", "len") and build.is_total(body)
+            if passes is not True and not counts:
+                raise Unsupported("a filter on a set that is not listed")
             if op == "len" and not build.is_total(body):
                 raise Unsupported("an entry that may be undefined")
-            if passes is True:
-                results.append(self._layer("sum" if op == "len" else op, value, n, k))
-            elif isinstance(passes, Threshold) and op in ("sum", "len") and build.is_total(body):
+            value = self.given(binding, body) if op != "len" else 1
+            if counts:
                 results.append(self.circuit.multiply(_term(value), self._layer("count", passes, n, k)))
             else:
-                raise Unsupported("a filter on a set that is not listed")
+                results.append(self._layer("sum" if op == "len" else op, value, n, k))
         self._opened = None
         return self.apply("sum" if op in ("count", "len") else op, self.apply("list", *results))
 

@@ -14,13 +14,17 @@ from exactsearch.exact.rational import rational, rational_text, simplest_between
 from exactsearch.exact.real import Number
 
 MEMORY_MB = 1200
+SHRINKING_SECONDS = 1.0
 
 
 def _solver(query: Query) -> Any:
     import z3
 
     z3.set_param("memory_max_size", MEMORY_MB)
-    solver = z3.SimpleSolver() if query.linear else z3.Solver()
+    if query.logic == "QF_FD":
+        solver = z3.SolverFor("QF_FD")
+    else:
+        solver = z3.SimpleSolver() if query.linear else z3.Solver()
     solver.from_string(query.text)
     return solver
 
@@ -52,12 +56,46 @@ def _formula_for(value: Any) -> Number:
     )
 
 
-def _model(solver: Any, query: Query, variables: list[Node], deadline: float) -> dict[Node, Number]:
+def _least_model(solver: Any, query: Query, instance: Instance, deadline: float) -> Any:
+    """A model whose sets have fewest members, and then the first ones, as far as there is time to find it."""
+    import z3
+
+    model, deadline = solver.model(), min(deadline, time.monotonic() + SHRINKING_SECONDS)
+
+    def is_set(bit: Any) -> bool:
+        return bool(z3.is_true(model.eval(bit, model_completion=True)))
+
+    def improves(condition: Any) -> bool:
+        nonlocal model
+        if time.monotonic() > deadline:
+            return False
+        solver.push()
+        solver.add(condition)
+        if found := _check(solver, deadline) == "sat":
+            model = solver.model()
+        solver.pop()
+        return found
+
+    for selection in instance.selections:
+        bits = [z3.Bool(query.name(bit)) for bit in selection.bits]
+        size = sum(map(is_set, bits))
+        if selection.k is None and bits:
+            while size > 0 and improves(z3.AtMost(*bits, size - 1)):
+                size = sum(map(is_set, bits))
+            solver.add(z3.AtMost(*bits, size))
+        for bit in bits:
+            chosen = size > 0 and (is_set(bit) or improves(bit))
+            solver.add(bit if chosen else z3.Not(bit))
+            size -= chosen
+    return model
+
+
+def _values(model: Any, query: Query, instance: Instance, deadline: float) -> dict[Node, Number]:
     """Z3 may give an irrational value where a rational will do, so each is first pinned to one nearby."""
     import z3
 
+    variables = instance.variables
     constants = [z3.Real(query.name(x)) for x in variables]
-    model = solver.model()
     pins: list[Any] = []
     for constant in constants:
         value = model.eval(constant, model_completion=True)
@@ -71,10 +109,12 @@ def _model(solver: Any, query: Query, variables: list[Node], deadline: float) ->
                 pins.append(pin)
                 break
     values = (model.eval(constant, model_completion=True) for constant in constants)
-    return {
+    reals = {
         x: _formula_for(v) if z3.is_algebraic_value(v) else _fraction(v)
         for x, v in zip(variables, values, strict=True)
     }
+    truths = (model.eval(z3.Bool(query.name(bit)), model_completion=True) for bit in instance.bits)
+    return reals | {bit: z3.is_true(truth) for bit, truth in zip(instance.bits, truths, strict=True)}
 
 
 def ask(instance: Instance, query: Query, deadline: float) -> Answer:
@@ -86,7 +126,7 @@ def ask(instance: Instance, query: Query, deadline: float) -> Answer:
         if outcome == "unsat":
             return Answer(impossible=True, rests_on=("Z3",))
         if outcome == "sat":
-            values = _model(solver, query, instance.variables, deadline)
+            values = _values(_least_model(solver, query, instance, deadline), query, instance, deadline)
             return Answer(values=values, rests_on=("Z3",), exists=query.exact)
         return Answer(reason=f"Z3 gave no answer ({solver.reason_unknown()})")
     except z3.Z3Exception as error:

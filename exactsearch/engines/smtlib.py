@@ -8,18 +8,20 @@ variable with bounds only. Then `unsat` still stands, and `sat` is only a sugges
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import combinations, pairwise, product
 from typing import Any
 
 from exactsearch.engines.bounds import Bounds, bounds
-from exactsearch.engines.circuit import SIGNS, Circuit, Formula, Node, Term, nodes_under, parts
+from exactsearch.engines.circuit import FORMULAS, SIGNS, Circuit, Formula, Node, Term, nodes_under, parts
 from exactsearch.engines.instance import Instance
+from exactsearch.engines.tallies import is_tally
 from exactsearch.exact import real
 from exactsearch.exact.rational import rational_text
 
 MAX_SUBSETS = 20_000
+MAX_WEIGHT = 1 << 30  # Z3 holds the weights of a cardinality constraint in 32 bits
 MAX_DENOMINATORS = MAX_VERTICES = 4
 
 
@@ -123,11 +125,16 @@ def _rational(x: Any) -> str:
 
 
 class Query:
-    """`text` is satisfiable if the formula is, and only then if the query is `exact`."""
+    """`text` is satisfiable if the formula is, and only then if the query is `exact`.
 
-    def __init__(self, instance: Instance, formula: Formula) -> None:
+    Counts of bits are written as Z3's cardinality constraints, or in a `portable` query as plain sums.
+    """
+
+    def __init__(self, instance: Instance, formula: Formula, *, portable: bool = False) -> None:
         self.exact = self.linear = True
+        self._portable = portable
         self._integral = False
+        self._has_numbers = portable
         self._lines: list[str] = []
         self._constants: dict[int, str] = {}
         for block in instance.blocks:
@@ -141,13 +148,40 @@ class Query:
                 self._assert(f"(= {_call('+', names)} 1.0)")
             for a, b in (pair for cell in block.cells for pair in pairwise(cell)):
                 self._assert(f"(>= {names[a]} {names[b]})")
+        for selection in instance.selections:
+            names = [self._unknown(self.name(bit), "Bool") for bit in selection.bits]
+            if selection.k is not None and names:
+                self._assert(self._weighted("=", [(1, name) for name in names], selection.k))
         formula = _prepared(instance.circuit, formula)
-        for node in nodes_under(formula):
-            if node.op != "var":
+        for node in nodes_under(formula, operands=self._operands):
+            if node.op not in ("var", "bit"):
                 self._define(node)
         self._assert(self.name(formula))
         self.logic = f"QF_{'L' if self.linear else 'N'}{'IRA' if self._integral else 'RA'}"
+        if instance.inputs and not portable:
+            self.logic = "ALL" if self._has_numbers or instance.blocks else "QF_FD"
         self.text = "\n".join([f"(set-logic {self.logic})", *self._lines, "(check-sat)", ""])
+
+    def _operands(self, node: Node) -> Sequence[Any]:
+        return [x.args[0] for x in node.args[0].args] if self._is_cardinality(node) else node.args
+
+    def _is_cardinality(self, node: Node) -> bool:
+        """Whether this compares a sum of bits, with small whole weights, to a whole number."""
+        if self._portable or node.op != "nonneg" or node.args[0].op != "lin" or not is_tally(node.args[0]):
+            return False
+        constant, weights = node.args[0].data
+        numbers = (constant, *weights)
+        return all(type(x) is int for x in numbers) and sum(map(abs, numbers)) < MAX_WEIGHT
+
+    def _weighted(self, relation: str, terms: Sequence[tuple[int, str]], level: int) -> str:
+        """That the weights of the true formulas add up to `level`, or with `>=` to at least that."""
+        if self._portable:
+            total = _call("+", (f"(ite {name} {_rational(weight)} 0.0)" for weight, name in terms))
+            return f"({relation} {total} {_rational(level)})"
+        level -= sum(weight for weight, _ in terms if weight < 0)
+        weights = " ".join(str(abs(weight)) for weight, _ in terms)
+        literals = " ".join(name if weight > 0 else f"(not {name})" for weight, name in terms)
+        return f"((_ {'pbeq' if relation == '=' else 'pbge'} {level} {weights}) {literals})"
 
     def name(self, x: Any) -> str:
         if isinstance(x, Node):
@@ -201,9 +235,13 @@ class Query:
         return name
 
     def _define(self, node: Node) -> None:
-        op, name, args = node.op, self.name(node), [self.name(a) for a in node.args]
+        op, name, args = node.op, self.name(node), [self.name(a) for a in self._operands(node)]
         self.linear &= op not in ("mul", "inv", "root")
-        if op == "lin":
+        self._has_numbers |= op not in FORMULAS
+        if self._is_cardinality(node):
+            constant, weights = node.args[0].data
+            body = self._weighted(">=", list(zip(weights, args, strict=True)), -constant)
+        elif op == "lin":
             constant, coefficients = node.data
             self.linear &= not any(isinstance(c, real.Real) for c in coefficients)
             terms = [f"(* {self.name(c)} {a})" for c, a in zip(coefficients, args, strict=True)]
@@ -217,7 +255,7 @@ class Query:
         else:
             self._constrain(node, name, args)
             return
-        sort = "Bool" if op in (*SIGNS, "and", "or", "not") else "Real"
+        sort = "Bool" if op in FORMULAS else "Real"
         self._lines.append(f"(define-fun {name} () {sort} {body})")
 
     def _constrain(self, node: Node, y: str, args: list[str]) -> None:

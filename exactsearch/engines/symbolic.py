@@ -6,10 +6,11 @@ Such a value is a node, a number that may be infinite, or a collection with node
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
+from itertools import repeat
 from typing import Any
 
 from exactsearch.engines.bounds import bounds
@@ -18,9 +19,11 @@ from exactsearch.errors import Undefined
 from exactsearch.exact import real
 from exactsearch.kernel import values
 from exactsearch.kernel.evaluator import OPERATIONS
-from exactsearch.kernel.values import FiniteSet
+from exactsearch.kernel.values import FiniteSet, Listed
 
 MAX_CASES = 300
+KEPT_MEMBERS = 4096
+_CONCRETE = (int, FiniteSet, tuple, real.Real, float, Fraction)
 _ORDERS = {"lt": ("pos", -1), "le": ("nonneg", -1), "gt": ("pos", 1), "ge": ("nonneg", 1), "eq": ("zero", 1)}
 
 
@@ -45,9 +48,30 @@ class Collection:
     is_set: bool = False
     is_dist: bool = False
 
+    @cached_property
+    def membership(self) -> dict[Hashable, Formula] | None:
+        """For a set, the guard of each member by its `plain_key`, if they all have one."""
+        if not self.is_set:
+            return None
+        guards = {plain_key(x): guard for guard, x in guarded(self)}
+        return None if None in guards or len(guards) < len(self.entries) else guards
+
+
+def plain_key(x: Any) -> Hashable | None:
+    """A key that two values share just if they are the same, where hashing can tell.
+
+    It cannot for a formula such as sqrt(4), nor for a vector whose indices are not part of its equality.
+    """
+    if type(x) in (int, Fraction, bool):
+        return x  # type: ignore[no-any-return]
+    if type(x) is not tuple and not isinstance(x, Listed):
+        return None
+    keys = tuple(map(plain_key, x))
+    return None if None in keys else keys
+
 
 def is_concrete(x: Any) -> bool:
-    return isinstance(x, int | Fraction | real.Real | float | tuple | FiniteSet)
+    return type(x) is not Node and isinstance(x, _CONCRETE)
 
 
 def vector(entries: Sequence[Any]) -> Any:
@@ -58,7 +82,9 @@ def guarded(x: Any) -> Iterator[tuple[Formula, Any]]:
     """Each possible member of a set or a vector, after the condition for it to be there."""
     if isinstance(x, Collection):
         return zip(x.guards or [True] * len(x.entries), x.entries, strict=True)
-    return ((True, member) for member in x)
+    # A small set keeps its members, so that each is one object however often it is met.
+    small = isinstance(x, FiniteSet) and x.size <= KEPT_MEMBERS
+    return zip(repeat(True), x.listed if small else x)
 
 
 def positional(x: Any) -> tuple[Any, ...]:
@@ -70,11 +96,11 @@ def positional(x: Any) -> tuple[Any, ...]:
     return x.entries if x.indices is None else values.indexed(x.entries, x.indices)
 
 
-def _is_set(x: Any) -> bool:
+def is_set(x: Any) -> bool:
     return isinstance(x, FiniteSet) or (isinstance(x, Collection) and x.is_set)
 
 
-def _is_vector(x: Any) -> bool:
+def is_vector(x: Any) -> bool:
     return isinstance(x, tuple) or (isinstance(x, Collection) and not x.is_set)
 
 
@@ -140,12 +166,12 @@ class Symbolic:
 
         if is_formula(a) and is_formula(b):
             return either(a, b)
-        if _is_set(a) and _is_set(b):
+        if is_set(a) and is_set(b):
             pairs = [
                 (c.all(side, g), x) for side, s in ((condition, a), (opposite, b)) for g, x in guarded(s)
             ]
             return self._distinct(pairs)
-        if _is_vector(a) and _is_vector(b):
+        if is_vector(a) and is_vector(b):
             a, b = positional(a), positional(b)
             if values.indices_of(a) != values.indices_of(b):
                 raise Unsupported("a vector whose length depends on a real value")
@@ -170,7 +196,7 @@ class Symbolic:
             return self.circuit.negation(self.apply("eq", *args))
         if op in ("list", "then"):
             return Collection(args) if op == "list" else args[1]
-        if any(isinstance(a, Unbounded | float) for a in args) and op != "in":
+        if any(isinstance(a, Unbounded | float) for a in args) and op not in ("in", "index"):
             return self._with_infinity(op, args)
         if op == "eq" and isinstance(args[0], tuple | FiniteSet | Collection):
             return self._same(*args)
@@ -179,7 +205,7 @@ class Symbolic:
         if op in _ORDERS:
             kind, side = _ORDERS[op]
             return self.circuit.sign(kind, self.circuit.linear([(side, args[0]), (-side, args[1])]))
-        if op in ("index", "at") and isinstance(args[1], Node):
+        if op == "at" and isinstance(args[1], Node):
             return self._by_cases(op, args)
         method = getattr(self, f"_op_{op}", None)
         return method(*args) if method else self._by_cases(op, args)
@@ -190,8 +216,6 @@ class Symbolic:
         limits = bounds(args[i]) if i is not None else None
         if i is None or limits is None or not limits.finite or limits.high - limits.low > MAX_CASES:
             raise Unsupported(f"`{op}` of a real variable")
-        if op in ("index", "at") and not isinstance(values.indices_of(positional(args[0])), values.Integers):
-            raise Unsupported("an index that is a real variable")
 
         def among(low: int, high: int) -> Any:
             if low >= high:
@@ -300,7 +324,7 @@ class Symbolic:
         return self.circuit.negation(x)
 
     def _same(self, a: Any, b: Any) -> Formula:
-        if _is_set(a):
+        if is_set(a):
             return self.circuit.all(self._op_subset(a, b), self._op_subset(b, a))
         a, b = positional(a), positional(b)
         return len(a) == len(b) and self.circuit.all(
@@ -362,8 +386,6 @@ class Symbolic:
         return Collection(tuple(positional(x)), indices=indices)
 
     def _op_index(self, x: Any, index: Any) -> Any:
-        if not is_concrete(index):
-            raise Unsupported("an index that depends on real values")
         if isinstance(x, Collection) and x.indices is None and x.guards is None:
             return values.entry(x.entries, index)
         return values.entry(positional(x), index)

@@ -7,10 +7,13 @@ given at once, changes the value of no line.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from exactsearch.notation.tree import INT, TRUE, ZERO, Claim, Condition, Expr, Given, Type
+
+_WHOLE_DOMAINS = ("subsets", "families", "cup_families", "tuples")
 
 
 class Sort:
@@ -26,6 +29,10 @@ class Sort:
         while sort._parent is not sort:
             sort = sort._parent
         return sort
+
+    @property
+    def is_symmetric(self) -> bool:
+        return self.root.size is not None
 
     def merge(self, other: Sort) -> None:
         a, b = self.root, other.root
@@ -113,6 +120,10 @@ class _Inference:
             _break(*map(self.shape, domain.args[1:]))
             if domain.args[0].op == "range":
                 return Group(self.axis(domain.args[0]))
+        # Relabelling maps such a domain onto itself. It does so for `range(n)` too, but a witness must have
+        # the least integers, so those are not relabelled.
+        if given.kind == "members" and domain.op in _WHOLE_DOMAINS:
+            return _member(self.shape(domain))
         _break(*map(self.shape, given.args))
         if given.type == INT:
             self.integers.add(given.name)
@@ -207,25 +218,34 @@ def _combine(x: Expr, shapes: list[Shape]) -> Shape:
     return _plain(x.type)
 
 
-def symmetric_axes(claim: Claim) -> dict[str, tuple[Sort | None, ...]]:
-    """For each given, the unbroken sort of each axis, or None: one axis for a set or a vector, two for
-    `dists`.
-    """
+def _is_set_of_points(given: Given) -> bool:
+    domain = given.args[0]
+    return domain.op == "subsets" and domain.args[0].op == "range"
+
+
+@lru_cache(maxsize=16)
+def shapes_of(claim: Claim) -> Mapping[str, Shape]:
+    """The shape of each given, once every line has been read."""
     inference = _Inference()
     for line in (*claim.premises, *claim.shows):
         if isinstance(line, Condition):
             inference.shape(line.expr)
         else:
             inference.scope[line.name] = inference.given(line)
+    return {given.name: inference.scope[given.name] for given in claim.givens}
+
+
+def symmetric_axes(claim: Claim) -> dict[str, tuple[Sort | None, ...]]:
+    """For each given, the unbroken sort of each axis, or None: one axis for a set of points or a real vector,
+    and two for `dists`.
+    """
     axes: dict[str, tuple[Sort | None, ...]] = {}
     for given in claim.givens:
-        shape = inference.scope[given.name]
+        shape = shapes_of(claim)[given.name]
         found: list[Shape] = []
-        if isinstance(shape, Group):
+        if isinstance(shape, Group) and (given.is_real or _is_set_of_points(given)):
             found = [shape.index or shape.member]
             if given.kind == "dists" and isinstance(shape.member, Group):
                 found.append(shape.member.index)
-        axes[given.name] = tuple(
-            s.root if isinstance(s, Sort) and s.root.size is not None else None for s in found
-        )
+        axes[given.name] = tuple(s.root if isinstance(s, Sort) and s.is_symmetric else None for s in found)
     return axes

@@ -7,16 +7,19 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from exactsearch.engines.choices import Choice, Region, choices, rank
+from exactsearch.engines.choices import Choice, Region, choices, inputs_of, rank
 from exactsearch.errors import InputError, Undecided
 from exactsearch.kernel.cases import Point, judge
 from exactsearch.kernel.evaluator import Evaluator
 from exactsearch.kernel.witness import Comparison, comparisons, read_point, smallness, write_point
 from exactsearch.notation.tree import INT, Claim, Condition
+
+# What a verdict trusts, beside the method that gave it, unless the kernel or the evaluator has confirmed it.
+GROUNDING, SYMMETRY = "grounding to a circuit", "symmetry reduction"
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,13 @@ class Task:
     def check_time(self) -> None:
         if time.monotonic() > self.deadline:
             raise TimeoutError
+
+    def choices(self) -> Iterator[Choice]:
+        return choices(self.claim, self.region, self.deadline, inputs=inputs_of(self.claim))
+
+    def listed(self, choice: Choice) -> Iterator[Choice]:
+        """The choices that one with inputs stands for."""
+        return choices(self.claim, self.region, self.deadline, fixed=choice.point)
 
 
 @dataclass(frozen=True)
@@ -63,13 +73,14 @@ class Findings:
 
     `met` says that some real values meet the assumptions, and `example` has such values if they are known.
     A task that is `stalled` might finish with more time. One that `skipped` what lies past a witness settles
-    no scope.
+    no scope. A hunt has `searched` if it could look for a counterexample at all.
     """
 
     settled: bool = False
     stalled: bool = False
     lost: bool = False
     skipped: bool = False
+    searched: bool = False
     undecided_vacuity: bool = False
     cases: int = 0
     met: bool = False
@@ -127,18 +138,22 @@ class Findings:
             self.candidate = self.reason
         return status in statuses
 
-    def choices(self, task: Task) -> Iterator[tuple[int, Choice]]:
+    def choices(self, task: Task, among: Iterable[Choice] | None = None) -> Iterator[tuple[int, Choice]]:
         """The task's choices, numbered, without those that could only give a larger counterexample."""
         in_order = _in_order_of_rank(task.claim)
-        for number, choice in enumerate(choices(task.claim, task.region, task.deadline)):
+        for number, choice in enumerate(task.choices() if among is None else among):
             task.check_time()
-            ceilings = [c for c in (task.ceiling, self.refuted and self.refuted.smallness[:2]) if c]
-            if not ceilings or rank(task.claim, choice.point) <= min(ceilings):
+            if not self.is_outranked(task, choice):
                 yield number, choice
                 continue
             self.skipped = True
             if in_order:
                 return
+
+    def is_outranked(self, task: Task, choice: Choice) -> bool:
+        """Whether a counterexample is known with smaller integers than this choice has."""
+        ceilings = [c for c in (task.ceiling, self.refuted and self.refuted.smallness[:2]) if c]
+        return bool(ceilings) and rank(task.claim, choice.point) > min(ceilings)
 
 
 def _in_order_of_rank(claim: Claim) -> bool:

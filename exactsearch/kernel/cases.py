@@ -57,9 +57,18 @@ def _admitted(given: Given, ends: Sequence[Any], value: Any) -> Any:
     return indexed(value, ends[0]) if fits else None
 
 
-def judge(claim: Statement, point: Mapping[str, Any], deadline: float | None = None) -> Judgement:
-    """Read the claim's lines in order at this point. Raises `Undecided` where that cannot be done."""
-    evaluate = Evaluator(deadline=deadline)
+def judge(
+    claim: Statement,
+    point: Mapping[str, Any],
+    deadline: float | None = None,
+    *,
+    evaluator: Evaluator | None = None,
+) -> Judgement:
+    """Read the claim's lines in order at this point. Raises `Undecided` where that cannot be done.
+
+    An `evaluator` that is given must be new, and has its own deadline.
+    """
+    evaluate = evaluator or Evaluator(deadline=deadline)
     reached = evaluate.point
     for line in claim.premises:
         try:

@@ -213,6 +213,10 @@ class Statement:
         return tuple(line for line in self.premises if isinstance(line, Condition))
 
     @property
+    def has_reals(self) -> bool:
+        return any(given.is_real for given in self.givens)
+
+    @property
     def sizes(self) -> tuple[str, ...]:
         return tuple(given.name for given in self.givens if given.is_size)
 

@@ -4,36 +4,62 @@ from __future__ import annotations
 
 import hashlib
 import json
+import logging
 import os
 import shutil
 import sqlite3
 import tempfile
 from contextlib import closing
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from exactsearch.engines.task import Findings
+from exactsearch.engines.choices import axes_of
+from exactsearch.engines.task import GROUNDING, SYMMETRY, Findings
 from exactsearch.errors import InputError, RunError, printable
 from exactsearch.files import check_writable, write_file
-from exactsearch.verification.units import Unit
+from exactsearch.notation.tree import INT, Claim, Condition
+from exactsearch.verification.units import Unit, claim_in
 
 FORMAT = 1
-# Raise this whenever the shares of a grid are cut differently: recorded shares are then done again, not
-# mixed.
-SHARING = 1
+# Raise this whenever shares are cut differently, or a fault that could spoil a unit is mended. Recorded units
+# are then done again, apart from those that `_revision_1_stands` vouches for.
+REVISION = 2
 
 _APPLICATION = int.from_bytes(b"exsr")
 _FIELDS = ("cases", "met", "example", "undecided_vacuity")
+_MISREAD = ("if", "ln", "log2", "exp", "sqrt", "H", "h", "KL", "MI")
 
 
 def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
-def _key(unit: Unit) -> str:
-    share = [SHARING, *unit.part] if unit.part[1] > 1 else None
-    return json.dumps(
-        [digest(unit.text)[:32], unit.engine, unit.region.ranges, unit.region.beyond, unit.grid, share]
+def _key(unit: Unit, revision: int = REVISION) -> str:
+    share = [revision, *unit.part] if unit.part[1] > 1 else None
+    key = [digest(unit.text)[:32], unit.engine, unit.region.ranges, unit.region.beyond, unit.grid, share]
+    return json.dumps(key if revision == 1 else [*key, revision])
+
+
+@lru_cache(maxsize=16)
+def _revision_1_stands(claim: Claim) -> bool:
+    """Revision 1 could misread a branch, and an irrational formula for an integer. It also listed the sets
+    and tuples that are now bits, so their shares differ.
+    """
+    lines = (*claim.premises, *claim.shows)
+    exprs = [x for line in lines for x in ((line.expr,) if isinstance(line, Condition) else line.args)]
+    for x in (node for expr in exprs for node in expr.walk()):
+        if x.op in _MISREAD or (x.op == "pow" and x.args[1].type != INT):
+            return False
+    structures = [g for g in claim.givens if g.kind == "members" and g.type.element is not None]
+    return all(any(axes_of(claim)[given.name]) for given in structures)
+
+
+def _findings(record: str) -> Findings:
+    stored = json.loads(record)
+    return Findings(
+        settled=True, rests_on=set(stored["rests_on"]), **{name: stored[name] for name in _FIELDS}
     )
 
 
@@ -42,14 +68,27 @@ class Ledger:
 
     def __init__(self) -> None:
         self._records: dict[str, str] = {}
+        self._noted: set[str] = set()
 
     def recall(self, unit: Unit) -> Findings | None:
-        if unit.keep_queries or (record := self._records.get(_key(unit))) is None:
+        if unit.keep_queries:
             return None
-        stored = json.loads(record)
-        return Findings(
-            settled=True, rests_on=set(stored["rests_on"]), **{name: stored[name] for name in _FIELDS}
-        )
+        if (record := self._records.get(_key(unit))) is not None:
+            return _findings(record)
+        if (record := self._records.get(_key(unit, 1))) is None:
+            return None
+        claim = claim_in(unit.text)
+        if _revision_1_stands(claim):
+            findings = _findings(record)
+            return replace(findings, rests_on=findings.rests_on | {GROUNDING, SYMMETRY})
+        if claim.name not in self._noted:
+            self._noted.add(claim.name)
+            logging.getLogger("exactsearch").warning(
+                "%s: note: the checkpoint's work on this claim is being done again. An earlier release "
+                "recorded it, and could get such a claim wrong or cut its work into other shares.",
+                printable(claim.name),
+            )
+        return None
 
     def record(self, unit: Unit, findings: Findings) -> None:
         if findings.settled and not (findings.skipped or findings.refuted or findings.undefined):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 from typing import Any
 
+from exactsearch.engines.choices import inputs_of
 from exactsearch.engines.task import Findings
 from exactsearch.notation.build import is_rational
 from exactsearch.notation.tree import Claim, Condition
@@ -22,6 +23,10 @@ FIRST_SLICE = 0.5
 COARSE_GRID, FINAL_GRID = 4, 12
 MAX_LOSSES = 3
 SMALL_LEVELS = 16
+# Of a claim with no real given: this many assignments to its bits are enumerated without asking Z3, and past
+# that many only Z3 is asked. In between they take turns, the first of this many seconds.
+ENUMERATED, ENUMERABLE, FIRST_TURN = 1 << 22, 1 << 40, 3.0
+ENUMERATION = "exhaustive enumeration"
 
 
 @dataclass
@@ -41,7 +46,7 @@ class Search:
 
     @property
     def has_reals(self) -> bool:
-        return any(given.is_real for given in self.claim.givens)
+        return self.claim.has_reals
 
     def unit(self, engine: Any, level: int, **details: Any) -> Unit:
         return Unit(self.claim.text, engine, self.ladder.region(level), ceiling=self.ceiling, **details)
@@ -94,6 +99,7 @@ class Search:
         for findings in outcomes.values():
             total.absorb(findings)
             total.cases += findings.cases
+            total.rests_on |= findings.rests_on
             total.settled &= findings.settled
             total.stalled |= findings.stalled
             total.skipped |= findings.skipped
@@ -140,17 +146,22 @@ class Lane:
 
 
 class Proving(Lane):
-    """Settles one level after another for all real values. With no real given, that is plain enumeration."""
+    """Settles one level after another for all values: by the solver, or if none is real by enumeration.
+
+    `cases` is None once a level has been settled without counting its cases.
+    """
 
     share = 2.0
 
     def __init__(self, search: Search) -> None:
         super().__init__(search)
-        self.level = self.cases = 0
+        self.level = 0
+        self.cases: int | None = 0
         self.met = self.maybe_met = False
         self.rests_on: set[str] = set()
         self.queries: list[str] = []
         self.failures = 0
+        self._turn, self._solver_stalled, self._unsolvable = FIRST_TURN, False, -1
 
     @property
     def active(self) -> bool:
@@ -159,13 +170,11 @@ class Proving(Lane):
 
     def _advance(self, deadline: float) -> Findings:
         search = self.search
-        if search.has_reals:
-            findings = search.perform("solve", self.level, deadline, keep_queries=search.options.keep_queries)
-        else:
-            findings = search.sample(self.level, 1, deadline)
+        findings = self._solve(deadline) if search.has_reals else self._settle_finite(deadline)
         if _is_clean(findings) and search.proved == self.level - 1:
             search.proved = self.level
-            self.cases += findings.cases
+            is_counted = self.cases is not None and ENUMERATION in findings.rests_on
+            self.cases = (self.cases or 0) + findings.cases if is_counted else None
             self.met |= findings.met
             self.maybe_met |= findings.met or findings.undecided_vacuity
             self.rests_on |= findings.rests_on
@@ -173,7 +182,38 @@ class Proving(Lane):
         if self._is_final(findings):
             self.level += 1
             self.failures += not findings.settled
+            self._turn, self._solver_stalled = FIRST_TURN, False
         return findings
+
+    def _solve(self, deadline: float) -> Findings:
+        search = self.search
+        return search.perform("solve", self.level, deadline, keep_queries=search.options.keep_queries)
+
+    def _enumerate(self, deadline: float) -> Findings:
+        findings = self.search.sample(self.level, 1, deadline)
+        return replace(findings, rests_on=findings.rests_on | {ENUMERATION})
+
+    def _settle_finite(self, deadline: float) -> Findings:
+        search, method = self.search, self.search.options.method
+        if method == "enumerate" or not inputs_of(search.claim) or self._unsolvable == self.level:
+            return self._enumerate(deadline)
+        counted = search.perform("count", self.level, deadline)
+        if counted.stalled:
+            return replace(counted, cases=0)
+        if not counted.settled or counted.cases <= ENUMERATED:
+            return self._enumerate(deadline)
+        takes_turns = method != "solve" and counted.cases <= ENUMERABLE
+        turn_ends = min(deadline, time.monotonic() + self._turn) if takes_turns else deadline
+        if takes_turns and self._solver_stalled:
+            self._turn, self._solver_stalled = 3 * self._turn, False
+            return self._enumerate(turn_ends)
+        findings = self._solve(turn_ends)
+        # A turn that was cut short by another lane's is no sign that the solver will fail.
+        self._solver_stalled = findings.stalled and turn_ends < deadline
+        if findings.settled or findings.stalled or findings.refuted or findings.undefined:
+            return findings
+        self._unsolvable = self.level
+        return self._enumerate(deadline)
 
 
 def _grid_after(grid: int) -> int:
@@ -236,13 +276,17 @@ class Sampling(Lane):
 
 
 class Hunting(Lane):
-    """Structured candidates at growing sizes, past what is proved. `searched` is the last clean level."""
+    """Structured candidates at growing sizes, past what is proved.
+
+    `searched` is the last level that was hunted to its end with no witness, and `reached` the last at all.
+    """
 
     share = 2.0
 
     def __init__(self, search: Search) -> None:
         super().__init__(search)
-        self.searched = self._too_large = -1
+        self.searched = self.reached = self._too_large = -1
+        self._enumerates = not search.has_reals and not inputs_of(search.claim)
         self.slice = 3 * FIRST_SLICE
         self.spent = 0.03  # the smallest sizes are settled sooner than they are hunted
         self._plan = self._levels()
@@ -272,14 +316,21 @@ class Hunting(Lane):
         return self.next is not None
 
     def look(self, level: int, effort: int, deadline: float) -> Findings:
-        if self.search.has_reals:
-            return self.search.perform("hunt", level, deadline, effort=effort)
-        return self.search.perform("enumerate", level, deadline)
+        """A claim with only integers and symmetric sets is enumerated, for as long as that is quick."""
+        if self._enumerates:
+            now = time.monotonic()
+            findings = self.search.perform("enumerate", level, now + 0.7 * (deadline - now))
+            if not findings.stalled:
+                return replace(findings, searched=findings.settled)
+            self._enumerates = False
+        return self.search.perform("hunt", level, deadline, effort=effort)
 
     def _advance(self, deadline: float) -> Findings:
         level, effort = self.next or (-1, 0)
         if level > self.search.proved and not 0 <= self._too_large <= level:
             findings = self.look(level, effort, min(deadline, time.monotonic() + FIRST_SLICE * (2 + effort)))
+            if findings.searched:
+                self.reached = max(self.reached, level)
             if findings.stalled and not effort:
                 self._losses += 1
                 self._too_large = level if self._losses > 1 or level > SMALL_LEVELS else self._too_large

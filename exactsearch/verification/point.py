@@ -47,9 +47,10 @@ def _evaluate(text: str, data: Any, seconds: float) -> Result:
     sides = tuple(
         c for x in lines if isinstance(x, Condition) for c in comparisons(x.expr, Evaluator(found.point))
     )
-    result = Result(claim.name, found.status, scope, sides=sides)
     if found.status == "excluded":
-        return replace(result, verdict="unknown", reason=f"this point does not meet the assumption {text}")
+        reason = f"this point does not meet the assumption {text}"
+        return Result(claim.name, "unknown", scope, sides=sides, reason=reason)
+    result = Result(claim.name, found.status, scope, sides=sides, checked_by=["evaluator"])
     if found.status == "holds":
         shows = " and ".join(show.text for show in claim.shows)
         return replace(result, verdict="checked", cases=1, line=shows, reason="true at this one point")

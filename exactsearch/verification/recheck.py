@@ -56,9 +56,18 @@ def _confirm(packed: _Packed, seconds: float) -> Result:
             raise MemoryError from None
         return _refusal(claim, str(error))
     if certificate.verdict != "proved":
-        return Result(claim.name, certificate.verdict, witness=certificate.evidence["witness"], claim=claim)
+        return Result(
+            claim.name,
+            certificate.verdict,
+            witness=certificate.evidence["witness"],
+            claim=claim,
+            checked_by=["evaluator"],
+        )
     facts = list(theorem.rests_on) if theorem else []
-    return Result(claim.name, "proved", {}, {}, rests_on=facts, claim=claim, proof=theorem)
+    checker = "evaluator" if theorem is None else "kernel"
+    return Result(
+        claim.name, "proved", {}, {}, rests_on=facts, claim=claim, proof=theorem, checked_by=[checker]
+    )
 
 
 def _limit_met(error: workers.WorkerLost | MemoryError, seconds: float) -> str:

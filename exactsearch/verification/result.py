@@ -18,7 +18,17 @@ if TYPE_CHECKING:
 FORMAT = 1
 POSITIVE = ("checked", "proved-in-scope", "proved")
 Standing = Literal["met", "contradicted", "short"]
-_FIELDS = ("name", "verdict", "scope", "proved_scope", "sampled_scope", "grid", "cases", "witness")
+_FIELDS: tuple[str, ...] = (
+    "name",
+    "verdict",
+    "scope",
+    "proved_scope",
+    "sampled_scope",
+    "grid",
+    "cases",
+    "witness",
+)
+_FIELDS += ("rests_on", "reason", "checked_by", "trivial_scope", "hunted_scope")
 
 
 def standing(verdict: str, expect: str | None) -> Standing:
@@ -37,6 +47,10 @@ def exit_status(standings: Iterable[Standing]) -> int:
 def scope_text(scope: dict[str, list[int]]) -> str:
     ranges = (f"{name} = {low}" + f"..{high}" * (low != high) for name, (low, high) in scope.items())
     return ", ".join(ranges)
+
+
+def largest_text(scope: dict[str, list[int]]) -> str:
+    return ", ".join(f"{name} = {high}" for name, (_, high) in scope.items())
 
 
 def number_text(value: Any) -> str:
@@ -67,7 +81,7 @@ def _no_truth() -> NoReturn:
 
 @dataclass(frozen=True, repr=False)
 class Result(Shown):
-    """The fields up to `reason` are those of the JSON output.
+    """The fields up to `reason`, and `checked_by`, `trivial_scope` and `hunted_scope`, are those of the JSON.
 
     `line` is the line that fails at the witness and `sides` are its comparisons there. `proof` has the steps
     that the kernel checked, and `queries` the SMT-LIB that Z3 found unsatisfiable, if they were asked for.
@@ -89,6 +103,10 @@ class Result(Shown):
     proof: Theorem | None = field(default=None, compare=False)
     certificate: dict[str, Any] | None = field(default=None, compare=False)
     queries: tuple[str, ...] = field(default=(), compare=False)
+    checked_by: list[str] = field(default_factory=list)
+    trivial_scope: bool = False
+    hunted_scope: dict[str, list[int]] | None = field(default=None, compare=False)
+    must_be_checked: bool = field(default=False, compare=False)
 
     def __bool__(self) -> bool:
         _no_truth()
@@ -96,10 +114,28 @@ class Result(Shown):
     @property
     def standing(self) -> Standing:
         """Whether the verdict has `met` the claim's `expect`, `contradicted` it, or fallen `short`."""
-        return standing(self.verdict, self.claim.expect if self.claim else None)
+        if self._lacks_check:
+            return "short"
+        return standing(self.verdict, self._expect)
+
+    @property
+    def _expect(self) -> str | None:
+        return self.claim.expect if self.claim else None
+
+    @property
+    def _lacks_check(self) -> bool:
+        is_expected = standing(self.verdict, self._expect) == "met"
+        return is_expected and self.must_be_checked and not self.checked_by
+
+    @property
+    def shortfall(self) -> str:
+        """Why the standing is not `met`, in a few words."""
+        if self._lacks_check:
+            return "not certified"
+        return "" if self.standing == "met" else f"expected {self._expect or 'holds'}"
 
     def to_json(self) -> dict[str, Any]:
-        document = {name: getattr(self, name) for name in (*_FIELDS, "rests_on", "reason")}
+        document = {name: getattr(self, name) for name in _FIELDS}
         if self.sides:
             document["sides"] = [
                 {
@@ -120,12 +156,20 @@ class Result(Shown):
         if self.witness is not None and self.verdict in ("refuted", "undefined"):
             integers = [f"{name} = {x}" for name, x in self.witness.items() if isinstance(x, int)]
             return f"at {', '.join(integers)}" if integers else ""
-        parts = [scope_text(self.proved_scope)] if self.proved_scope else []
+        proved = scope_text(self.proved_scope or {})
+        sampled = ""
         if self.sampled_scope is not None:
             facts = [scope_text(self.sampled_scope), f"grid {self.grid}" if self.grid else ""]
             sampled = ", ".join(filter(None, [*facts, f"{self.cases:,} cases" if self.cases else ""]))
-            parts.append(f"sampled {sampled}" if parts else sampled)
-        return "; ".join(parts) or scope_text(self.scope or {})
+            sampled = f"sampled {sampled}" if proved or self.trivial_scope else sampled
+        hunted = f"hunted to {largest_text(self.hunted_scope)}" if self.hunted_scope else ""
+        if not self.trivial_scope:
+            parts = [proved or ("" if sampled else scope_text(self.scope or {})), sampled, hunted]
+        elif self.verdict == "checked":
+            parts = [hunted, f"only {sampled}, a trivial scope"]
+        else:
+            parts = [sampled, hunted, f"proved only for {proved}, a trivial scope"]
+        return "; ".join(filter(None, parts))
 
     def details(self) -> list[str]:
         """The witness, the line that fails there with its sides, and the reason, a line each."""

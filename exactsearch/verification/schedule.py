@@ -8,12 +8,14 @@ from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from exactsearch.engines.task import Witness
+from exactsearch.engines.choices import inputs_of
+from exactsearch.engines.task import GROUNDING, SYMMETRY, Witness
 from exactsearch.kernel.cases import reach
 from exactsearch.notation.tree import Claim
 from exactsearch.verification import units, workers
 from exactsearch.verification.lanes import (
     COARSE_GRID,
+    ENUMERATION,
     FINAL_GRID,
     FIRST_SLICE,
     SMALL_LEVELS,
@@ -24,17 +26,23 @@ from exactsearch.verification.lanes import (
     Sampling,
     Search,
 )
-from exactsearch.verification.result import Result
-from exactsearch.verification.scope import Ladder
+from exactsearch.verification.opinion import Question, second_opinion
+from exactsearch.verification.result import POSITIVE, Result
+from exactsearch.verification.scope import Ladder, is_trivial
 
 if TYPE_CHECKING:
     from exactsearch.kernel.proof import Theorem
 
-ENUMERATION = "exhaustive enumeration"
 # Seconds: for cheap refutations before the prover starts, for each stage of making a witness smaller, and
 # for finding a case past a scope that has none.
 FIRST_LOOK, SHRINKING, MOVING_ON = 0.3, 1.5, 3
 FIRST_STEPS = 16
+# A second opinion gets this many steps of the evaluator, and that many more for each second of the search.
+OPINION_STEPS, OPINION_STEPS_A_SECOND, OPINION_SECONDS = 4000, 10_000, 1.0
+ENGINE_ERRED = (
+    "warning: an engine erred. It found this claim {verdict}, but the plain evaluator {finding}. "
+    "Please report this as a fault of exactsearch"
+)
 
 
 class Schedule:
@@ -46,19 +54,23 @@ class Schedule:
         self.method = str(search.options.method)
         self.proof: tuple[Any, Theorem] | None = None
         self.no_proof = ""
+        self._started = time.monotonic()
+        self._warning = ""
+        self._all_evaluated = False
         self._open_lanes()
 
     def _open_lanes(self) -> None:
         search = self.search
         self.proving, self.sampling, self.hunting = Proving(search), Sampling(search), Hunting(search)
-        lanes: dict[str, list[Lane]] = {
-            "enumerate": [self.sampling],
-            "solve": [self.proving],
-        }
-        if not search.has_reals:
-            self.lanes: list[Lane] = [self.proving, *[self.hunting] * (self.method not in lanes)]
-        else:
-            self.lanes = lanes.get(self.method, [self.sampling, self.proving, self.hunting, Climbing(search)])
+        self.lanes: list[Lane] = []
+        if search.has_reals and self.method != "solve":
+            self.lanes.append(self.sampling)
+        if not search.has_reals or self.method != "enumerate":
+            self.lanes.append(self.proving)
+        if self.method not in ("enumerate", "solve"):
+            self.lanes.append(self.hunting)
+            if search.has_reals or inputs_of(search.claim):
+                self.lanes.append(Climbing(search))
 
     @property
     def _witness(self) -> Witness | None:
@@ -70,12 +82,14 @@ class Schedule:
 
     def run(self) -> None:
         search, options = self.search, self.search.options
-        units.warm_up("enumeration", *["solve"] * (search.has_reals and self.method != "enumerate"))
+        solves = self.method != "enumerate" and (search.has_reals or bool(inputs_of(search.claim)))
+        units.warm_up("enumeration", *(["solve"] if solves else []))
+        self._started = time.monotonic()
         self.deadline = max(self.deadline, time.monotonic() + min(options.timeout, FIRST_SLICE))
         if self.method in ("auto", "prove") and not search.ladder.confined:
             self._first_look()
             complete = search.ladder.is_everything and self._is_settled
-            if self._witness is None and not (complete and not (search.has_reals and options.certify)):
+            if self._witness is None and not (complete and not (search.has_reals and options.wants_evidence)):
                 self._prove(1 if self.method == "prove" else 0.5)
         if self.method != "prove" or self.proof is not None:
             self._share()
@@ -83,6 +97,32 @@ class Schedule:
             self._move_on()
         if self._witness is not None and options.grid is None:
             self._shrink()
+        self.seek_second_opinion()
+
+    def seek_second_opinion(self) -> None:
+        """Have the plain evaluator try a verdict that so far only an engine vouches for."""
+        search, result = self.search, self.result()
+        if result.verdict == "unknown" or result.checked_by:
+            return
+        sampled = self.sampling.finished() if result.verdict == "checked" else None
+        level, grid = (search.proved, None) if sampled is None else sampled[:2]
+        now = time.monotonic()
+        steps = OPINION_STEPS + int(OPINION_STEPS_A_SECOND * min(now - self._started, 10))
+        every_case = search.options.wants_evidence and not search.claim.sizes and not search.has_reals
+        seconds = max(OPINION_SECONDS, self.deadline - now) if every_case else OPINION_SECONDS
+        search.report("second opinion")
+        question = Question(search.claim.text, search.ladder.box(level), grid, steps, every_case)
+        opinion = second_opinion(question, seconds)
+        if opinion.refuted or opinion.undefined:
+            finding = "fails it here"
+        elif opinion.met and result.verdict == "vacuous":
+            finding = "has a case that meets its assumptions"
+        else:
+            self._all_evaluated = opinion.settled
+            return
+        self._warning = ENGINE_ERRED.format(verdict=result.verdict, finding=finding)
+        search.found.absorb(opinion)
+        search.proved = -1
 
     def _may_move_on(self) -> bool:
         """Past a scope with no case in it: a default scope gives way, and so does any to a proof."""
@@ -206,6 +246,21 @@ class Schedule:
         return (grid <= COARSE_GRID and not solved) or (level == top and grid <= max(2, witness.smallness[2]))
 
     def result(self) -> Result:
+        result = replace(self._verdict(), must_be_checked=self.search.options.certified)
+        if result.witness is not None or result.verdict == "proved":
+            return result
+        ladder = self.search.ladder
+        sampled = self.sampling.finished() if result.sampled_scope is not None else None
+        hunted = max((lane.reached for lane in self.lanes if isinstance(lane, Hunting)), default=-1)
+        finished = max(self.search.proved, sampled[0] if sampled else -1)
+        beyond = hunted > finished and bool(self.search.claim.sizes)
+        return replace(
+            result,
+            hunted_scope=ladder.scope(hunted) if beyond else None,
+            trivial_scope=result.verdict in POSITIVE and is_trivial(self.search.claim, result.scope or {}),
+        )
+
+    def _verdict(self) -> Result:
         search, claim, ladder = self.search, self.search.claim, self.search.ladder
         found = search.found
         proved = ladder.scope(search.proved) if search.proved >= 0 and not ladder.is_empty else None
@@ -218,8 +273,11 @@ class Schedule:
                 witness=witness.point,
                 line=witness.line,
                 sides=witness.comparisons,
-                reason=witness.reason or None,
+                reason="; ".join(filter(None, [witness.reason, self._warning])) or None,
+                checked_by=["evaluator"],
             )
+        if self._warning:
+            return replace(base, reason=self._warning)
         if self.proof is not None and found.met:
             theorem = self.proof[1]
             return replace(
@@ -229,6 +287,7 @@ class Schedule:
                 proved_scope={},
                 rests_on=list(theorem.rests_on),
                 proof=theorem,
+                checked_by=["kernel"],
             )
         if found.candidate:
             return replace(base, reason=found.candidate)
@@ -241,6 +300,12 @@ class Schedule:
                 reason = unmet if self.proof else confined if ladder.confined else self.no_proof
                 return replace(base, proved_scope=None, reason=reason or "time ran out")
         return self._in_scope(self._with_sample(base))
+
+    def _was_evaluated_plainly(self) -> bool:
+        """Whether enumeration gave each case to the plain evaluator, with no circuit and no short cut."""
+        skips_families = any(given.args[0].op == "families" for given in self.search.claim.givens)
+        proving = self.proving
+        return proving.cases is not None and proving.rests_on == {ENUMERATION} and not skips_families
 
     def _with_sample(self, result: Result) -> Result:
         search = self.search
@@ -262,17 +327,20 @@ class Schedule:
         if result.proved_scope is not None and (proving.met or not (proving.maybe_met or search.found.met)):
             everything = search.ladder.is_everything
             verdict = "vacuous" if not proving.met else "proved" if everything else "proved-in-scope"
-            rests_on = sorted(proving.rests_on) if search.has_reals else [ENUMERATION]
+            evaluated = self._all_evaluated or self._was_evaluated_plainly()
+            methods = sorted(proving.rests_on - {GROUNDING, SYMMETRY})
             result = replace(
                 result,
                 verdict=verdict,
                 scope=result.proved_scope,
-                rests_on=rests_on,
+                rests_on=[ENUMERATION] if evaluated else [*methods, GROUNDING, SYMMETRY],
+                checked_by=["evaluator"] if evaluated else [],
                 queries=tuple(proving.queries),
             )
             complete, reason = self._is_settled, proving.reason
         elif result.cases and result.sampled_scope is not None:
-            result = replace(result, verdict="checked", scope=result.sampled_scope, rests_on=[ENUMERATION])
+            rests_on = [ENUMERATION, GROUNDING, SYMMETRY]
+            result = replace(result, verdict="checked", scope=result.sampled_scope, rests_on=rests_on)
             complete, reason = not self.sampling.active, self.sampling.reason
         else:
             no_case = result.cases == 0 or search.proved >= 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from exactsearch.engines.bounds import End
 from exactsearch.engines.choices import Region
 from exactsearch.errors import InputError, Undecided, Undefined
-from exactsearch.kernel.evaluator import evaluate
+from exactsearch.kernel.evaluator import Evaluator, evaluate
 from exactsearch.notation.tree import INT, Claim, variable
 
 METHODS = ("auto", "enumerate", "solve", "prove")
@@ -35,6 +36,12 @@ class Options:
     timeout: float = 10
     certify: bool = False
     keep_queries: bool = False
+    certified: bool = False
+
+    @property
+    def wants_evidence(self) -> bool:
+        """Whether it is worth more time to have the kernel or the evaluator confirm an engine's verdict."""
+        return self.certify or self.certified
 
     def __post_init__(self) -> None:
         if self.method is None:
@@ -86,6 +93,27 @@ def _assumed_at_most(claim: Claim, size: str) -> End:
                 if below == variable(size, INT) and above.op == "const" and above.type == INT:
                     ends.append(above.value - (x.op[1] == "t"))
     return min(ends)
+
+
+def is_trivial(claim: Claim, scope: Scope) -> bool:
+    """Whether a space of the givens never has two points in this scope; with no space, whether no size
+    passes 1.
+    """
+    largest = {size: scope[size][1] for size in claim.sizes if size in scope}
+    spaces = [
+        x
+        for given in claim.givens
+        for end in given.args
+        for x in end.walk()
+        if x.op == "range" and x.free and x.free <= largest.keys()
+    ]
+    if not spaces:
+        return bool(largest) and max(largest.values()) <= 1
+    evaluate_at_largest = Evaluator(largest, time.monotonic() + 0.1)
+    try:
+        return any(evaluate_at_largest(space).size <= 1 for space in spaces)
+    except (Undefined, Undecided):
+        return False
 
 
 class Ladder:

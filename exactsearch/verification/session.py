@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
@@ -121,6 +121,8 @@ def verify_each(
             try:
                 schedule.run()
             except (KeyboardInterrupt, RunError) as stop:
+                with suppress(KeyboardInterrupt):
+                    schedule.seek_second_opinion()
                 result, reason = schedule.result(), str(stop) or "interrupted"
                 yield replace(result, reason=reason) if result.witness is None else result
                 raise
@@ -138,6 +140,7 @@ def verify(
     timeout: float = 10,
     at: Mapping[str, Any] | None = None,
     certify: bool = False,
+    certified: bool = False,
     jobs: int = 1,
     scheduler: str | None = None,
     checkpoint: Path | None = None,
@@ -145,11 +148,11 @@ def verify(
     """Check the claims of a text, of a file, of one catalogue entry by name, or of the whole catalogue.
 
     The options are those of `exactsearch verify`. With `certify`, a result that the kernel can confirm has
-    its `certificate`.
+    its `certificate`. With `certified`, one that trusts an engine falls short.
     """
     if source is not None and not isinstance(source, str | os.PathLike):
         raise InputError(f"give the text of a claim or the path of a file, not {type(source).__name__}")
-    options = Options(max_size, read_sizes(size or {}), grid, method, timeout, certify)
+    options = Options(max_size, read_sizes(size or {}), grid, method, timeout, certify, certified=certified)
     chosen, context = statements_in([] if source is None else [source], [claim] if claim else [])
     claims = claims_among(chosen)
     if at is not None:

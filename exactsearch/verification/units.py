@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 ENGINES = {
     "enumerate": ("enumeration", "enumerate_grid"),
     "measure": ("enumeration", "measure"),
+    "count": ("enumeration", "count_assignments"),
     "solve": ("solve", "solve"),
     "hunt": ("hunt", "hunt"),
 }
@@ -37,7 +38,7 @@ class Unit:
     """A task in a form that can be sent anywhere: the claim is its text."""
 
     text: str
-    engine: Literal["enumerate", "measure", "solve", "hunt"]
+    engine: Literal["enumerate", "measure", "count", "solve", "hunt"]
     region: Region
     grid: int = 1
     part: tuple[int, int] = (0, 1)

@@ -4,7 +4,9 @@ landscape   a formula in floats: where it seems to hold, and by how much it miss
 space       the blocks as columns of an array: structured points, random ones, and rounding
 equations   moving a point onto the equalities that are assumed
 climb       the numeric search
-engine      the order of these, and the way to a small exact witness
+chase       the order of these, and the way to a small exact witness
+structures  local search over the bits of sets, families and functions
+engine      which choices are hunted, and by which of these
 """
 
 from exactsearch.engines.hunt.engine import hunt, shrink

@@ -1,223 +1,185 @@
-"""Structured candidates, then numeric search, then rounding to the least denominator that the evaluator
-accepts.
-"""
+"""Which choices the hunt looks at, and by which method."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
+from dataclasses import replace
+from functools import partial
 from itertools import islice
+from random import Random
 
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from exactsearch.engines.choices import Choice, rank
+from exactsearch.engines.choices import Choice, assignment_count, choices, has_moving_domain, inputs_of
 from exactsearch.engines.circuit import Formula, Unsupported
 from exactsearch.engines.exact_values import Values
-from exactsearch.engines.hunt.climb import Terrain
-from exactsearch.engines.hunt.landscape import Array, approximate
-from exactsearch.engines.hunt.space import Space, fractions, structured_masses, structured_numbers
-from exactsearch.engines.instance import Instance, instantiate
+from exactsearch.engines.hunt.chase import MAX_ROUNDS, Chase
+from exactsearch.engines.hunt.structures import StructureSearch
+from exactsearch.engines.instance import Groundwork, Instance, instantiate
+from exactsearch.engines.samples import Sampler, Style
 from exactsearch.engines.task import Findings, Task
-from exactsearch.errors import TooLarge, Undecided, Undefined
-from exactsearch.exact.real import Real
+from exactsearch.errors import TooLarge
 from exactsearch.kernel.cases import Point
 from exactsearch.kernel.evaluator import Evaluator
-from exactsearch.kernel.values import indexed
-from exactsearch.notation.tree import Given
 
-CANDIDATES = 400
-ROUNDS = 60  # of the numeric search, for each unit of effort
-MAX_ROUNDS = 600
-BATCH_COST = 1_500_000  # floating-point operations, roughly
-MAX_JUDGED = 6  # points that floats favour and the evaluator does not, before a list of them is given up
-SHRINKS = 8
 BLIND_CANDIDATES = 12
 LARGE_SIZE, LISTED_CHOICES = 24, 5000
-
-# Every denominator at first, then ever fewer.
-_DENOMINATORS = [
-    *(range(low, high) for low, high in ((1, 7), (7, 25), (25, 65), (65, 161), (161, 401))),
-    *(sorted({round(x) for x in np.geomspace(10**e / 2.5, 10**e * 4, 60)}) for e in range(3, 12)),
-]
+FEW_CHOICES, RANDOM_CHOICES = 200, 40
+LISTED_VALUES = 16
+# Of the search among structures, at no effort: its starts, its rounds, and a cap on rounds times operations.
+STRUCTURES, STRUCTURE_ROUNDS, STRUCTURE_WORK = 60, 20, 20_000
 
 
-class _Chase:
-    """The hunt for a point at which a formula holds, and which the evaluator gives the status `sought`."""
-
-    def __init__(
-        self,
-        task: Task,
-        findings: Findings,
-        instance: Instance,
-        formula: Formula,
-        sought: str,
-        rng: Generator,
-    ) -> None:
-        self._task, self._findings, self._instance = task, findings, instance
-        self._space = Space(instance.blocks)
-        self._terrain = Terrain(formula, self._space, rng, task.check_time)
-        self._rows = max(16, BATCH_COST // max(1, self._terrain.landscape.cost))
-        self._judged: set[tuple[object, ...]] = set()
-        self._wanted, self._is_witness = ("refuted", sought), sought != "holds"
-
-    def accepts(self, values: Values) -> bool:
-        self._task.check_time()
-        key = tuple(id(x) if isinstance(x, Real) else x for x in values.values())
-        if key in self._judged:
-            return False
-        self._judged.add(key)
-        point = self._instance.point(values)
-        if self._is_witness:
-            return self._findings.confirm(self._task, point, *self._wanted)
-        return self._findings.offer(self._task, point) in self._wanted
-
-    def _roundings(
-        self, points: Array, most: float, batches: Iterable[Sequence[int]] = _DENOMINATORS
-    ) -> Iterator[Values]:
-        """Roundings of the points at which the formula seems to hold, in the order of witnesses."""
-        for batch in batches:
-            if not (denominators := [d for d in batch if d <= most][: self._rows]):
-                return
-            pool = points[: max(1, self._rows // len(denominators))]
-            under = np.repeat(denominators, len(pool)).astype(float)
-            above = self._space.numerators(np.tile(pool, (len(denominators), 1)), under)
-            holds = self._terrain.miss(above / under[:, None]) == 0
-            for d in np.unique(under[holds]):
-                rows = np.unique(above[holds & (under == d)], axis=0)
-                for row in rows[np.lexsort(np.where(self._space.is_mass, -rows, abs(rows)).T[::-1])[:2]]:
-                    yield {
-                        x: Fraction(int(c), int(d)) for x, c in zip(self._space.variables, row, strict=True)
-                    }
-
-    def _nearest(self, points: Array) -> Iterator[Values]:
-        """Each coordinate as a fraction of its own, with the equations then solved exactly."""
-        for largest in (4, 12, 100, 10**3, 10**5, 10**7, 10**13, 10**320):
-            for point in points[:2]:
-                with suppress(Undecided):
-                    for values in self._terrain.equations.solutions(self._space.exact(point, largest)):
-                        if self._terrain.miss(self._floats(values))[0] == 0:
-                            yield values
-
-    def _floats(self, values: Values) -> Array:
-        return np.array([[approximate(values[x]) for x in self._space.variables]])
-
-    def _first(self, candidates: Iterator[Values]) -> Values | None:
-        return next(filter(self.accepts, islice(candidates, MAX_JUDGED)), None)
-
-    def _simpler(self, values: Values, candidates: Iterator[Values]) -> Values | None:
-        size = _size(values)
-        return self._first(other for other in candidates if _size(other) < size)
-
-    def shrink(self, values: Values, others: Array | None = None) -> None:
-        """Offer simpler points than `values`, for as long as they are found."""
-        for _ in range(SHRINKS if self._is_witness else 0):
-            (most, magnitude), here = _size(values), self._floats(values)
-            if (most == 1 and magnitude == 0) or magnitude > 1e100:
-                return
-            points = here if others is None else np.vstack([here, others])
-            pool = np.vstack([points, self._terrain.wander(points, 12, min(64, self._rows))])
-            every = [range(d, d + 2000) for d in range(400, min(self._rows, 40_000), 2000)]
-            simpler = (
-                self._simpler(values, self._roundings(pool, most))
-                or self._simpler(values, self._roundings(here, most, every))
-                or (most > 400 and self._simpler(values, self._nearest(pool[::-1])))
-            )
-            if not simpler:
-                return
-            values, others = simpler, None
-
-    def _settle(self, points: Array, *, near_misses: bool) -> bool:
-        """Whether a witness is at or beside these points."""
-        hits = points[self._terrain.miss(points) == 0]
-        values = None
-        if len(hits):
-            values = self._first(self._roundings(hits, math.inf)) or self._first(self._nearest(hits))
-        if values is None and near_misses:  # a claim may fail only at a tie, which no climber lands on
-            values = self._first(self._roundings(points, 160)) or self._first(self._nearest(points))
-        if values is not None:
-            self.shrink(values, hits[:64])
-        return values is not None
-
-    def run(self, effort: int) -> None:
-        if not self._space.variables:
-            self.accepts({})
-            return
-        count = min(CANDIDATES * min(1 + effort, 8), max(self._rows, 64))
-        landmarks = self._terrain.structured(count)
-        if not self._settle(landmarks, near_misses=False) and effort:
-            self._settle(self._terrain.climb(landmarks, min(ROUNDS * effort, MAX_ROUNDS)), near_misses=True)
-
-
-def _size(values: Values) -> tuple[float, float]:
-    """The common denominator, and how far the numbers that are not masses are from 0."""
-    rationals = [x.denominator for x in values.values() if not isinstance(x, Real)]
-    magnitude = sum(abs(approximate(value)) for x, value in values.items() if not x.simplex)
-    return math.lcm(*rationals) if len(rationals) == len(values) else math.inf, magnitude
-
-
-def _blind_point(task: Task, choice: Choice, rng: Generator) -> Point:
-    """Structured values for the real givens, as far as their domains can be evaluated."""
-
-    def masses(points: object, size: int) -> object:
-        row = structured_masses(rng, 8, size)[rng.integers(8)] if size else np.zeros(0)
-        return indexed(fractions(row, 10**6, is_simplex=size > 0), points)  # type: ignore[arg-type]
-
-    def numbers(count: int, low: object, high: object) -> list[Fraction]:
-        return fractions(
-            structured_numbers(rng, count, approximate(low), approximate(high)), 10**6, is_simplex=False
-        )
-
-    point = dict(choice.point)
-    with suppress(Undefined):
-        for given in task.claim.premises[: choice.reached]:
-            if isinstance(given, Given) and given.is_real:
-                ends = list(map(Evaluator(point, task.deadline), given.args))
-                if given.kind == "dist":
-                    point[given.name] = masses(ends[0], ends[0].size)
-                elif given.kind == "dists":
-                    point[given.name] = indexed((masses(ends[1], ends[1].size) for _ in ends[0]), ends[0])
-                elif given.kind == "vectors":
-                    point[given.name] = indexed(numbers(ends[0].size, *ends[1:]), ends[0])
-                else:
-                    point[given.name] = numbers(1, *ends)[0]
-    return point
-
-
-def _sample(task: Task, choices: Iterator[tuple[int, Choice]]) -> Iterable[tuple[int, Choice]]:
-    """At a large size, only the ends and the middle, such as k = 1, n/2 and n - 1, where bounds are tight."""
-    if all(task.region.ranges[size][1] <= LARGE_SIZE for size in task.claim.sizes):
-        return choices
+def _sample(task: Task, choices: Iterator[Choice]) -> list[Choice]:
+    """All the choices if they are few, or the size small. Otherwise the ends and the middle, such as k = 1,
+    n/2 and n - 1, where bounds are tight, and some at random.
+    """
     listed = list(islice(choices, LISTED_CHOICES))
-    half = max(1, len(listed) // 2)
-    return dict([*listed[:3], *listed[-3:], *listed[half - 1 : half + 1]]).items()
+    is_large = any(task.region.ranges[size][1] > LARGE_SIZE for size in task.claim.sizes)
+    if len(listed) <= FEW_CHOICES and not is_large:
+        return listed
+    count, half = len(listed), max(1, len(listed) // 2)
+    places = [*range(3), *range(count - 3, count), half - 1, half]
+    if not is_large:
+        places += Random(task.effort).sample(range(count), RANDOM_CHOICES)
+    return [listed[i] for i in dict.fromkeys(places) if 0 <= i < count]
+
+
+def _plan(task: Task) -> tuple[list[Choice], bool]:
+    """The choices to hunt in, and whether they use symmetry. With too many orbits, all sets become bits."""
+    claim = task.claim
+    every_set = inputs_of(claim, symmetry=False)
+    if every_set != inputs_of(claim) and len(list(islice(task.choices(), FEW_CHOICES + 1))) > FEW_CHOICES:
+        return _sample(
+            task, choices(claim, task.region, task.deadline, symmetry=False, inputs=every_set)
+        ), False
+    return _sample(task, task.choices()), True
 
 
 def hunt(task: Task, findings: Findings) -> None:
     """Look for witnesses, and for a case that meets the assumptions. The work depends only on the task."""
-    for number, choice in _sample(task, findings.choices(task)):
+    if has_moving_domain(task.claim):
+        _Hunt(task, findings, 0, symmetry=False).blindly(Choice({}))
+        return
+    planned, symmetry = _plan(task)
+    groundwork = None if task.claim.has_reals else Groundwork(task.deadline)
+    for number, choice in enumerate(planned):
         task.check_time()
-        if findings.refuted and rank(task.claim, choice.point) > findings.refuted.smallness[:2]:
-            continue
-        rng = default_rng([task.effort, number])
+        if not findings.is_outranked(task, choice):
+            _Hunt(task, findings, number, symmetry=symmetry).search(choice, groundwork)
+
+
+class _Hunt:
+    """The hunt within one choice."""
+
+    def __init__(self, task: Task, findings: Findings, number: int, *, symmetry: bool) -> None:
+        self._task, self._findings, self._symmetry = task, findings, symmetry
+        self._rng = default_rng([task.effort, number])
+        self._sampler = Sampler(task.claim, Random(f"{task.effort} {number}"))
+
+    def search(self, choice: Choice, groundwork: Groundwork | None = None) -> None:
+        task = self._task
+        if choice.inputs and task.claim.has_reals and self._has_few_values(choice):
+            for one in choices(
+                task.claim, task.region, task.deadline, symmetry=self._symmetry, fixed=choice.point
+            ):
+                self.search(one)
+            return
         try:
-            instance = instantiate(task.claim, choice, task.deadline, tie_rows=True)
-        except Unsupported:
-            for _ in range(BLIND_CANDIDATES * (1 + task.effort)):
-                task.check_time()
-                findings.offer(task, _blind_point(task, choice, rng))
-            continue
-        for formula, sought in (
-            (instance.refuted, "refuted"),
-            (instance.undefined, "undefined"),
-            (instance.met, "holds"),
-        ):
-            needless = {"refuted": False, "undefined": findings.refuted, "holds": findings.met}[sought]
-            if formula is not False and not needless:
-                with suppress(TooLarge), np.errstate(all="ignore"):  # a later choice may be smaller
-                    _Chase(task, findings, instance, formula, sought, rng).run(task.effort)
+            instance = instantiate(
+                task.claim,
+                choice,
+                task.deadline,
+                symmetry=self._symmetry,
+                tie_rows=True,
+                groundwork=groundwork,
+            )
+        except (Unsupported, TooLarge):
+            self.blindly(choice)
+            return
+        for formula, sought in self._goals(instance):
+            with suppress(TooLarge), np.errstate(all="ignore"):  # a later choice may be smaller
+                if instance.inputs:
+                    self._among_structures(instance, formula, sought)
+                else:
+                    Chase(task, self._findings, instance, formula, sought, self._rng).run(task.effort)
+                self._findings.searched = True
+        if instance.refuted is False:
+            self._findings.searched = True
+
+    def _has_few_values(self, choice: Choice) -> bool:
+        try:
+            return assignment_count(self._task.claim, choice, self._task.deadline) <= LISTED_VALUES
+        except TooLarge:
+            return False
+
+    def _goals(self, instance: Instance) -> Iterator[tuple[Formula, str]]:
+        if instance.refuted is not False:
+            yield instance.refuted, "refuted"
+        if instance.undefined is not False and not self._findings.refuted:
+            yield instance.undefined, "undefined"
+        if instance.met is not False and not self._findings.met:
+            yield instance.met, "holds"
+
+    def _draw(self, choice: Choice, style: Style = "random") -> Point:
+        task = self._task
+        task.check_time()
+        evaluator = partial(Evaluator, deadline=task.deadline)
+        return self._sampler.point(task.region.ranges, lambda _: style, choice.point, evaluator)
+
+    def blindly(self, choice: Choice) -> None:
+        """With no circuit to guide the search, the evaluator is given corners and random points."""
+        styles: list[Style] = ["low", "high"]
+        styles += ["random"] * (BLIND_CANDIDATES * (1 + self._task.effort))
+        for style in styles:
+            if self._findings.offer(self._task, self._draw(choice, style)) != "undecided":
+                self._findings.searched = True
+
+    def _among_structures(self, instance: Instance, formula: Formula, sought: str) -> None:
+        task = self._task
+        search = StructureSearch(instance, formula, self._rng, task.check_time)
+        count = STRUCTURES * min(1 + task.effort, 4)
+        samples = (self._draw(instance.choice) for _ in range(count))
+        starts = [point for point in samples if instance.inputs.keys() <= point.keys()]
+        if not starts:
+            return
+        rounds = max(2, min(STRUCTURE_ROUNDS, STRUCTURE_WORK // search.cost)) * (1 + 2 * task.effort)
+        best = search.climb(search.rows(starts), min(rounds, MAX_ROUNDS) if instance.bits else 0)[:1]
+        is_hit = search.miss(best)[0] == 0
+        structure = search.structure(search.pruned(best[0]) if is_hit else best[0])
+        if instance.variables:
+            _chase_reals(task, self._findings, instance, structure, sought, self._rng, is_hit)
+        elif is_hit and sought == "holds":
+            self._findings.offer(task, structure)
+        elif is_hit:
+            self._findings.confirm(task, structure)
+
+
+def _with_structure(task: Task, instance: Instance, structure: Point) -> Instance:
+    """The instance in which the inputs have these values."""
+    choice = replace(instance.choice, point=structure, cells={}, inputs=frozenset())
+    return instantiate(task.claim, choice, task.deadline, symmetry=False, tie_rows=True)
+
+
+def _formula(instance: Instance, sought: str) -> Formula:
+    return {"refuted": instance.refuted, "undefined": instance.undefined, "holds": instance.met}[sought]
+
+
+def _chase_reals(
+    task: Task,
+    findings: Findings,
+    instance: Instance,
+    structure: Point,
+    sought: str,
+    rng: Generator,
+    is_promising: bool,
+) -> None:
+    with suppress(Unsupported):
+        fixed = _with_structure(task, instance, structure)
+        if (formula := _formula(fixed, sought)) is not False:
+            Chase(task, findings, fixed, formula, sought, rng).run(max(task.effort, is_promising))
 
 
 def shrink(task: Task, findings: Findings, instance: Instance, formula: Formula, values: Values) -> None:
@@ -229,4 +191,9 @@ def shrink(task: Task, findings: Findings, instance: Instance, formula: Formula,
     findings.confirm(task, point)
     sought = "refuted" if formula is instance.refuted else "undefined"
     with suppress(TimeoutError, TooLarge), np.errstate(all="ignore"):
-        _Chase(task, findings, instance, formula, sought, default_rng(0)).shrink(values)
+        if instance.inputs:
+            _chase_reals(
+                task, findings, instance, instance.finite_point(values), sought, default_rng(0), True
+            )
+            return
+        Chase(task, findings, instance, formula, sought, default_rng(0)).shrink(values)

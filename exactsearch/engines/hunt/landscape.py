@@ -87,7 +87,7 @@ class Landscape:
 
     def __init__(self, roots: Sequence[Node], variables: Sequence[Node]) -> None:
         self._variables = variables
-        self._nodes = [node for node in nodes_under(*roots) if node.op != "var"]
+        self._nodes = [node for node in nodes_under(*roots) if node.op not in ("var", "bit")]
         self._weights = {
             node: np.array([approximate(c) for c in (node.data[0], *node.data[1])])
             for node in self._nodes
@@ -100,6 +100,7 @@ class Landscape:
 
     def values(self, points: Array) -> dict[Node, Array]:
         known = dict(zip(self._variables, np.ascontiguousarray(points.T), strict=True))
+        known |= {x: column > 0.5 for x, column in known.items() if x.op == "bit"}
         with np.errstate(all="ignore"):
             for node in self._nodes:
                 args = [
@@ -124,8 +125,12 @@ class Landscape:
             if (node, wanted) not in found:
                 if node.op == "not":
                     result = distance(node.args[0], not wanted)
+                elif node.op == "bit":
+                    result = (known[node] != wanted).astype(float)
                 elif node.op in SIGNS:
                     x = known[node.args[0]]
+                    if node.discrete and not wanted:  # a whole count fails to be >= 0 only at -1
+                        x = x + 1
                     result = np.where(np.isnan(x), np.inf, np.where(known[node] == wanted, 0.0, abs(x) + TIE))
                 else:
                     parts = [distance(a, wanted) for a in node.args]

@@ -10,6 +10,7 @@ from exactsearch.engines.prover import oracle
 from exactsearch.engines.prover.pool import Pool, atoms_within, parts, replace
 from exactsearch.kernel.proof import logic, rules, sets, signs
 from exactsearch.kernel.proof.atoms import inverse
+from exactsearch.kernel.proof.enclosure import constant_ends
 from exactsearch.kernel.proof.printer import new_names
 from exactsearch.kernel.proof.terms import Poly, Term, Value, poly
 
@@ -19,7 +20,7 @@ DEFINED = ("indicator", "abs", "inverse", "sqrt", "floor", "binomial", "entry", 
 
 def _enclose(pool: Pool, p: Poly, digits: int) -> None:
     """Bound a constant by rationals with this many significant digits."""
-    ends = enclosure.constant_ends(p)
+    ends = constant_ends(p)
     if ends is not None and 1 / LIMIT < (size := max(map(abs, ends))) < LIMIT:
         order = len(str(math.floor(size))) if size >= 1 else 1 - len(str(math.floor(1 / size)))
         unit = Fraction(10) ** (order - digits)
