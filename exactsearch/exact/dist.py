@@ -1,5 +1,6 @@
 """Immutable exact distributions over a finite space."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,12 +8,27 @@ from typing import Any
 
 from exactsearch.errors import InputError
 from exactsearch.exact import real, values
-from exactsearch.exact.space import Point, Points, Space, brief
+from exactsearch.exact.draws import no_draws
+from exactsearch.exact.rational import float_text, is_float
+from exactsearch.exact.space import GuessedSpace, Point, Points, Space, brief
 from exactsearch.exact.symbolic import is_symbolic, library
 from exactsearch.exact.values import Value
 from exactsearch.shown import Shown
 
 HOW_TO_NORMALISE = "to divide them by their sum, use Dist(..., normalize=True)"
+_NO_DRAWS = "put its random choices into the distribution"
+
+
+def sum_text(whole: Value, form: str = "{exact} ({digits})") -> str:
+    """A sum that should have been 1, and by how much it is off."""
+    if is_symbolic(whole):
+        return f"{whole}, not 1"
+    exact, digits = real.exact_text(whole), real.decimal_text(whole, 15)
+    gap = real.decimal_text(abs(whole - 1), 3)
+    if digits == "1":
+        return f"1 {'+' if whole > 1 else '-'} {gap}, not 1"
+    shown = digits if exact == digits or len(exact) > 40 else form.format(exact=exact, digits=digits)
+    return f"{shown}, not 1 (off by {gap})"
 
 
 def read_masses(
@@ -26,9 +42,12 @@ def read_masses(
     points, masses = list(points), []
     for point, entry in zip(points, entries, strict=True):
         try:
-            masses.append(values.read(entry))
+            # Whoever asks to normalize knows that the floats are rounded.
+            masses.append(values.read(float_text(entry) if normalize and is_float(entry) else entry))
         except InputError as problem:
-            raise InputError(f"the mass of {brief(point)}: {problem}") from None
+            hint = f"; or, to take the floats as they print and {fix.removeprefix('to ')}"
+            is_rounded = is_float(entry) and math.isfinite(entry) and "normalize" in fix
+            raise InputError(f"the mass of {brief(point)}: {problem}{hint if is_rounded else ''}") from None
     whole = values.total(masses)
     for point, mass in zip(points, masses, strict=True):
         if values.is_negative(mass):
@@ -42,8 +61,7 @@ def read_masses(
         raise InputError("the masses sum to 0, not 1, so they cannot be normalised: make one positive")
     if normalize:
         return tuple(values.tidy(mass / whole) for mass in masses)
-    digits = "" if is_symbolic(whole) or real.as_integer(whole) else f" ({real.decimal_text(whole, 15)})"
-    raise InputError(f"the masses sum to {values.text(whole)}{digits}, not 1: correct them or, {fix}")
+    raise InputError(f"the masses sum to {sum_text(whole)}: correct them or, {fix}")
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -125,10 +143,13 @@ class Dist(Shown):
 
     def map(self, function: Callable[[Point], Point]) -> "Dist":
         """The distribution of `function(x)`: a marginal, for example."""
-        return collect((function(point), mass) for point, mass in self.items())
+        with no_draws("the function", _NO_DRAWS, function, self.space):
+            image = collect((function(point), mass) for point, mass in self.items())
+        return unchecked(GuessedSpace(image.space), image.masses)
 
     def mean(self, function: Callable[[Point], object] = lambda x: x) -> Value:
-        return values.total(self[x] * values.read(function(x)) for x in self.support)
+        with no_draws("the function", _NO_DRAWS, function, self.space):
+            return values.total(self[x] * values.read(function(x)) for x in self.support)
 
     def subs(self, parameters: Mapping[Any, object]) -> "Dist":
         """The distribution at these values of its parameters, which are SymPy symbols or their names."""

@@ -1,6 +1,6 @@
 """An algorithm's strategy for each information resource, with a distribution over the resources."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,7 +8,8 @@ from typing import Any
 from exactsearch.errors import InputError
 from exactsearch.exact import values
 from exactsearch.exact.dist import Dist, as_dist, unchecked
-from exactsearch.exact.space import Point, Points, Space, brief
+from exactsearch.exact.draws import RETURN_THE_LAW, no_draws
+from exactsearch.exact.space import GuessedSpace, Point, Points, Space, brief
 from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.exact.values import Value
 from exactsearch.shown import Shown
@@ -19,12 +20,29 @@ def _is_row(x: object) -> bool:
 
 
 def _shared_space(rows: list[Any]) -> Space | None:
-    """The space of the rows that are distributions, or else all the points that rows name."""
-    for row in rows:
-        if isinstance(row, Dist):
-            return row.space
-    named = {point: None for row in rows if hasattr(row, "items") for point, _ in row.items()}
-    return Space(named) if named else None
+    """The space of the rows that are distributions, or else all the points that rows name.
+
+    It is a guess if the rows name different points, or if plain dicts name only one.
+    """
+    spaces = {id(row.space): row.space for row in rows if isinstance(row, Dist)}
+    named = [dict(row.items()) for row in rows if hasattr(row, "items") and not isinstance(row, Dist)]
+    if spaces:
+        first, *others = spaces.values()
+        agree = all(len(other) == len(first) for other in others)
+        return first if agree else GuessedSpace(first)
+    points = {point: None for row in named for point in row}
+    if not points:
+        return None
+    has_full_row = len(named) < len(rows)  # a sequence, which must have a mass for every point
+    agree = len(points) > 1 and all(len(row) == len(points) for row in named)
+    return Space(points) if agree or has_full_row else GuessedSpace(points)
+
+
+def _shows_its_space(answer: Any) -> bool:
+    """A function's dict may list only what can happen, unless it lists a mass of 0 too."""
+    if isinstance(answer, Dist):
+        return len(answer) > 1
+    return not isinstance(answer, Mapping) or any(mass in (0, "0") for mass in answer.values())
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -43,7 +61,8 @@ class Ensemble(Shown):
         if not _is_row(strategies):
             raise InputError(f"{brief(strategies)} holds no strategies: give a list or a dict of them")
         if hasattr(strategies, "iterrows"):  # a data frame's items are its columns, not its rows
-            strategies = dict(strategies.iterrows())
+            rows = [row for _, row in strategies.iterrows()]
+            strategies = dict(zip(Space(strategies.index), rows, strict=True))
         named = strategies if isinstance(strategies, Mapping) else dict(enumerate(strategies))
         if not named:
             raise InputError("there are no resources: give at least one strategy")
@@ -66,7 +85,14 @@ class Ensemble(Shown):
     def over(resources: Any, strategy: Callable[[Any], Any], *, space: Points | None = None) -> "Ensemble":
         """`strategy(f)` for each resource f of a distribution, or of a set whose members count alike."""
         law = as_dist(resources) if hasattr(resources, "items") else Dist.uniform(resources)
-        return Ensemble({f: strategy(f) for f in law.space}, law, space=space)
+        with no_draws("the learner or strategy", RETURN_THE_LAW, strategy, law.space):
+            answers = {f: strategy(f) for f in law.space}
+            # An answer that is a generator has not run yet.
+            answers = {f: list(row) if isinstance(row, Iterator) else row for f, row in answers.items()}
+        if space is None and not any(map(_shows_its_space, answers.values())):
+            named = {point: None for answer in answers.values() for point, _ in answer.items()}
+            space = GuessedSpace(named) if named else None
+        return Ensemble(answers, law, space=space)
 
     @property
     def space(self) -> Space:
@@ -86,7 +112,7 @@ class Ensemble(Shown):
 
     def successes(self, target: Iterable[Point]) -> tuple[Value, ...]:
         """q(t, f) for each resource f."""
-        points = [self.space[i] for i in self.space.subset(target)]
+        points = {self.space[i] for i in self.space.subset(target)}
         return tuple(strategy(points) for strategy in self.strategies)
 
     def subs(self, parameters: Mapping[Any, object]) -> "Ensemble":

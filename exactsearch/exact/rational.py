@@ -3,11 +3,12 @@
 import math
 import numbers
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from typing import TypeGuard
 
-from flint import fmpz
+from flint import fmpq, fmpz
 
 from exactsearch.errors import InputError, TooLarge
 
@@ -62,11 +63,36 @@ def _decimal(text: str) -> Fraction:
     return digits * Fraction(10) ** (int(exponent or 0) - len(part))
 
 
+def float_text(x: numbers.Real) -> str:
+    """The digits that a float prints as. NumPy's print options do not reach Python's own `repr`."""
+    if not math.isfinite(x):
+        raise InputError(f"{x} is not a finite number")
+    return repr(float(x)) if isinstance(x, float) else str(x)
+
+
+def is_float(x: object) -> TypeGuard[numbers.Real]:
+    return isinstance(x, numbers.Real) and not isinstance(x, numbers.Rational)
+
+
+def _short_decimal(x: numbers.Real) -> Fraction:
+    text = float_text(x)
+    digits = re.sub(r"[eE].*|\D", "", text).strip("0")
+    # A setting of its library may have cut the text short, and then it does not read back as `x`.
+    read_back: Callable[[str], object] = type(x)
+    if len(digits) > FLOAT_DIGITS or read_back(text) != x:
+        near = Fraction(float(x)).limit_denominator(10**6)
+        raise InputError(
+            f"the float {text} has more than {FLOAT_DIGITS} digits, so it is probably rounded: give the "
+            f'exact value, as in Fraction(1, 3) or "1/3" (the nearest simple fraction is {near})'
+        )
+    return _decimal(text)
+
+
 def rational(x: object) -> Fraction:
     """Read an integer, a fraction, a string such as "1/3", or a float that is a short decimal."""
     if isinstance(x, bool):
         raise InputError(f"{x} is a truth value, not a number: write {int(x)}")
-    if isinstance(x, numbers.Rational):
+    if isinstance(x, numbers.Rational | fmpq | fmpz):
         # int() first: NumPy's integers would overflow inside Fraction.
         return Fraction(int(x.numerator), int(x.denominator))
     if isinstance(x, str):
@@ -78,15 +104,7 @@ def rational(x: object) -> Fraction:
     if isinstance(x, Decimal):
         return _decimal(str(x))
     if isinstance(x, numbers.Real):
-        if not math.isfinite(x):
-            raise InputError(f"{x} is not a finite number")
-        if len(Decimal(str(x)).normalize().as_tuple().digits) > FLOAT_DIGITS:
-            near = Fraction(float(x)).limit_denominator(10**6)
-            raise InputError(
-                f"the float {x} has more than {FLOAT_DIGITS} digits, so it is probably rounded: give the "
-                f'exact value, as in Fraction(1, 3) or "1/3" (the nearest simple fraction is {near})'
-            )
-        return _decimal(str(x))
+        return _short_decimal(x)
     raise InputError(f'{x!r} is not a rational number: give an int, a Fraction or a string such as "1/3"')
 
 

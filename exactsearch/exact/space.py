@@ -1,13 +1,17 @@
 """Finite search spaces, and target sets in them."""
 
 import math
+import numbers
 import reprlib
+import sys
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, islice
+from types import FrameType
 from typing import Any, TypeAlias
 
 from exactsearch.errors import InputError, TooLarge
@@ -32,6 +36,23 @@ def require_count(count: int, what: str) -> None:
 
 def _is_truth(x: object) -> bool:
     return type(x).__name__ == "bool"  # Python's or NumPy's
+
+
+def _is_bit(x: object) -> bool:
+    return (_is_truth(x) or isinstance(x, numbers.Real)) and x in (0, 1)
+
+
+def _warn(message: str) -> None:
+    """A warning that points at the user's own line, however deep in the package it arose."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__name__", "").startswith("exactsearch."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
+
+
+class _Indicator(tuple[int, ...]):
+    """A k-hot vector that is known to be one, even where it could be a list of points."""
 
 
 class Space(Sequence[Point]):
@@ -95,20 +116,66 @@ class Space(Sequence[Point]):
             raise InputError(f"{brief(point)} is not a point of the space {self}") from None
 
     def subset(self, target: Iterable[Point]) -> list[int]:
-        """The positions of a target's points, in order."""
+        """The positions of a target's points, in order. The target lists them, or is a k-hot vector."""
+        if isinstance(target, _Indicator) and len(target) == len(self):
+            return [i for i, bit in enumerate(target) if bit]
         lone = isinstance(target, str | bytes) or (isinstance(target, tuple) and target in self)
         if isinstance(target, Mapping) or (callable(target) and target not in self):
             raise InputError(f"the target is {brief(target)}: give the set of its points")
         if lone or not isinstance(target, Iterable):
             raise InputError(f"a target is a set of points: write {{{brief(target)}}}")
         members = list(target)
+        is_vector = not isinstance(target, Set | range | Space) and all(map(_is_bit, members))
+        if is_vector and len(members) == len(self):
+            return self._hot_positions(target, members)
+        if is_vector and (isinstance(target, _Indicator) or len(set(members)) < len(members)):
+            raise InputError(
+                f"the target {brief(target)} repeats a point, or is a mask or a k-hot vector of the wrong "
+                f"length: give the set of its points, or an entry for each of the {len(self)} points"
+            )
         positions = sorted(map(self.position, members))
-        # True equals 1, so a mask would pass for the points 0 and 1.
-        if any(_is_truth(x) and not _is_truth(self[self.position(x)]) for x in members):
-            raise InputError(f"the target {brief(target)} is a mask: give the set of its points")
-        if len(set(positions)) < len(positions):  # most likely a k-hot vector
+        if self._has_stray_truth(members):
+            raise InputError(
+                f"the target {brief(target)} is a mask, but not of the {len(self)} points in their order: "
+                "give the set of its points"
+            )
+        if len(set(positions)) < len(positions):
             raise InputError(f"the target {brief(target)} repeats a point: give the set of its points")
         return positions
+
+    def _has_stray_truth(self, members: list[Point]) -> bool:
+        """True equals 1, so a mask would pass for the points 0 and 1."""
+        return any(_is_truth(x) and not _is_truth(self[self.position(x)]) for x in members)
+
+    def _hot_positions(self, target: Iterable[Point], bits: list[Point]) -> list[int]:
+        """The target of a 0 or a 1 for each point. On one or two points, those may be points themselves."""
+        hot = [i for i, bit in enumerate(bits) if bit]
+        could_be_points = len(set(bits)) == len(bits) and all(bit in self for bit in bits)
+        if could_be_points and not self._has_stray_truth(bits):
+            if len(hot) < len(self):
+                _warn(
+                    f"the target {brief(target)} can be read two ways. It is read as the set of all the "
+                    f"points, but as a k-hot vector it would be {brief({self[i] for i in hot})}: give a set"
+                )
+            return list(range(len(self)))
+        if hasattr(target, "items"):  # a Series has labels, which need not be in the order of the space
+            return self.subset({label for label, bit in target.items() if bit})
+        return hot
+
+    def warn_if_guessed(self) -> None:
+        """For whatever depends on the number of points."""
+        if isinstance(self, GuessedSpace):
+            _warn(
+                f"the space was guessed to be only the {len(self)} point(s) that were returned, {self}. "
+                "If it has others, the baseline k/n and the bias are wrong: name all its points with "
+                "space=, as in Ensemble.over(..., space=...), Ensemble(..., space=...) or Dist(P, space=...)"
+            )
+
+
+class GuessedSpace(Space):
+    """The points that a function happened to return. The true space may have more."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -139,7 +206,7 @@ class Target(Set[Point]):
         return hash(self._points)
 
     def __invert__(self) -> "Target":
-        return Target([x for x in self.space if x not in self], self.space)
+        return Target({x for x in self.space if x not in self}, self.space)
 
     def __repr__(self) -> str:
         return f"Target({list(self)}, space={self.space})"
@@ -147,12 +214,13 @@ class Target(Set[Point]):
     @property
     def baseline(self) -> Fraction:
         """p = k/n, the success of one uniform query."""
+        self.space.warn_if_guessed()
         return Fraction(len(self), len(self.space))
 
     @property
     def indicator(self) -> tuple[int, ...]:
         """The k-hot vector."""
-        return tuple(int(x in self) for x in self.space)
+        return _Indicator(int(x in self) for x in self.space)
 
 
 def targets(space: Points, size: int | None = None) -> tuple[Target, ...]:
@@ -160,7 +228,7 @@ def targets(space: Points, size: int | None = None) -> tuple[Target, ...]:
     space = Space.of(space)
     sizes = range(len(space) + 1) if size is None else [whole(size, "size", 0)]
     require_count(2 ** len(space) if size is None else math.comb(len(space), size), "targets")
-    return tuple(Target(list(points), space) for k in sizes for points in combinations(space, k))
+    return tuple(Target(set(points), space) for k in sizes for points in combinations(space, k))
 
 
 def is_closed(family: Iterable[Iterable[Point]], space: Points) -> bool:

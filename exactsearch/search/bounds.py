@@ -258,6 +258,7 @@ def dependence(strategies: Any, joint: Any) -> Bounds:
     if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs.space):
         raise InputError(f"the joint law is over {pairs.space}: give one over pairs (frozenset, resource)")
     space, resources = ensemble.space, ensemble.resources
+    space.warn_if_guessed()
     law = Dist({pair: pairs[pair] for pair in pairs.support}).map(
         lambda pair: (tuple(space.subset(pair[0])), resources.position(pair[1]))
     )
@@ -272,7 +273,7 @@ def dependence(strategies: Any, joint: Any) -> Bounds:
     point = _point(Ensemble(ensemble.strategies, weights), k, [x or {law.space[0][0]: 1} for x in given])
     uniform_entropy = values.log2(math.comb(len(space), k))
     measured = {
-        "success": law.mean(lambda pair: ensemble.strategies[pair[1]]([space[i] for i in pair[0]])),
+        "success": law.mean(lambda pair: ensemble.strategies[pair[1]]({space[i] for i in pair[0]})),
         "mutual_information": measures.mutual_information(law),
         "divergence": uniform_entropy - measures.entropy(law.map(lambda pair: pair[0])),
         "conditional_entropy": measures.entropy(law) - measures.entropy(weights),

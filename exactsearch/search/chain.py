@@ -1,27 +1,26 @@
 """Call an algorithm once in each state that it can reach, and record the Markov chain that it is."""
 
 import math
-import pickle
 import random
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import compress, cycle, islice, repeat, zip_longest
+from itertools import compress, repeat
 from typing import Any, NamedTuple
 
 from exactsearch.errors import InputError, TooLarge
 from exactsearch.exact import values
 from exactsearch.exact.dist import read_masses
+from exactsearch.exact.draws import RETURN_THE_LAW, no_draws
 from exactsearch.exact.space import Point, Space, brief
 from exactsearch.search import growth
 from exactsearch.search.protocol import State, Stateful
 
 TRANSITIONS_PER_STATE = 10
 PAIRS_PER_STATE = 100
-_KEPT = 32  # states that may be asked about again
+_KEPT = 32  # the first states, which are searched for a generator of random numbers
 _NORMALISE = "to divide them by their sum, return Dist(weights, normalize=True)"
 
 
@@ -86,7 +85,15 @@ class Explorer:
         self.irrational: dict[frozenset[tuple[Any, int]], dict[Any, Any]] = {}
 
     def explore(self, info: Any) -> Chain:
-        generators = _random_state()
+        fix = f"{RETURN_THE_LAW}. For a random resource, give run_over a distribution over fixed ones"
+        roots = self.algorithm, self.evaluations.resource, info
+        with no_draws("the algorithm or its resource", fix, *roots) as watch:
+            try:
+                return self._explore(info)
+            finally:
+                watch.roots += self.states[:_KEPT]
+
+    def _explore(self, info: Any) -> Chain:
         first = self.algorithm.start(info)
         try:
             states, weights, denominator = self._outcome(first)
@@ -120,8 +127,6 @@ class Explorer:
                 if len(self.states) > foresee_at:
                     foresee_at = self.limit
                     self._foresee(layer, self.steps - step)
-        if _random_state() != generators:
-            self._require_repeatable(rows, layer.start if len(reached) == self.steps else len(rows))
         return Chain(start, rows, reached, not self.irrational)
 
     def _row(self, number: int, *, last: bool) -> Row | None:
@@ -253,22 +258,6 @@ class Explorer:
         if doomed:
             raise self._refusal(f"{self.limit:,} {'states' if self.merges else 'histories'}")
 
-    def _require_repeatable(self, rows: list[Row | None], last_layer: int) -> None:
-        """An algorithm that draws its own random numbers would pass one sample off as its distribution."""
-        kept = min(len(rows), _KEPT)
-        for number in islice(cycle(range(kept)), _KEPT):
-            # A history that is made again would get a new number, so only its queries are compared.
-            row, last = rows[number], number >= last_layer or not self.merges
-            with self._blame(number):
-                again = self._row(number, last=last)
-                if _outcomes(again) != _outcomes(
-                    row if self.merges or not row else row._replace(successors=[])
-                ):
-                    raise InputError(
-                        "the algorithm draws random numbers, and answered differently when asked again: "
-                        "return the probability of every choice, as in {a: Fraction(1, 2), b: Fraction(1, 2)}"
-                    )
-
     def _refusal(self, what: str) -> TooLarge:
         advice = (
             "Keep less in the state, and make it a tuple or give it __eq__: only equal states are merged"
@@ -305,14 +294,3 @@ def _possible(items: list[Any], weights: list[Any], denominator: int) -> tuple[l
     if all(weights):
         return items, weights, denominator
     return list(compress(items, weights)), list(filter(None, weights)), denominator
-
-
-def _outcomes(row: Row | None) -> Counter[tuple[Any, ...]] | None:
-    """A row in no particular order."""
-    return row and Counter(zip_longest(row.points, row.successors, row.weights))
-
-
-def _random_state() -> tuple[Any, ...]:
-    """That of the shared generators: Python's, and NumPy's if it is in use."""
-    numpy = sys.modules.get("numpy.random")
-    return random.getstate(), numpy and pickle.dumps(numpy.get_state(legacy=False))

@@ -8,6 +8,7 @@ from typing import Any
 from exactsearch.errors import InputError
 from exactsearch.exact import values
 from exactsearch.exact.dist import Dist, unchecked
+from exactsearch.exact.draws import no_draws
 from exactsearch.exact.space import Points, Space, Target, brief, require_count
 from exactsearch.exact.values import Value
 
@@ -32,7 +33,11 @@ def decompose(metric: Callable[[Target, Any], object], space: Points, resource: 
     """
     space = Space.of(space)
     require_count(2 ** len(space), "targets")
+    with no_draws("the metric", "return its expected value", metric, resource):
+        return _decomposition(metric, space, resource)
 
+
+def _decomposition(metric: Callable[[Target, Any], object], space: Space, resource: Any) -> Decomposition:
     def score(target: Target) -> Value:
         given = metric(target, resource)
         try:
@@ -40,11 +45,11 @@ def decompose(metric: Callable[[Target, Any], object], space: Points, resource: 
         except InputError as problem:
             raise InputError(f"the metric on the target {_name(target)}: {problem}") from None
 
-    singles = {point: Target([point], space) for point in space}
+    singles = {point: Target({point}, space) for point in space}
     vector = unchecked(space, [score(target) for target in singles.values()])
     for size in range(2, len(space) + 1):
         for points in combinations(space, size):
-            target = Target(list(points), space)
+            target = Target(set(points), space)
             if not values.is_zero((whole := score(target)) - vector(target)):
                 parts = " + ".join(values.text(vector[point]) for point in points)
                 reason = f"{_name(target)} scores {values.text(whole)}, but its points score {parts}"

@@ -8,12 +8,14 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import permutations, product
 from typing import Any, Literal, TypeAlias
 
 from exactsearch.errors import InputError
 from exactsearch.exact import values
 from exactsearch.exact.dist import Dist, as_dist, collect
+from exactsearch.exact.draws import RETURN_THE_LAW, no_draws
 from exactsearch.exact.space import Point, Points, Space, brief, require_count
 from exactsearch.exact.values import Value
 from exactsearch.search.protocol import choose, oracle
@@ -33,7 +35,12 @@ def functions(domain: Points, labels: Points = 2) -> tuple[tuple[Any, ...], ...]
 
 
 def table(function: Any, domain: Space) -> tuple[Any, ...]:
-    return tuple(map(oracle(function, domain, "function"), domain))
+    evaluate = oracle(function, domain, "function")
+    if type(function) in (tuple, list, dict):  # plain data, of which there may be millions
+        return tuple(map(evaluate, domain))
+    fix = "give a distribution over fixed functions or, for noisy labels, training_sets(..., noise=)"
+    with no_draws(f"the function {brief(function)}", fix, evaluate):
+        return tuple(map(evaluate, domain))
 
 
 def _break_ties(candidates: list[Any], ties: Ties) -> Dist:
@@ -108,7 +115,8 @@ def nearest_neighbour(
         return _break_ties([y for (_, y), gap in zip(examples, gaps, strict=True) if gap == least], ties)
 
     def learn(examples: Examples) -> Dist:
-        choices = product(*(votes(x, examples).items() for x in inputs))
+        with no_draws("the distance", 'give a fixed one; ties="uniform" breaks ties at random', distance):
+            choices = product(*(votes(x, examples).items() for x in inputs))
         return Dist({tuple(y for y, _ in c): math.prod(w for _, w in c) for c in choices}, space)
 
     return learn
@@ -169,11 +177,16 @@ def off_training_accuracy(
     domain = Space.of(domain)
     truths = functions(domain, labels) if truths is None else truths
     law = as_dist(truths) if hasattr(truths, "items") else Dist.uniform(truths)
+    with no_draws("the learner", RETURN_THE_LAW, learner):
+        return _accuracy(learner, domain, law, partial(training_sets, size=size, labels=labels, **sampling))
+
+
+def _accuracy(learner: Learner, domain: Space, law: Dist, examples_of: Callable[[Any, Space], Dist]) -> Value:
     predictions: dict[Examples, list[Dist]] = {}
     scores, counted = [], []
     for truth in law.support:
         right = table(truth, domain)
-        for examples, chance in training_sets(truth, domain, size, labels=labels, **sampling).items():
+        for examples, chance in examples_of(right, domain).items():
             unseen = set(range(len(domain))) - {domain.position(x) for x, _ in examples}
             if unseen:
                 if examples not in predictions:

@@ -1,6 +1,7 @@
 """The two ways to write an algorithm, brought to one form."""
 
 import numbers
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sized
 from typing import Any, Literal, Protocol, TypeAlias
 
@@ -135,6 +136,9 @@ def oracle(resource: Any, space: Space, what: str = "resource") -> Callable[[Poi
             )
         entries: Any = resource.tolist() if hasattr(resource, "tolist") else resource
         resource = dict(zip(space, entries, strict=True))
+    if isinstance(resource, defaultdict) and resource.default_factory:
+        # It keeps what it makes, so once it is full it is one fixed resource, even if it draws the values.
+        resource = {point: resource[point] for point in space}
 
     def look_up(point: Point) -> Any:
         try:

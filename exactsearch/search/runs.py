@@ -8,6 +8,7 @@ from typing import Any
 from exactsearch.errors import InputError, TooLarge
 from exactsearch.exact import values
 from exactsearch.exact.dist import Dist, collect, unchecked
+from exactsearch.exact.draws import no_draws
 from exactsearch.exact.ensemble import Ensemble
 from exactsearch.exact.rational import MAX_BITS, MAX_DIGITS
 from exactsearch.exact.space import Point, Points, Space, brief, require_count
@@ -54,12 +55,14 @@ class Run:
 
         P_i is the distribution that step i drew from, and alpha is the metric at that run's length.
         """
-        alpha = {
-            (length, step): weight
-            for length in self.length.space
-            for step, weight in enumerate(metrics.weights(metric, length), 1)
-            if not values.is_zero(weight)
-        }
+        lengths = self.length.space
+        with no_draws("the metric", "give its mean weights, as metrics.mixture does", metric):
+            alpha = {
+                (length, step): weight
+                for length in lengths
+                for step, weight in enumerate(metrics.weights(metric, length), 1)
+                if not values.is_zero(weight)
+            }
         if all(isinstance(weight, Fraction) for weight in alpha.values()):
             return unchecked(self.space, self._weighted(alpha))
         # The strategy is linear in alpha, so weights with parameters can multiply its parts afterwards.
@@ -200,7 +203,10 @@ def run_over(
         raise InputError(f"the resources are {brief(resources)}: give a list of them")
     strategies = {}
     for name, f in resources.items() if isinstance(resources, Mapping) else enumerate(resources):
-        settings = options | {"info": info_of(f)} if info_of else options
+        settings = dict(options)
+        if info_of:
+            with no_draws("info_of", "let start(info) return a dict of states and probabilities", info_of, f):
+                settings["info"] = info_of(f)
         try:
             strategies[name] = run(algorithm, space, f, **settings).strategy(metric)
         except InputError as problem:

@@ -13,6 +13,7 @@ from typing import Any
 from exactsearch.errors import InputError, NotationError, Undecided, Undefined
 from exactsearch.exact import real
 from exactsearch.exact.dist import unchecked
+from exactsearch.exact.draws import Watch, no_draws
 from exactsearch.exact.space import Space, brief
 from exactsearch.kernel.cases import Point, judge, points, reach
 from exactsearch.kernel.values import FiniteSet, Indexed, indices_of
@@ -105,7 +106,7 @@ class _Search:
             if level == last and (self.grid or grid >= _FINAL_GRID):
                 return
 
-    def run(self) -> None:
+    def run(self, watch: Watch) -> None:
         """Raises `_TimeIsUp` if time is up first."""
         for level, grid in self._stages():
             divisors = sorted(
@@ -119,6 +120,7 @@ class _Search:
                         self.layers.add((size, d))
                 if self.witness is not None:
                     return
+            watch.check()  # so that a refusal need not wait for the timeout
             if cases := sum(self.counts[d] for d in divisors):
                 self.finished = level, grid, cases
 
@@ -223,8 +225,9 @@ def check(
         raise InputError(f"there is no integer `given` named {unknown!r}: add it, or drop its size")
     search, name = _Search(predicate, claim, options), getattr(predicate, "__name__", "")
     name = name if name.isidentifier() else "predicate"
-    try:
-        search.run()
-    except _TimeIsUp:
-        return search.result(name, out_of_time=True)
-    return search.result(name, out_of_time=False)
+    with no_draws("the predicate", "make each random choice a `given`", predicate) as watch:
+        try:
+            search.run(watch)
+        except _TimeIsUp:
+            return search.result(name, out_of_time=True)
+        return search.result(name, out_of_time=False)
