@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from exactsearch.errors import InputError
 from exactsearch.exact import real, values
+from exactsearch.exact.counts import Counts, as_counts
 from exactsearch.exact.draws import no_draws
 from exactsearch.exact.rational import float_text, is_float
 from exactsearch.exact.space import GuessedSpace, Point, Points, Space, brief
@@ -134,6 +136,10 @@ class Dist(Shown):
         shown = [f"{point!r}: {values.text(mass)}" for point, mass in self.items()[:64]]
         return f"Dist({{{', '.join(shown)}{', ...' if len(self) > 64 else ''}}})"
 
+    @cached_property
+    def _counts(self) -> Counts | None:
+        return as_counts(self.masses)
+
     def items(self) -> list[tuple[Point, Value]]:
         return list(zip(self.space, self.masses, strict=True))
 
@@ -163,6 +169,11 @@ class Dist(Shown):
             return mass.xreplace({x: library().sympify(value, strict=True) for x, value in named.items()})
 
         return Dist([at(mass) if is_symbolic(mass) else mass for mass in self], self.space)
+
+
+def counts_of(P: Dist) -> Counts | None:
+    """The masses over one denominator, if they are rational and that is short."""
+    return P._counts
 
 
 def as_dist(masses: Any, space: Points | None = None) -> Dist:

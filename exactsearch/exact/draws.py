@@ -55,7 +55,7 @@ def _held(item: object) -> list[object]:
     """What code that has this object can reach in one step."""
     kind = type(item)
     if isinstance(item, FunctionType):
-        own = [*(item.__closure__ or ()), item.__defaults__, item.__kwdefaults__, vars(item)]
+        own: list[object] = [*(item.__closure__ or ()), item.__defaults__, item.__kwdefaults__, vars(item)]
         return own + _globals_read(item) if _is_users(item.__globals__.get("__name__")) else own
     if issubclass(kind, type):
         return gc.get_referents(item) if _is_users(item.__module__) else []

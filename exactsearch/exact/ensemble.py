@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from exactsearch.errors import InputError
-from exactsearch.exact import values
-from exactsearch.exact.dist import Dist, as_dist, unchecked
+from exactsearch.exact import counts, values
+from exactsearch.exact.dist import Dist, as_dist, counts_of, unchecked
 from exactsearch.exact.draws import RETURN_THE_LAW, no_draws
 from exactsearch.exact.space import GuessedSpace, Point, Points, Space, brief
 from exactsearch.exact.symbolic import is_symbolic
@@ -107,6 +107,9 @@ class Ensemble(Shown):
         """The strategy averaged over the resources."""
         if len(self) == 1:
             return self.strategies[0]
+        rows = [row for row in map(counts_of, self.strategies) if row]
+        if len(rows) == len(self) and counts.is_rational(self.weights):
+            return unchecked(self.space, counts.mixture(self.weights.masses, rows))
         columns = zip(*self.strategies, strict=True)
         return unchecked(self.space, [values.dot(self.weights, column) for column in columns])
 

@@ -7,10 +7,10 @@ from fractions import Fraction
 from typing import Any
 
 from exactsearch.errors import InputError, Undefined
-from exactsearch.exact import information, real, symbolic, values
-from exactsearch.exact.dist import Dist, as_dist
+from exactsearch.exact import information, symbolic, values
+from exactsearch.exact.dist import Dist, as_dist, counts_of
 from exactsearch.exact.ensemble import Ensemble, as_ensemble
-from exactsearch.exact.logs import sum_of_logs
+from exactsearch.exact.logs import LogSum, settled, sum_of_logs
 from exactsearch.exact.space import Point, Target
 from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.exact.values import Value
@@ -21,17 +21,24 @@ def _log_sum(terms: Iterable[tuple[Value, Value]]) -> Value:
     pairs = list(terms)
     if any(is_symbolic(x) for pair in pairs for x in pair):
         return values.read(symbolic.library().Add(*(c * values.log2(x) for c, x in pairs)))
-    return real.simplified(sum_of_logs(pairs), effort=2000)
+    return settled(sum_of_logs(pairs))
 
 
-def _entropy_terms(P: Dist, weight: Value = 1) -> list[tuple[Value, Value]]:
-    repeats = Counter(mass for mass in P if not values.is_zero(mass))
-    return [(-count * mass * weight, mass) for mass, count in repeats.items()]
+def _entropies(parts: Iterable[tuple[Value, Dist]]) -> Value:
+    """The sum of c * H(P) over pairs (c, P)."""
+    parts = list(parts)
+    counted = [(c, row) for c, P in parts if isinstance(c, int | Fraction) and (row := counts_of(P))]
+    if len(counted) == len(parts):
+        total = LogSum()
+        for c, row in counted:
+            total.add_cross_entropy(c, row, row)
+        return settled(total.value())
+    repeats = ((c, Counter(mass for mass in P if not values.is_zero(mass))) for c, P in parts)
+    return _log_sum((-count * mass * c, mass) for c, masses in repeats for mass, count in masses.items())
 
 
-def _row_entropy_terms(ensemble: Ensemble, sign: int) -> list[tuple[Value, Value]]:
-    rows = zip(ensemble.weights, ensemble.strategies, strict=True)
-    return [term for weight, P in rows for term in _entropy_terms(P, sign * weight)]
+def _rows(ensemble: Ensemble, sign: int) -> list[tuple[Value, Dist]]:
+    return [(sign * weight, P) for weight, P in zip(ensemble.weights, ensemble.strategies, strict=True)]
 
 
 def bias(strategies: Any, target: Iterable[Point]) -> Value:
@@ -54,7 +61,7 @@ def entropy(P: Any) -> Value:
     """The entropy of one distribution."""
     if isinstance(P, Ensemble):
         raise InputError("an ensemble has two entropies: ask for its expressivity or its expected_entropy")
-    return _log_sum(_entropy_terms(as_dist(P)))
+    return _entropies([(1, as_dist(P))])
 
 
 def expressivity(strategies: Any) -> Value:
@@ -64,7 +71,7 @@ def expressivity(strategies: Any) -> Value:
 
 def expected_entropy(strategies: Any) -> Value:
     """The mean of the strategies' entropies."""
-    return _log_sum(_row_entropy_terms(as_ensemble(strategies), 1))
+    return _entropies(_rows(as_ensemble(strategies), 1))
 
 
 def mutual_information(strategies: Any) -> Value:
@@ -73,9 +80,9 @@ def mutual_information(strategies: Any) -> Value:
         if not all(isinstance(x, tuple) and len(x) == 2 for x in strategies.space):
             raise InputError("mutual information needs two variables: give an Ensemble, or a Dist over pairs")
         first, second = strategies.map(lambda x: x[0]), strategies.map(lambda x: x[1])
-        return _log_sum(_entropy_terms(first) + _entropy_terms(second) + _entropy_terms(strategies, -1))
+        return _entropies([(1, first), (1, second), (-1, strategies)])
     ensemble = as_ensemble(strategies)
-    return _log_sum(_entropy_terms(ensemble.mean) + _row_entropy_terms(ensemble, -1))
+    return _entropies([(1, ensemble.mean), *_rows(ensemble, -1)])
 
 
 def capacity(strategies: Any) -> Value:

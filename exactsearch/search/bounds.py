@@ -9,19 +9,22 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from exactsearch.errors import InputError, TooLarge, Undecided, Undefined
-from exactsearch.exact import measures, real, values
-from exactsearch.exact.dist import Dist, as_dist
+from exactsearch.exact import extended, measures, real, values
+from exactsearch.exact.dist import Dist, as_dist, counts_of
 from exactsearch.exact.ensemble import Ensemble, as_ensemble
+from exactsearch.exact.logs import Speller, difference, is_long
 from exactsearch.exact.rational import tidy
 from exactsearch.exact.real import Real
 from exactsearch.exact.space import Point, Target, brief
 from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.exact.values import Value
 from exactsearch.kernel.cases import judge
-from exactsearch.kernel.values import Integers, Listed, Subsets
+from exactsearch.kernel.values import Integers, Listed, Subsets, indexed
 from exactsearch.notation import catalogue
 from exactsearch.notation.tree import Claim, Expr, Given
-from exactsearch.search.budgeted import MAX_OPERATIONS, Budgeted
+from exactsearch.search.budgeted import MAX_OPERATIONS, Budgeted, with_standard_names
+from exactsearch.search.progress import Report, quietly
+from exactsearch.search.vectors import Vectors
 from exactsearch.shown import Shown
 
 FORMAT = 1
@@ -83,11 +86,16 @@ class Bounds(Shown):
         """Every number is text: `bias` and `success` on their own, the others as `exact` and `decimal`."""
         plain = ("success", "baseline", "bias")
         numbers = ("value", "bound", "slack")
+        spell = Speller()
+
+        def both(x: Value) -> dict[str, str] | None:
+            return None if x is None else {"exact": spell(x), "decimal": real.decimal_text(x, 15)}
+
         return {
             "format": FORMAT,
-            **{k: real.exact_text(x) if k in plain else _both(x) for k, x in self.measures.items()},
+            **{k: real.exact_text(x) if k in plain else both(x) for k, x in self.measures.items()},
             "parameters": {name: real.exact_text(x) for name, x in self.parameters.items()},
-            "bounds": [{k: _both(x) if k in numbers else x for k, x in vars(line).items()} for line in self],
+            "bounds": [{k: both(x) if k in numbers else x for k, x in vars(line).items()} for line in self],
         }
 
     def __repr__(self) -> str:
@@ -103,10 +111,6 @@ class Bounds(Shown):
         return "\n\n".join(filter(None, parts))
 
 
-def _both(x: Value) -> dict[str, str] | None:
-    return None if x is None else {"exact": real.exact_text(x), "decimal": real.decimal_text(x, 15)}
-
-
 def _shown(x: Value) -> str:
     """Exactly if that is a short fraction, and otherwise in digits."""
     if x is None:
@@ -118,7 +122,7 @@ def _shown(x: Value) -> str:
 
 def _other_form(x: Value) -> str:
     """The form that `_shown` leaves out, if it fits a line."""
-    if isinstance(x, Real) and len(formula := real.exact_text(x)) <= 70:
+    if isinstance(x, Real) and not is_long(x) and len(formula := real.exact_text(x)) <= 70:
         return f"({formula})"
     return f"({real.decimal_text(x, 7)})" if "/" in _shown(x) else ""
 
@@ -160,18 +164,37 @@ def _theorems(names: Iterable[str]) -> Iterator[Claim]:
             yield claim
 
 
+def _unmet(claim: Claim, point: Mapping[str, Any], evaluate: Budgeted) -> str | None:
+    """The first premise that fails. The point's distributions are such by construction."""
+    numbers = tuple(given for given in claim.givens if given.kind not in ("dist", "dists"))
+    outside = judge(replace(claim, premises=numbers, shows=()), point).line
+    for line in claim.premises:
+        if isinstance(line, Given):
+            if line is outside or not _has_shape(line, point[line.name], evaluate):
+                return f"{line.name} in {line.text}"
+            continue
+        try:
+            if not evaluate(with_standard_names(line.expr)):
+                return line.text
+        except Undefined:
+            return line.text
+    return None
+
+
+def _has_shape(given: Given, value: Any, evaluate: Budgeted) -> bool:
+    if given.kind not in ("dist", "dists"):
+        return True
+    lengths = [len(value)] if given.kind == "dist" else [len(value), len(value[0])]
+    return lengths == [evaluate(points).size for points in given.args]
+
+
 def _lines(claim: Claim, point: Mapping[str, Any], evaluate: Budgeted) -> Iterator[Bound]:
-    obstacle = None
+    evaluate.left = MAX_OPERATIONS
     try:
         if any(point[given.name] is None for given in claim.givens):
             raise TooLarge("there are too many targets of this size")
-        premises = judge(replace(claim, shows=()), point)
-        if isinstance(line := premises.line, Given):
-            obstacle = f"does not apply: it needs {line.name} in {line.text}"
-        elif line:
-            obstacle = f"does not apply: it needs {line.text}"
-        else:
-            evaluate.point |= premises.point
+        unmet = _unmet(claim, point, evaluate)
+        obstacle = unmet and f"does not apply: it needs {unmet}"
     except Undecided as problem:
         obstacle = f"not computed: {problem}"
     for name, op, value, bound in _relations(claim):
@@ -179,9 +202,10 @@ def _lines(claim: Claim, point: Mapping[str, Any], evaluate: Budgeted) -> Iterat
         if not obstacle:
             evaluate.left = MAX_OPERATIONS
             try:
-                result = replace(result, bound=_number(evaluate(bound)))
-                result = replace(result, value=_number(evaluate(value)))
-                slack = result.value - result.bound if op in ("ge", "gt") else result.bound - result.value
+                result = replace(result, bound=_number(evaluate(with_standard_names(bound))))
+                result = replace(result, value=_number(evaluate(with_standard_names(value))))
+                sides = (result.value, result.bound) if op in ("ge", "gt") else (result.bound, result.value)
+                slack = _slack(*sides)
                 holds = slack == 0 if op == "eq" else slack > 0 if op in ("lt", "gt") else slack >= 0
                 result = replace(result, slack=slack, holds=holds, note=None if holds else "FAILS")
             except (Undecided, Undefined) as problem:
@@ -189,9 +213,21 @@ def _lines(claim: Claim, point: Mapping[str, Any], evaluate: Budgeted) -> Iterat
         yield result
 
 
-def _table(claims: Iterable[Claim], point: Mapping[str, Any]) -> tuple[Bound, ...]:
-    evaluate = Budgeted({})  # one for all, so that what the theorems share is computed once
-    return tuple(line for claim in claims for line in _lines(claim, point, evaluate))
+def _slack(greater: Value, less: Value) -> Value:
+    if isinstance(greater, float) or isinstance(less, float):
+        return extended.total([greater, extended.negate(less)])
+    return difference(greater, less)
+
+
+def _table(
+    claims: Iterable[Claim], point: Mapping[str, Any], vectors: Vectors, report: Report = quietly
+) -> tuple[Bound, ...]:
+    evaluate = Budgeted(point, vectors)  # one for all, so that what the theorems share is computed once
+    lines: list[Bound] = []
+    for claim in claims:
+        report(f"evaluating {claim.name}")
+        lines += _lines(claim, point, evaluate)
+    return tuple(lines)
 
 
 def _number(x: Any) -> Value:
@@ -205,14 +241,20 @@ def _vector(masses: Iterable[Value]) -> tuple[Any, ...]:
     return tuple(x if isinstance(x, Real) else tidy(x) for x in entries)
 
 
-def _point(ensemble: Ensemble, k: int, laws: Sequence[Mapping[tuple[int, ...], Value]]) -> dict[str, Any]:
+def _point(
+    ensemble: Ensemble, k: int, laws: Sequence[Mapping[tuple[int, ...], Value]], vectors: Vectors
+) -> dict[str, Any]:
     """`laws` has, for each resource, the chance of each target by the positions of its points."""
+    for P in (ensemble.weights, *ensemble.strategies):
+        if not counts_of(P):
+            _vector(P)  # which refuses parameters
     n, m = len(ensemble.space), len(ensemble)
-    point = {"n": n, "m": m, "k": k, "D": _vector(ensemble.weights), "T": None}
-    if math.comb(n, k) * m <= MAX_TARGET_MASSES:
-        targets = [t.listed for t in Subsets(Integers(0, n), k)]
-        point["T"] = tuple(_vector(law.get(t, 0) for t in targets) for law in laws)
-    return point | {"A": tuple(map(_vector, ensemble.strategies))}
+    point = {"n": n, "m": m, "k": k, "D": vectors.of(ensemble.weights), "A": vectors.rows_of(ensemble)}
+    if math.comb(n, k) * m > MAX_TARGET_MASSES:
+        return point | {"T": None}
+    targets = Subsets(Integers(0, n), k)
+    rows = (_vector(law.get(t.listed, 0) for t in targets.listed) for law in laws)
+    return point | {"T": tuple(indexed(row, targets) for row in rows)}
 
 
 def bounds(
@@ -230,23 +272,41 @@ def bounds(
     `samples` and `epsilon` are those of the sampling bound.
     """
     ensemble = as_ensemble(strategies)
+    return tabulate(ensemble, target, quietly, q_min=q_min, b=b, epsilon=epsilon, samples=samples)
+
+
+def tabulate(
+    ensemble: Ensemble,
+    target: Iterable[Point],
+    report: Report,
+    *,
+    q_min: object,
+    b: object,
+    epsilon: object,
+    samples: int,
+) -> Bounds:
+    """`bounds`, which reports each stage as it begins."""
     target = Target(target, ensemble.space)
     positions = tuple(ensemble.space.subset(target))
     parameters = {"q_min": values.probability(q_min, "q_min"), "b": values.read(b)}
     parameters |= {"eps": values.read(epsilon), "s": values.whole(samples, "samples", 1)}
-    point = _point(ensemble, len(target), [{positions: 1}] * len(ensemble))
-    point |= {"t": Listed(positions), "P": _vector(ensemble.mean)}
+    report("averaging the strategies")
+    vectors = Vectors()
+    point = _point(ensemble, len(target), [{positions: 1}] * len(ensemble), vectors)
+    point |= {"t": Listed(positions), "P": vectors.of(ensemble.mean)}
     point |= zip(parameters, _vector(parameters.values()), strict=True)
+    report("measuring the entropies")
+    expressivity, expected_entropy = vectors.entropy(ensemble.mean), vectors.entropy(ensemble)
     measured = {
         "success": ensemble.mean(target),
         "baseline": target.baseline,
         "bias": measures.bias(ensemble, target),
         "active_information": measures.active_information(ensemble, target) if target else None,
-        "expressivity": measures.expressivity(ensemble),
-        "expected_entropy": measures.expected_entropy(ensemble),
-        "capacity": measures.capacity(ensemble),
+        "expressivity": expressivity,
+        "expected_entropy": expected_entropy,
+        "capacity": difference(expressivity, expected_entropy),
     }
-    return Bounds(measured, parameters, _table(_theorems(point), point))
+    return Bounds(measured, parameters, _table(_theorems(point), point, vectors, report))
 
 
 def dependence(strategies: Any, joint: Any) -> Bounds:
@@ -270,7 +330,8 @@ def dependence(strategies: Any, joint: Any) -> Bounds:
     for (t, f), mass in law.items():
         given[f][t] = mass / weights[f]
     # A resource of weight 0 may have any law.
-    point = _point(Ensemble(ensemble.strategies, weights), k, [x or {law.space[0][0]: 1} for x in given])
+    laws, vectors = [x or {law.space[0][0]: 1} for x in given], Vectors()
+    point = _point(Ensemble(ensemble.strategies, weights), k, laws, vectors)
     uniform_entropy = values.log2(math.comb(len(space), k))
     measured = {
         "success": law.mean(lambda pair: ensemble.strategies[pair[1]]({space[i] for i in pair[0]})),
@@ -281,4 +342,4 @@ def dependence(strategies: Any, joint: Any) -> Bounds:
         "difficulty": values.log2(values.read(len(space)) / k),
     }
     theorems = [claim for claim in _theorems(point) if any(x.name == "T" for x in claim.givens)]
-    return Bounds(measured, {}, _table(theorems, point))
+    return Bounds(measured, {}, _table(theorems, point, vectors))

@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from fractions import Fraction
+from functools import lru_cache
 
 from exactsearch.errors import InputError, TooLarge
 from exactsearch.exact.rational import rational
 
 _NUMBER = re.compile(r"([+-]?)([0-9][0-9.,' ]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
+_USUAL_FLOAT = re.compile(r"[0-9]{1,30}\.[0-9]{4,30}(?:[eE][+-]?[0-9]{1,3})?")
 _MIXED = re.compile(r"([0-9]+) ([0-9]+ ?/ ?[0-9]+)")
 _PLAIN = str.maketrans({"−": "-", "⁄": "/", "∕": "/", "’": "'", "％": "%", "．": "."})
 _PLAIN |= {ord("０") + digit: str(digit) for digit in range(10)}
@@ -50,22 +52,43 @@ def _readings(cell: str) -> dict[str, Fraction]:
         return {}
 
 
+@lru_cache(maxsize=1 << 14)
+def _quick_readings(cell: str) -> dict[str, Fraction]:
+    """`_readings`, by a short way for the two forms that programs write."""
+    if cell.isascii() and cell.isdigit() and len(cell) <= 30:
+        return dict.fromkeys(".,", Fraction(int(cell)))
+    return {".": Fraction(cell)} if _USUAL_FLOAT.fullmatch(cell) else _readings(cell)
+
+
 def is_number(cell: str) -> bool:
-    return bool(_readings(cell))
+    return bool(_quick_readings(cell))
+
+
+def plain_value(cell: str) -> Fraction | None:
+    """The cell's value, with a lone separator taken for a decimal mark. It serves to find the layout."""
+    return min(_quick_readings(cell).values(), default=None)
 
 
 class CellReader:
     """Only 1,234 and its like can be read two ways. Other cells must then show which mark the file uses.
 
-    Where they do not, a mark among `usual` is a decimal mark, and any other is refused.
+    Where they do not, a mark among `usual` is a decimal mark, and any other is refused. The `typed` cells
+    were stored as numbers, so their mark is the point, and they show nothing about cells of text.
     """
 
-    def __init__(self, cells: Iterable[str], usual: str) -> None:
-        self.readings = {cell: _readings(cell) for cell in set(cells)}
-        self.shown = {mark for found in self.readings.values() if len(found) == 1 for mark in found}
-        self.usual = usual
+    def __init__(self, cells: Iterable[str], usual: str, typed: Set[str]) -> None:
+        self.readings = {cell: _quick_readings(cell) for cell in set(cells)}
+        written = (found for cell, found in self.readings.items() if cell not in typed)
+        self.shown = {mark for found in written if len(found) == 1 for mark in found}
+        self.usual, self.typed = usual, typed
+        self.values: dict[str, Fraction] = {}
 
     def __call__(self, cell: str) -> Fraction:
+        if cell not in self.values:
+            self.values[cell] = self._value(cell)
+        return self.values[cell]
+
+    def _value(self, cell: str) -> Fraction:
         found = self.readings[cell]
         if not cell:
             raise InputError("the cell is empty: write its number, or 0 if that is meant")
@@ -73,8 +96,10 @@ class CellReader:
             raise InputError(f"{cell[:40]!r} is not a number: write it like 1/3, 0.25 or 25%")
         if min(found.values()) < 0:
             raise InputError(f"{cell[:40]} is negative: give a number that is at least 0")
-        if len(set(found.values())) == 1:
+        if len(found) == 1 or found["."] == found[","]:
             return next(iter(found.values()))
+        if cell in self.typed:
+            return found["."]
         if len(self.shown) == 1:
             return found[next(iter(self.shown))]
         for mark in self.usual:
