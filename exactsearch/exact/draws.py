@@ -54,7 +54,7 @@ def _globals_read(function: FunctionType) -> list[object]:
 def _held(item: object) -> list[object]:
     """What code that has this object can reach in one step."""
     kind = type(item)
-    if isinstance(item, FunctionType):
+    if type(item) is FunctionType:
         own: list[object] = [*(item.__closure__ or ()), item.__defaults__, item.__kwdefaults__, vars(item)]
         return own + _globals_read(item) if _is_users(item.__globals__.get("__name__")) else own
     if issubclass(kind, type):
@@ -65,12 +65,16 @@ def _held(item: object) -> list[object]:
 
 
 def _generators(roots: Iterable[object]) -> list[object]:
-    """The generators that can be reached from these objects."""
+    """The generators that can be reached from these objects, apart from the two shared ones."""
     kinds: tuple[type, ...] = (random.Random,)
+    shared = [vars(random)["random"].__self__]
     if numpy := sys.modules.get("numpy.random"):
         kinds += (numpy.Generator, numpy.RandomState, numpy.BitGenerator, numpy.SeedSequence)
+        shared.append(numpy.rand.__self__)
     generators = []
-    seen: dict[int, object] = {}  # holding the objects keeps their ids their own
+    seen: dict[int, object] = {
+        id(item): item for item in shared
+    }  # holding the objects keeps their ids their own
     pending = list(roots)
     while pending:
         item = pending.pop()

@@ -22,7 +22,7 @@ from exactsearch.kernel.cases import judge
 from exactsearch.kernel.values import Integers, Listed, Subsets, indexed
 from exactsearch.notation import catalogue
 from exactsearch.notation.tree import Claim, Expr, Given
-from exactsearch.search.budgeted import MAX_OPERATIONS, Budgeted, with_standard_names
+from exactsearch.search.budgeted import Budgeted
 from exactsearch.search.progress import Report, quietly
 from exactsearch.search.vectors import Vectors
 from exactsearch.shown import Shown
@@ -174,7 +174,7 @@ def _unmet(claim: Claim, point: Mapping[str, Any], evaluate: Budgeted) -> str | 
                 return f"{line.name} in {line.text}"
             continue
         try:
-            if not evaluate(with_standard_names(line.expr)):
+            if not evaluate.afresh(line.expr):
                 return line.text
         except Undefined:
             return line.text
@@ -185,11 +185,10 @@ def _has_shape(given: Given, value: Any, evaluate: Budgeted) -> bool:
     if given.kind not in ("dist", "dists"):
         return True
     lengths = [len(value)] if given.kind == "dist" else [len(value), len(value[0])]
-    return lengths == [evaluate(points).size for points in given.args]
+    return lengths == [evaluate.afresh(points).size for points in given.args]
 
 
 def _lines(claim: Claim, point: Mapping[str, Any], evaluate: Budgeted) -> Iterator[Bound]:
-    evaluate.left = MAX_OPERATIONS
     try:
         if any(point[given.name] is None for given in claim.givens):
             raise TooLarge("there are too many targets of this size")
@@ -200,10 +199,9 @@ def _lines(claim: Claim, point: Mapping[str, Any], evaluate: Budgeted) -> Iterat
     for name, op, value, bound in _relations(claim):
         result = Bound(name, claim.title, _SYMBOLS[op], note=obstacle)
         if not obstacle:
-            evaluate.left = MAX_OPERATIONS
             try:
-                result = replace(result, bound=_number(evaluate(with_standard_names(bound))))
-                result = replace(result, value=_number(evaluate(with_standard_names(value))))
+                result = replace(result, bound=_number(evaluate.afresh(bound)))
+                result = replace(result, value=_number(evaluate.afresh(value)))
                 sides = (result.value, result.bound) if op in ("ge", "gt") else (result.bound, result.value)
                 slack = _slack(*sides)
                 holds = slack == 0 if op == "eq" else slack > 0 if op in ("lt", "gt") else slack >= 0

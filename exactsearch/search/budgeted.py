@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import combinations_with_replacement, groupby, islice
-from typing import Any
+from typing import Any, TypeAlias
 
 from exactsearch.errors import TooLarge
 from exactsearch.exact import extended, real
@@ -21,6 +21,9 @@ from exactsearch.search.vectors import Vector, Vectors
 from exactsearch.search.volumes import share_by_residues
 
 MAX_OPERATIONS = 200_000
+_TOO_MANY = "it has too many terms"
+
+_Class: TypeAlias = tuple[tuple[int, ...], int]  # a target, and the number of those that it stands for
 
 
 def _vectors_read(x: Expr, target: str) -> set[Expr] | None:
@@ -53,9 +56,9 @@ def _is_threshold(x: Expr, target: str) -> bool:
     return x.op in ("ge", "gt") and x.args[0].op in ("mass", "bias") and target not in x.args[1].free
 
 
-def with_standard_names(x: Expr) -> Expr:
+def _with_standard_names(x: Expr) -> Expr:
     """`x` with each bound name set by the depth of its binder, so that equal folds are equal trees."""
-    x = x.with_args(tuple(map(with_standard_names, x.args)))
+    x = x.with_args(tuple(map(_with_standard_names, x.args)))
     if x.op not in BINDERS:
         return x
     name = f"#{x.depth}"
@@ -81,6 +84,7 @@ class Budgeted(Evaluator):
         self.left = MAX_OPERATIONS
         self._vectors = vectors or Vectors()
         self._masses: dict[tuple[str, int, tuple[int, ...]], Number] = {}  # `_vectors` holds those ids
+        self._too_large: set[Expr] = set()
         self._short_ways = {
             "mass": self._mass,
             "bias": self._mass,
@@ -95,9 +99,21 @@ class Budgeted(Evaluator):
             "volume": self._share,
         }
 
+    def afresh(self, x: Expr) -> Any:
+        """One side of a theorem, with a full budget. What was once too much is not tried again."""
+        x, self.left = _with_standard_names(x), MAX_OPERATIONS
+        if x in self._too_large:
+            raise TooLarge(_TOO_MANY)
+        try:
+            return self(x)
+        except TooLarge as problem:
+            if problem.args == (_TOO_MANY,):
+                self._too_large.add(x)
+            raise
+
     def _afford(self, operations: int) -> None:
         if operations > self.left:
-            raise TooLarge("it has too many terms")
+            raise TooLarge(_TOO_MANY)
 
     def _compute(self, x: Expr) -> Any:
         self._afford(1)
@@ -161,6 +177,7 @@ class Budgeted(Evaluator):
         """A volume, from the heights at the vertices of the simplex."""
         points, inequality = self(x.args[0]), x.args[1]
         greater, less = inequality.args if inequality.op in ("gt", "ge") else reversed(inequality.args)
+        self._afford(points.size**2 // 200)  # each vertex is a vector as long as their number
         zeros = (0,) * points.size
         heights = []
         with self.binding(x.value):
@@ -255,10 +272,8 @@ class Budgeted(Evaluator):
             return None
         is_additive = only == TRUE and body.op in ("mass", "bias")
         if fold == "sum" and is_additive and targets.k:
-            # Every point lies in equally many targets.
-            return self._fold_over_classes(
-                fold, loop, [(targets.base, math.comb(len(masses) - 1, targets.k - 1))]
-            )
+            cover = math.comb(len(masses) - 1, targets.k - 1)  # the targets that each point lies in
+            return self._fold_over_classes(fold, loop, [(targets.base, cover)])
         P = self._vectors.dist(masses)
         counts = as_counts(masses) if P is None else counts_of(P)
         if counts is None:
@@ -273,7 +288,7 @@ class Budgeted(Evaluator):
             return self._count_heavy(loop, classes)
         return self._fold_over_classes(fold, loop, ((Listed(sorted(t)), n) for t, n in classes))
 
-    def _count_heavy(self, loop: Expr, classes: list[tuple[tuple[int, ...], int]]) -> int:
+    def _count_heavy(self, loop: Expr, classes: list[_Class]) -> int:
         """Of targets in order of mass, those that pass a threshold come last, so bisection finds them."""
 
         def passes(position: int) -> bool:
@@ -284,11 +299,9 @@ class Budgeted(Evaluator):
             first = bisect_left(range(len(classes)), True, key=passes)
         return sum(count for _, count in classes[first:])
 
-    def _classes(
-        self, steps: list[int], ranked: list[int], k: int | None
-    ) -> list[tuple[tuple[int, ...], int]]:
+    def _classes(self, steps: list[int], ranked: list[int], k: int | None) -> list[_Class]:
         """For each size and mass that a target can have, in order: one such target, and how many."""
-        table: dict[tuple[int, int], tuple[tuple[int, ...], int]] = {(0, 0): ((), 1)}
+        table: dict[tuple[int, int], _Class] = {(0, 0): ((), 1)}
         for step, equal in groupby(ranked, steps.__getitem__):
             group = tuple(equal)
             most = len(group) if k is None else min(k, len(group))

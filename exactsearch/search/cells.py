@@ -45,7 +45,9 @@ def _readings(cell: str) -> dict[str, Fraction]:
     if not (number := _NUMBER.fullmatch(text)):
         return {}
     sign, digits, exponent = number.groups("")
-    plain = {mark: _reading(digits, mark) for mark in ".,"}
+    # Before an exponent, a separator is the decimal mark: nobody groups the thousands there.
+    marks = [mark for mark in ".," if exponent and mark in digits] or ".,"
+    plain = {mark: _reading(digits, mark) for mark in marks}
     try:
         return {mark: rational(sign + text + exponent) for mark, text in plain.items() if text}
     except TooLarge:

@@ -99,17 +99,20 @@ def _numbers_are_header(cells: list[str], below: list[list[str]], normalize: boo
         # 0,1 is a strategy too, and is written like those below if they have a bare 0 or 1.
         is_alike = is_strategy and over_strategies and any({"0", "1"} & set(row) for row in below)
         return None if is_alike else True
-    has_long_floats = any(len(cell) > 12 for cell in cells) and not _are_whole(numbers)
-    if is_strategy or has_long_floats:
+    if is_strategy:
         return False
-    is_sorted = all(a < b for a, b in pairwise(numbers)) or all(a > b for a, b in pairwise(numbers))
+    is_rising = all(a < b for a, b in pairwise(numbers))
+    if any(len(cell) > 12 for cell in cells) and not _are_whole(numbers):  # floats that a program wrote
+        could_be_a_grid = is_rising and len(numbers) > 2 and round(sum(numbers), 6) != 1
+        return None if could_be_a_grid else False
+    is_sorted = is_rising or all(a > b for a, b in pairwise(numbers))
     if min(numbers) < 0 or max(numbers) > 1:
         over_fractions = _are_whole(numbers) and not any(map(_are_whole, body))
         if not normalize:
             return True if over_strategies else None
         if is_sorted and (over_strategies or over_fractions):
             return True
-    return None if is_sorted or _are_whole(numbers) else False
+    return None if is_sorted or over_strategies or _are_whole(numbers) else False
 
 
 def _is_header(first: Row, below: list[Row], normalize: bool) -> bool | None:

@@ -65,8 +65,12 @@ def _whole_numbers(cells: Sequence[str]) -> list[int] | None:
     """None unless the cells are different whole numbers, as the numbers of rows are."""
     if len(set(cells)) < len(cells):
         return None
-    numbers = [x for x in map(plain_value, cells) if x is not None and x.denominator == 1]
-    return list(map(int, numbers)) if len(numbers) == len(cells) else None
+    numbers = []
+    for x in map(plain_value, cells):
+        if x is None or x.denominator > 1:
+            return None
+        numbers.append(int(x))
+    return numbers
 
 
 def _counts_rows(numbers: list[int], *, leading: bool) -> bool:

@@ -121,7 +121,7 @@ def test_learning_under_dependence():
 
 
 def test_the_terms_of_dependence_make_up_its_bound():
-    ensemble = es.Ensemble({"f": {"a": 1}, "g": {"b": 0.5, "c": 0.5}, "unused": {"a": 1}})
+    ensemble = es.Ensemble({"f": {"a": 1}, "g": {"b": 0.5, "c": 0.5}, "unused": {"a": 1}}, space="abc")
     joint = es.Dist(
         {(frozenset("ab"), "f"): 3, (frozenset("bc"), "f"): 1, (frozenset("bc"), "g"): 2}, normalize=True
     )
