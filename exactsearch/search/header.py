@@ -97,7 +97,7 @@ def _numbers_are_header(cells: list[str], below: list[list[str]], normalize: boo
     over_strategies = all(sum(row) == 1 for row in body)
     if _counts_points(cells):
         # 0,1 is a strategy too, and is written like those below if they have a bare 0 or 1.
-        is_alike = is_strategy and over_strategies and any({"0", "1"} & set(row) for row in below)
+        is_alike = cells == ["0", "1"] and over_strategies and any({"0", "1"} & set(row) for row in below)
         return None if is_alike else True
     if is_strategy:
         return False

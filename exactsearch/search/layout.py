@@ -126,7 +126,9 @@ class _Columns:
         stands_apart = titles.is_series(others) and not titles.is_series([title, *others])
         counts_rows = numbers is not None and _counts_rows(numbers, leading=leading)
         if titles.may_be_names(title) and leading:
-            is_likely = counts_rows or not self.normalize or (numbers is not None and stands_apart)
+            counts_up = len(cells) > 1 and titles.is_series(cells) and cells[0] in ("0", "1")
+            is_told_by_sums = not self.normalize and set(cells) != {"0"}
+            is_likely = counts_up or is_told_by_sums or (numbers is not None and stands_apart)
             return _Role.LIKELY_LABELS if is_likely else _Role.DOUBTFUL
         if titles.is_counter(title):
             return _Role.DOUBTFUL
