@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -52,13 +52,16 @@ def _fill_layer(out: Array, k: int, start: int) -> None:
             pending.append((part[1:, split:], k, max(0, start - with_first)))
 
 
-def _run(selection: Selection, start: int, count: int) -> Array:
-    """`count` of a selection's sets from number `start` on. After the last comes the first."""
-    n = len(selection.bits)
+@lru_cache(maxsize=4)
+def _run(n: int, size: int | None, start: int, count: int) -> Array:
+    """`count` sets of n bits, of this size or of any, from number `start` on. After the last comes the first.
+
+    The choices of one task mostly ask for the same run, so the array is kept and must not be changed.
+    """
     out = np.zeros((n, count), bool)
     done = 0
     while done < count:
-        for k in range(n + 1) if selection.k is None else [selection.k]:
+        for k in range(n + 1) if size is None else [size]:
             layer = math.comb(n, k)
             if start >= layer:
                 start -= layer
@@ -68,6 +71,7 @@ def _run(selection: Selection, start: int, count: int) -> Array:
             done, start = done + taken, 0
             if done == count:
                 break
+    out.flags.writeable = False
     return out
 
 
@@ -79,12 +83,12 @@ class Assignments:
     def columns(self, start: int, stop: int) -> Array:
         """The assignments with these numbers, which may be too large for any array."""
         length, stride = stop - start, self.size
-        rows = [np.zeros((0, length), bool)]
+        rows = []
         for selection in self._selections:
             stride //= selection.size  # how many assignments in a row share this selection's set
             first, offset = divmod(start, stride)
             count = min((stop - 1) // stride - first + 1, selection.size)
-            sets = _run(selection, first % selection.size, count)
+            sets = _run(len(selection.bits), selection.k, first % selection.size, count)
             if stride == 1 and count == length:
                 rows.append(sets)
             elif stride >= length:
@@ -92,4 +96,4 @@ class Assignments:
                 rows.append(sets.take(changed.astype(int) % count, axis=1))
             else:
                 rows.append(sets.take((offset + np.arange(length)) // stride % count, axis=1))
-        return np.concatenate(rows)
+        return rows[0] if len(rows) == 1 else np.concatenate([np.zeros((0, length), bool), *rows])

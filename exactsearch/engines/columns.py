@@ -128,6 +128,8 @@ def _share(heights: tuple[int, ...], strict: bool) -> Any:
 
 
 def _is_irrational(node: Node) -> bool:
+    if node.op in FORMULAS:
+        return False
     constants = (node.data[0], *node.data[1]) if node.op == "lin" else node.args
     return node.op in _IRRATIONAL or any(isinstance(x, Real) for x in constants)
 

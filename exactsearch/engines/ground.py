@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from exactsearch.engines.circuit import Formula, Node, Unsupported
-from exactsearch.engines.layers import AnySubset, SubsetFolds
+from exactsearch.engines.layers import FOLDS, AnySubset, SubsetFolds
 from exactsearch.engines.symbolic import Collection, guarded, is_concrete, vector
 from exactsearch.engines.tallies import BitCircuit
 from exactsearch.errors import TooLarge
@@ -21,6 +21,8 @@ from exactsearch.notation.tree import Expr, Type
 
 MAX_ENTRIES = 300_000
 MAX_REMEMBERED = 200_000
+# The operations that need each of their operands, and nothing but those.
+_STRICT = OPERATIONS.keys() - SUGAR.keys() - set(FOLDS)
 
 
 @dataclass(slots=True)
@@ -74,6 +76,9 @@ class Grounder(SubsetFolds):
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise TimeoutError
         op, args, c = x.op, x.args, self.circuit
+        if op in _STRICT:  # the commonest case comes first
+            operands = [self.ground(a) for a in args]
+            return OPERATIONS[op](*operands) if all(map(is_concrete, operands)) else self.apply(op, *operands)
         if op in ("and", "or"):
             return self._skipping(op == "or", args)
         if op == "if":

@@ -19,7 +19,7 @@ from exactsearch.notation import build
 from exactsearch.notation.tree import ONE, TRUE, ZERO, Expr
 
 LISTED_UP_TO = 40
-_FOLDS = ("sum", "max", "min", "any", "all", "count", "len")
+FOLDS = ("sum", "max", "min", "any", "all", "count", "len")
 _OPPOSITE = {"lt": "gt", "le": "ge"}
 
 
@@ -109,11 +109,11 @@ class SubsetFolds(FiniteStructures):
 
     def fold_over_subsets(self, x: Expr) -> Any:
         """The value of `x`, if it is a fold that this method covers; None otherwise."""
-        loop = x.args[0] if x.op in _FOLDS else x
+        loop = x.args[0] if x.op in FOLDS else x
         if x.op == "len" and loop.op == "set" and loop.args[0].op == "for":
             inner = loop.args[0]
             loop = inner if inner.args[2].op == "var" and inner.args[2].value == inner.value else loop
-        if x.op not in _FOLDS or loop.op != "for":
+        if x.op not in FOLDS or loop.op != "for":
             return None
         source = self.ground(loop.args[0])
         start = len(self.faults)

@@ -14,7 +14,8 @@ from exactsearch.exact.rational import rational, rational_text, simplest_between
 from exactsearch.exact.real import Number
 
 MEMORY_MB = 1200
-SHRINKING_SECONDS = 1.0
+# For making a model smaller: in all, and for one step, since showing that a step is impossible may be hard.
+SHRINKING_SECONDS, STEP_SECONDS = 1.0, 0.1
 
 
 def _solver(query: Query) -> Any:
@@ -71,7 +72,7 @@ def _least_model(solver: Any, query: Query, instance: Instance, deadline: float)
             return False
         solver.push()
         solver.add(condition)
-        if found := _check(solver, deadline) == "sat":
+        if found := _check(solver, min(deadline, time.monotonic() + STEP_SECONDS)) == "sat":
             model = solver.model()
         solver.pop()
         return found

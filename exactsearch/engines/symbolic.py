@@ -403,11 +403,12 @@ class Symbolic:
         return reduce(lambda a, b: self.apply("mul", a, b), self._or_else(x, 1), 1)
 
     def _op_any(self, x: Collection) -> Formula:
-        return self.circuit.any(*(self.circuit.all(guard, y) for guard, y in guarded(x)))
+        c = self.circuit
+        return c.any(*(c.all(guard, y) for guard, y in guarded(x) if y is not False))
 
     def _op_all(self, x: Collection) -> Formula:
         c = self.circuit
-        return c.all(*(c.any(c.negation(guard), y) for guard, y in guarded(x)))
+        return c.all(*(c.any(c.negation(guard), y) for guard, y in guarded(x) if y is not True))
 
     def _op_count(self, x: Collection) -> Term:
         c = self.circuit

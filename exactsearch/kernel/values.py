@@ -15,6 +15,7 @@ from exactsearch.errors import TooLarge, Undefined
 from exactsearch.exact import real
 
 MAX_MEMBERS = 5_000_000
+SCANNED_MEMBERS = 8  # a set this small is quicker to scan than to bisect
 
 
 def order(value: Any) -> Any:
@@ -70,7 +71,7 @@ class FiniteSet:
         return self.size <= other.size and all(x in other for x in self)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, FiniteSet) and self.size == other.size and self.key == other.key
+        return isinstance(other, FiniteSet) and self.size == other.size and self.listed == other.listed
 
     def __hash__(self) -> int:
         return hash(self.key)
@@ -91,6 +92,14 @@ class Listed(FiniteSet):
 
     def members(self) -> Iterator[Any]:
         return iter(self.listed)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.listed)
+
+    def __contains__(self, value: Any) -> bool:
+        if len(self.listed) <= SCANNED_MEMBERS:
+            return value in self.listed
+        return self.position(value) is not None
 
 
 def finite_set(values: Iterable[Any]) -> FiniteSet:

@@ -175,7 +175,7 @@ class _Examiner:
         for share in sorted(dict.fromkeys(shares), key=lambda share: not 0 < share < 1)[:TIES_ON_A_LINE]:
             tie = {**start, name: _along(start[name], end[name], share)}
             grid = self._question.grid
-            if grid is None or grid % denominator(self._claim, tie) == 0:
+            if grid is None or (0 < share < 1 and grid % denominator(self._claim, tie) == 0):
                 self._try(tie)
 
 

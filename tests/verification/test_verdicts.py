@@ -49,6 +49,9 @@ def test_the_example_of_the_manual():
         "witness": {"n": 3, "k": 2, "P": ["1/2", "1/2", "0"]},
         "rests_on": [],
         "reason": None,
+        "checked_by": ["evaluator"],
+        "trivial_scope": False,
+        "hunted_scope": None,
     }
 
 
