@@ -6,9 +6,8 @@ Only the plain evaluator is used here, so these points owe nothing to circuits o
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache
 from itertools import pairwise
 from random import Random
 from typing import Any, Literal
@@ -177,22 +176,19 @@ class Sampler:
         """
         rng = self._rng
         kind = rng.random()
-        if kind < 0.4:
+        if kind < 0.3:
             density = rng.choice([rng.random(), rng.random() ** 3, 1 / 2])
             return [rng.random() < density for _ in members]
-        cut = rng.randint(0, max(map(_width, members), default=0))
+        width = max(map(_width, members), default=0)
+        cut = rng.choice([1, width // 2, width, rng.randint(0, width)])
         places = [_place(member, cut) for member in members]
-        if kind < 0.7:
-
-            @cache
-            def coin(_: Hashable) -> bool:
-                return rng.random() < 1 / 2
-
-            return list(map(coin, places))
-        first, second = rng.randint(-1, 1), rng.randint(-1, 1)
+        if kind < 0.5:
+            coins = {place: rng.random() < 1 / 2 for place in sorted(set(places))}
+            return [coins[place] for place in places]
+        first, second = rng.choice([(1, 1), (-1, -1), (1, 0), (-1, 0), (1, -1)])
         heights = [first * below + second * above for below, above in places]
         level = rng.choice(heights or [0])
-        return [height <= level for height in heights]
+        return [height == level or (kind < 0.75 and height < level) for height in heights]
 
     def _tuple(self, values: Sequence[Any], length: int, style: Style) -> tuple[Any, ...]:
         m, rng = len(values), self._rng
