@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: verify test lint bench
+.PHONY: verify test lint bench fuzz
 
 verify: .venv/.product
 	$(BIN)/exactsearch verify
@@ -18,6 +18,11 @@ lint: .venv/.tests
 
 bench: .venv/.tests
 	$(BIN)/python -m benchmarks
+
+# make fuzz SECONDS=600, or CLAIMS=200000; also SEED=0 and JOBS=2.
+fuzz: .venv/.tests
+	$(BIN)/python -m tests.fuzz $(addprefix --seconds=,$(SECONDS)) $(addprefix --claims=,$(CLAIMS)) \
+		$(addprefix --seed=,$(SEED)) $(addprefix --jobs=,$(JOBS))
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -20,7 +20,7 @@ from exactsearch.kernel.cases import judge, points
 from exactsearch.kernel.witness import smallness
 from exactsearch.notation import catalogue
 from exactsearch.notation.reader import read_claims
-from tests.generate import claims
+from tests.fuzz.generate import claims
 
 seeded = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 

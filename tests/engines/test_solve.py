@@ -17,7 +17,7 @@ from exactsearch.errors import NotationError, Undecided
 from exactsearch.notation import catalogue
 from exactsearch.notation.reader import read_claims
 from tests.engines.test_enumeration import seeded
-from tests.generate import claims
+from tests.fuzz.generate import claims
 
 
 def run(engine, claim, ranges, seconds=60, **details):

@@ -16,7 +16,7 @@ from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.functions import SUGAR, lower
 from exactsearch.notation.reader import read_claims
 from tests.engines.test_enumeration import seeded
-from tests.generate import claims
+from tests.fuzz.generate import claims
 
 
 def value(text):

@@ -11,7 +11,7 @@ from exactsearch.engines.prover import find_proof
 from exactsearch.kernel.proof import ProofError, check_proof
 from exactsearch.notation import catalogue
 from exactsearch.notation.reader import read_claims
-from tests.generate import claim_text
+from tests.fuzz.generate import claim_text
 from tests.proof.expressions import random_claim, statuses
 from tests.verification.test_catalogue import FALSIFIED
 

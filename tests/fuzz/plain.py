@@ -1,0 +1,98 @@
+"""What the plain evaluator says of a claim: on a whole grid, and at random points."""
+
+from fractions import Fraction
+from itertools import pairwise
+
+from exactsearch.errors import Undecided, Undefined
+from exactsearch.kernel.cases import domain, grid_range, judge, points
+from exactsearch.kernel.evaluator import Evaluator
+from exactsearch.kernel.values import Listed, Subsets, Tuples, indexed
+from exactsearch.kernel.witness import smallness
+
+# Grid 1 has the corners, and the coarse grids have the ties.
+GRIDS = [1, 1, 2, 2, 3, 4, 4, 6, 12, 60, 997]
+
+
+class NoPoint(Exception):
+    """A domain has no member to draw."""
+
+
+def on_grid(claim, ranges, grid, deadline=None):
+    return [judge(claim, point, deadline) for point in points(claim, ranges, grid, deadline)]
+
+
+def summary(claim, judgements):
+    """The verdict, and then the number of cases or how small the smallest counterexample is."""
+    if refuted := [smallness(claim, j.point)[:3] for j in judgements if j.status == "refuted"]:
+        return "refuted", min(refuted)
+    if any(j.status == "undefined" for j in judgements):
+        return "undefined", None
+    return "holds", sum(j.status == "holds" for j in judgements)
+
+
+def random_masses(rng, size, grid):
+    cuts = sorted(rng.randint(0, grid) for _ in range(size - 1))
+    return [Fraction(b - a, grid) for a, b in pairwise([0, *cuts, grid])]
+
+
+def random_real(rng, given, low, high, grid):
+    """An end of the grid or any point of it."""
+    if not grid_range(given, low, high, grid):
+        grid *= 2
+    if not (span := grid_range(given, low, high, grid)):
+        raise NoPoint
+    return Fraction(rng.choice([span[0], span[-1], span[rng.randrange(span.stop - span.start)]]), grid)
+
+
+def _random_member(rng, source):
+    if source.size == 0:
+        raise NoPoint
+    if isinstance(source, Subsets):
+        members = source.base.listed
+        k = rng.randint(0, len(members)) if source.k is None else source.k
+        return Listed(members[i] for i in sorted(rng.sample(range(len(members)), k)))
+    if isinstance(source, Tuples):
+        return tuple(rng.choices(source.base.listed, k=source.length))
+    return rng.choice(source.listed)
+
+
+def _random_value(rng, given, ends, ranges, grid):
+    def dist(space):
+        if space.size == 0:
+            raise NoPoint
+        return indexed(random_masses(rng, space.size, grid), space)
+
+    if given.kind == "integers":
+        return _random_member(rng, Listed(domain(given, ends, ranges, grid)))
+    if given.kind == "members":
+        return _random_member(rng, ends[0])
+    if given.kind == "reals":
+        return random_real(rng, given, *ends, grid)
+    if given.kind == "dist":
+        return dist(ends[0])
+    if given.kind == "dists":
+        return indexed([dist(ends[1]) for _ in ends[0]], ends[0])
+    return indexed([random_real(rng, given, *ends[1:], grid) for _ in ends[0]], ends[0])
+
+
+def random_point(rng, claim, ranges, deadline=None):
+    """It stops short at a domain that is empty or undefined."""
+    point, grid = {}, rng.choice(GRIDS)
+    for given in claim.givens:
+        try:
+            ends = [Evaluator(point, deadline)(end) for end in given.args]
+            point[given.name] = _random_value(rng, given, ends, ranges, grid)
+        except (Undefined, NoPoint):
+            break
+    return point
+
+
+def at_random(rng, claim, ranges, tries, deadline=None):
+    """The judgements at that many random points, but for those that cannot be made."""
+    found = []
+    for _ in range(tries):
+        try:
+            found.append(judge(claim, random_point(rng, claim, ranges, deadline), deadline))
+        except Undecided:
+            continue
+    return found
