@@ -60,18 +60,67 @@ TABLES = {
         1 -      <body> for @F in `cup_families(n) subsets(subsets(n,1))`
         1 order  <body> for @g in tuples(min(n, 2), n)
     """,
+    # The next three are for folds over subsets, which are worked out on a set whose members are left open.
+    "fold": """
+        6 -      `any all`(<threshold> for @u in <^layers>)
+        1 -      `any all`(<threshold> for @u in <^layers> if <threshold>)
+        3 -      count(<threshold> for @u in <^layers>) % 2 == `0 1`
+        1 -      len([<.additive> for @u in <^layers> if <threshold>]) `> == <` `1 2`
+        1 -      len({@u for @u in <^layers> if <threshold>}) `> == <` `1 2`
+        4 -      `sum max min`(<additive> for @u in <^layers>) `<= > ==` <!share>
+        1 -      sum(<additive> for @u in <^layers> if <threshold>) `<= >` <!share>
+    """,
+    "threshold": """
+        9 -      <additive> `<= >= < > <= >= < > == !=` <!share>
+        1 -      <additive> `<= <` <additive>
+        1 -      `True False`
+        1 -      <!switch>
+        5 -      (<threshold> if <!switch> else <threshold>)
+        2 -      (`True False <!switch>` if <!switch> else <threshold>)
+        1 -      (<threshold> if <!switch> else `True False <!switch>`)
+        1 -      (<!switch> if <threshold> else <threshold>)
+        2 -      (`<!switch> <threshold>` `and or` <threshold>)
+        1 -      (not <threshold>)
+        1 -      (<threshold>) `== !=` (<!switch>)
+        1 -      `any all`([<threshold>, <!switch>])
+        1 -      `any all`(<threshold> for @i in <^set>)
+        1 -      <additive> in {<!share>, `0 1`}
+    """,
+    "additive": """
+        60 -     <dist>(<set>)
+        12 -     bias(<dist>, <set>)
+        8 -      (len(<set>) / n)
+        2 -      sum(<.real> for @i in <^set>`~ ~if~<switch>`)
+        1 -      count(<switch> for @i in <^set>)
+        1 -      <!share>
+        2 -      (<additive> `+ -` <additive>)
+        2 -      (<!share> * <additive>)
+        1 risk   (<additive> / <!share>)
+        3 -      (`<additive> <!share>` if <!switch> else <additive>)
+        1 -      (<additive> if <threshold> else <!share>)
+        12 -     <dist>(`<!set> <set>` if <!switch> else <set>)
+        1 -      len(<set> if <!switch> else <!set>)
+        1 -      sum([<additive>, <!share>] if <!switch> else [<!share>, <additive>])
+        1 -      `sum max min len`(`[<additive>,<!share>] {<additive>,<!share>}`)
+        1 -      [<additive>, <additive>][`0 1 count([<!switch>])`]
+        1 -      abs(<additive>)
+        2 inf    (`inf (-inf)` if <!switch> else <additive>)
+        2 hidden (<additive> `+ *` <whole>)
+    """,
     "truth": """
-        22 -     <real> `<= <= >= >= < > == !=` <real>
-        8 -      <int> `<= >= < > == !=` <int>
-        8 -      <dist>(<set>) `<= >= < >` <!real>
+        12 -     <real> `<= <= >= >= < > == !=` <real>
+        8 -      <real> `<= >= < > == !=` <share>
+        4 -      <int> `<= >= < > == !=` <int>
+        12 -     <switch>
+        3 -      (<fold>)
         1 -      `True False`
         7 -      (<truth> `and or` <truth>)
         2 -      (not <truth>)
         12 -     `any all`(<truth each>)
-        4 -      (<truth> if <!truth> else <truth>)
+        4 -      (<truth> if `<!switch> <!switch> <!truth>` else <truth>)
         2 -      (<truth> if <truth> else <truth>)
-        2 -      (`True False` if <!truth> else <truth>)
-        1 -      (<truth> if <!truth> else `True False`)
+        2 -      (`True False` if `<!switch> <!switch> <!truth>` else <truth>)
+        1 -      (<truth> if `<!switch> <!switch> <!truth>` else `True False`)
         1 -      (<truth>) `== !=` (<truth>)
         1 -      `any all`([<truth>, <truth>])
         1 risk   [<truth each>][<small>]
@@ -101,6 +150,21 @@ TABLES = {
         3 -      <point> in set(<sequence>)
         4 -      <function> `== !=` <function>
     """,
+    # Conditions and numbers that are seldom constant.
+    "switch": """
+        12 -     <dist>(<set>) `<= >= < > ==` <share>
+        8 -      <dist>[<point>] `<= >= < > ==` <share>
+        3 -      `max min`(<dist>) `<= >= < > ==` `0 1/2 1/2 1`
+        8 -      <count> `<= > == !=` `0 1 1 2`
+        3 -      <count> % 2 == `0 1`
+        6 -      <point> `in not~in` <set>
+    """,
+    "share": """
+        8 -      `0 1 (1/2) (1/2) (1/3) (2/3) (1/4) (1/n)`
+        4 -      <dist>(<set>)
+        4 -      <dist>[<point>]
+        1 -      `max min`(<dist>)
+    """,
     "real": """
         6 -      <constant>
         8 -      <int>
@@ -120,7 +184,7 @@ TABLES = {
         4 -      `max min`(<real> for @u in subsets(n`~ ,1 ,n-1 ,n//2`))
         3 risk   `max min`(<real each>)
         3 -      (<real> if <truth> else <real>)
-        3 -      (<real> if <!truth> else <real>)
+        3 -      (<real> if `<!switch> <!switch> <!truth>` else <real>)
         2 -      sum(<vector>)
         1 -      sum(<numbers>)
         2 -      `max min`(<numbers>, default=<.constant>)
@@ -222,7 +286,7 @@ TABLES = {
         1 -      uniform(n)
         1 -      [(@y + 1/n) / 2 for @y in <^dist>]
         1 -      mix([1/3, 2/3], [<dist>, <dist>])
-        3 -      (<dist> if <!truth> else <dist>)
+        3 -      (<dist> if `<!switch> <!switch> <!truth>` else <dist>)
         1 order  sorted(<dist>)
         1 order  [2 * (@i + 1) / (n * (n + 1)) for @i in range(n)]
         1 risk   [<real> for @i in range(n)]
@@ -279,6 +343,11 @@ TABLES = {
         2 order  <point>
         5 hidden <whole>
     """,
+    "layers": """
+        6 -      subsets(n`~ ,1 ,1 ,2 ,n-1 ,n`)
+        1 -      subsets(n, <small>)
+        1 -      subsets(<set>`~ ,1`)
+    """,
     "family": """
         2 -      subsets(n`~ ,1 ,2`)
         1 -      subsets(<set>`~ ,1`)
@@ -310,7 +379,7 @@ TABLES = {
         2 -      (range(n) - <set>)
         4 -      {@i for @i in <^set> if <truth>}
         2 -      {@i for @i in range(n) if <truth>}
-        3 -      (<set> if <!truth> else <set>)
+        3 -      (<set> if `<!switch> <!switch> <!truth>` else <set>)
         1 -      (<set> if <truth> else `{} <set>`)
         2 -      {@i for @u in <^family> for @i in @u}
         9 -      {<.function>[@i] for @i in <^set>}

@@ -11,9 +11,10 @@ from tests.fuzz.forms import BOUND, FORMS, HOLE, NAMED_ONLY
 from tests.fuzz.givens import BY_NAME, FINITE, INTEGERS, MOVING, REAL
 
 # The chance that a name in scope, or a use of a given, is taken where there is one.
-OWN_SHARE = {"truth": 0.15, "loop": 0.25, "real": 0.3, "count": 0.25, "small": 0.4, "curve": 0.5}
+OWN_SHARE = {"truth": 0.15, "loop": 0.25, "real": 0.3, "count": 0.25, "small": 0.4, "curve": 0.4}
+OWN_SHARE |= {"switch": 0.4, "share": 0.3, "additive": 0.2}
 
-# The lines after the givens. A name in capitals is written once, and may then be repeated.
+# The lines after the givens.
 COUNTED = [
     "assume <truth>\nshow n >= 0",
     "assume <truth>\nshow n >= 0",
@@ -43,7 +44,9 @@ OPEN = [
     "assume <truth>\nshow <truth>",
     "let a = <truth>\nshow a or not (a `and or` <.truth>) or <.truth>",
 ]
-# `trials` moves the bound to the edge of what is true.
+FOLDS = ["assume <fold>\nshow True", "assume <fold>\nshow True", "show <fold>", "show not (<fold>)"]
+# `trials` replaces `<= LIMIT`: in a show by the edge of what is true, and in an assumption by a tie.
+SPLIT = ["assume <real> <= LIMIT\nshow True"] * 2 + ["assume <int> <= LIMIT\nshow True"]
 BOUNDED = ["show <real> <= LIMIT", "show <int> <= LIMIT", "assume <.truth>\nshow <real> <= LIMIT"]
 CURVES = [
     "show `~ -`<curve> <= LIMIT",
@@ -76,7 +79,7 @@ def usable(forms, atoms_only, features, named):
     """The forms that can be written, and their weights. One about a set is dull where no set has a name."""
     forms = [form for form in forms if form.is_atom or not atoms_only]
     forms = [form for form in forms if form.features <= features and form.holes & NAMED_ONLY <= named]
-    return forms, [form.weight / (6 if form.holes & {"set", "family"} - named else 1) for form in forms]
+    return forms, [form.weight / (8 if form.holes & {"set", "family"} - named else 1) for form in forms]
 
 
 @lru_cache(maxsize=20_000)

@@ -1,5 +1,6 @@
 """Runs trials in worker processes, so that one that hangs or crashes costs only itself."""
 
+import gc
 import multiprocessing
 import random
 import time
@@ -96,6 +97,7 @@ def examine(seed):
 def _serve(connection):
     for module in ("z3", "sympy", "exactsearch.engines.prover.search"):  # or the first trials would time out
         import_module(module)
+    gc.freeze()
     connection.send(Tally())
     while True:
         try:

@@ -1,32 +1,46 @@
 """From a seed alone: a claim, a scope that is cheap to enumerate, an engine, and thresholds."""
 
+import math
 import random
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice
 
 from exactsearch.errors import NotationError, Undecided, Undefined
 from exactsearch.exact import real
-from exactsearch.kernel.cases import points
+from exactsearch.kernel.cases import domain, grid_range
 from exactsearch.kernel.evaluator import evaluate
 from exactsearch.notation.reader import read_claims
 from exactsearch.notation.tree import Claim, Condition
-from tests.fuzz import generate
-from tests.fuzz.givens import BY_NAME
+from tests.fuzz.generate import (
+    BOUNDED,
+    COUNTED,
+    CURVES,
+    FOLDS,
+    HIDDEN_CURVES,
+    OPEN,
+    SPLIT,
+    TRUE,
+    Recipe,
+    pick_givens,
+    write_claim,
+)
+from tests.fuzz.givens import BY_NAME, REAL
 from tests.fuzz.plain import at_random
 from tests.fuzz.thresholds import pick_thresholds
 
-ENGINE_SHARES = {"enumeration": 58, "solver": 20, "entropy": 5, "kernel": 14, "prover": 3}
+ENGINE_SHARES = {"enumeration": 56, "solver": 21, "entropy": 9, "kernel": 11, "prover": 3}
 FEATURE_CHANCES = {"curved": 0.4, "log": 0.2, "order": 0.45, "risk": 0.3, "inf": 0.12, "hidden": 0.12}
 FEATURE_CHANCES |= {"huge": 0.08}
 ENDINGS = {
-    "enumeration": generate.COUNTED * 4 + generate.TRUE + generate.OPEN + generate.BOUNDED * 2,
-    "solver": generate.COUNTED + generate.TRUE + generate.OPEN * 2 + generate.BOUNDED * 6,
-    "entropy": generate.CURVES,
-    "kernel": generate.OPEN + generate.BOUNDED,
-    "prover": generate.TRUE + generate.OPEN + generate.BOUNDED * 3,
+    "enumeration": COUNTED * 2 + SPLIT * 5 + FOLDS * 2 + TRUE + OPEN + BOUNDED,
+    "solver": SPLIT + FOLDS * 2 + TRUE + OPEN * 2 + BOUNDED * 6,
+    "entropy": CURVES * 3 + HIDDEN_CURVES,
+    "kernel": OPEN + BOUNDED,
+    "prover": TRUE + OPEN + BOUNDED * 3,
 }
+# How many finite givens and how many real ones, beside those on which their domains depend.
+MIXTURES = [(0, 1)] * 3 + [(0, 2)] * 3 + [(1, 0), (1, 0), (2, 0), (1, 1), (1, 1), (1, 2)]
 # The steps of the plain evaluator that a scope may take. The few large ones reach families on three points.
 BUDGETS = [1500] * 14 + [5000] * 5 + [25_000]
 MAX_POINTS = 600
@@ -48,25 +62,25 @@ class Trial:
         return f"# {scope}, grid {self.grid}{lowered}\n{self.text}"
 
 
+def _named(rng, *options):
+    return tuple(BY_NAME[name] for name in rng.choice(options))
+
+
 def _recipe(rng, engine):
     features = {name for name, chance in FEATURE_CHANCES.items() if rng.random() < chance}
     ending, depth = rng.choice(ENDINGS[engine]), rng.choice([1, 2, 2, 2, 3])
-    finite, reals = rng.choice(
-        [(0, 1), (0, 1), (0, 2), (0, 2), (0, 2), (1, 0), (2, 0), (1, 1), (1, 1), (1, 2)]
-    )
-    givens = generate.pick_givens(rng, finite, reals)
-    if engine == "solver":
-        features -= {"log"} if reals else set()
+    givens = pick_givens(rng, *rng.choice(MIXTURES))
+    if ending in FOLDS:
+        givens, depth = _named(rng, "P", "Pq", "Pq", "Pq", "tP", "tPq", "CP", "Pv"), rng.choice([2, 3, 3])
+    if engine == "solver" and any(given in REAL for given in givens):
+        features -= {"log"}
     if engine == "entropy":
         features = features - {"huge", "inf"} | {"log"}
-        givens = tuple(BY_NAME[name] for name in rng.choice(["q", "q", "q", "qx", "P", "P", "tP", "Pq"]))
-        if rng.random() < 0.25:
-            ending = rng.choice(generate.HIDDEN_CURVES)
-        depth = rng.choice([0, 1, 1])
+        givens, depth = _named(rng, "q", "q", "q", "qx", "P", "P", "tP", "Pq"), rng.choice([0, 1, 1])
     if engine in ("kernel", "prover"):
         depth = rng.choice([1, 1, 2])
     one_flaw, second_size = rng.random() < 0.5, rng.random() < 0.5
-    return generate.Recipe(frozenset(features), givens, ending, depth, one_flaw, second_size)
+    return Recipe(frozenset(features), givens, ending, depth, one_flaw, second_size)
 
 
 def _steps(x, n):
@@ -83,13 +97,39 @@ def _steps(x, n):
     return own.get(x.op, 1) + sum(_steps(a, n) for a in x.args)
 
 
-def _fits(claim, ranges, grid, most):
-    """Whether the domains have so few points. Each prefix is counted, since a later domain may be empty."""
-    for end in range(2, len(claim.givens) + 1):
-        found = points(replace(claim, premises=claim.givens[:end]), ranges, grid)
-        if next(islice(found, most, None), None) is not None:
-            return False
-    return True
+def _domain_size(given, ends, ranges, grid):
+    if given.kind == "integers":
+        return len(list(domain(given, ends, ranges, grid)))
+    if given.kind == "members":
+        return ends[0].size
+    if given.kind in ("dist", "dists"):
+        each = math.comb(grid + max(1, ends[-1].size) - 1, grid)
+    else:
+        span = grid_range(given, *ends[-2:], grid)
+        each = max(0, span.stop - span.start)
+    return each ** ends[0].size if given.kind in ("dists", "vectors") else each
+
+
+def _count(givens, point, ranges, grid, most):
+    """The number of assignments, or any number past `most`. An empty domain is still visited, once."""
+    if not givens:
+        return 1
+    given, *rest = givens
+    try:
+        ends = [evaluate(end, point) for end in given.args]
+    except Undefined:
+        return 1
+    size = _domain_size(given, ends, ranges, grid)
+    if size == 0 or size > most:
+        return max(1, size)
+    if not any(given.name in end.free for later in rest for end in later.args):
+        return size * _count(rest, point, ranges, grid, most // size)
+    total = 0
+    for value in domain(given, ends, ranges, grid):
+        total += _count(rest, point | {given.name: value}, ranges, grid, most - total)
+        if total > most:
+            break
+    return total
 
 
 def _scope(rng, claim, engine):
@@ -99,7 +139,7 @@ def _scope(rng, claim, engine):
     if engine == "entropy":
         n = rng.choice([2, 2, 3])
     if not any(given.is_real for given in claim.givens):
-        grid = 1
+        grid, budget = 1, 3 * budget  # such steps are cheaper, too
     from_one = rng.random() < 0.2
     lines = [line.expr for line in (*claim.premises, *claim.shows) if isinstance(line, Condition)]
     while True:
@@ -107,7 +147,7 @@ def _scope(rng, claim, engine):
         most = min(MAX_POINTS, budget // (4 + sum(_steps(x, n) for x in lines)))
         if n <= 2 and grid <= 2:
             most = max(most, 50 if grid == 2 else 100)
-        if (n, grid) == (1, 1) or _fits(claim, ranges, grid, most):
+        if (n, grid) == (1, 1) or _count(claim.givens, {}, ranges, grid, most) <= most:
             return ranges, grid
         if grid > 2 and (n <= 3 or rng.random() < 0.5):
             grid = max(2, grid // 2)
@@ -117,19 +157,24 @@ def _scope(rng, claim, engine):
             grid = 1
 
 
-def _limit(rng, claim, ranges):
-    """A relation and a bound that the shown number only just meets, or only just misses, at a few points."""
-    shown, values = claim.shows[0].expr, []
-    if shown.op != "le":
-        return "<= 0"
-    for judgement in at_random(rng, replace(claim, shows=()), ranges, 6):
-        if judgement.status == "holds":
+def _values(rng, claim, line, ranges):
+    """Rationals at or just under the left side of a line, at a few points where it is reached."""
+    above = replace(claim, premises=tuple(other for other in claim.premises if other is not line), shows=())
+    for judgement in at_random(rng, above, ranges, 4):
+        if judgement.status == "holds" and line.expr.op == "le":
             with suppress(Undefined, Undecided):
-                value = evaluate(shown.args[0], judgement.point)
+                value = evaluate(line.expr.args[0], judgement.point)
                 if isinstance(value, real.Real):
                     value = Fraction(real.floor(real.multiply(value, 64)), 64)
-                values += [value] * (not isinstance(value, float) and len(real.exact_text(value)) < 60)
-    largest = max(values, default=0)
+                if not isinstance(value, float) and len(real.exact_text(value)) < 60:
+                    yield value
+
+
+def _limit(rng, claim, ending, ranges):
+    if ending in SPLIT:
+        tie = min(_values(rng, claim, claim.premises[-1], ranges), key=lambda x: x.denominator, default=0)
+        return f"{rng.choice(['<=', '>=', '==', '<=', '>=', '<', '>'])} {tie}"
+    largest = max(_values(rng, claim, claim.shows[0], ranges), default=0)
     slack = rng.choice([Fraction(1, 50), Fraction(1, 4), 1, 3])
     return rng.choice([f"<= {largest}", f"< {largest}", f"!= {largest}", *[f"<= {largest + slack}"] * 2])
 
@@ -139,13 +184,14 @@ def trial(seed):
     rng = random.Random(seed)
     (engine,) = rng.choices(list(ENGINE_SHARES), list(ENGINE_SHARES.values()))
     while True:
-        text = generate.write_claim(rng, _recipe(rng, engine))
+        recipe = _recipe(rng, engine)
+        text = write_claim(rng, recipe)
         try:
             (claim,) = read_claims(text.replace("LIMIT", "0"))
             ranges, grid = _scope(rng, claim, engine)
         except (NotationError, Undecided):
             continue
         if "LIMIT" in text:
-            text = text.replace("<= LIMIT", _limit(rng, claim, ranges))
+            text = text.replace("<= LIMIT", _limit(rng, claim, recipe.ending, ranges))
             (claim,) = read_claims(text)
         return Trial(seed, engine, text, claim, ranges, grid, pick_thresholds(rng))
