@@ -1,16 +1,43 @@
 """What the kernel assumes is true where it can be evaluated, and false without its hypotheses."""
 
+import time
 from pathlib import Path
 
 import pytest
 
-import exactsearch as es
+from exactsearch.engines.choices import Region
+from exactsearch.engines.enumeration import enumerate_grid
+from exactsearch.engines.solve import solve
+from exactsearch.engines.task import Findings, Task
 from exactsearch.kernel.proof import fact_names
 from exactsearch.kernel.proof.rules import UNIVERSE, fact, fact_texts
 from exactsearch.notation.reader import read_claims
 from tests.proof.expressions import statuses
 
 facts = pytest.mark.parametrize("name", fact_names())
+
+PATIENCE = 120
+# The largest size and the grid, for the facts that have too many cases at size 2 on grid 2.
+SMALLER_SCOPES = {
+    "double_counting": (2, 1),
+    "cauchy_schwarz": (2, 1),
+    "log_sum": (2, 1),
+    "fano": (2, 1),
+    "fano_channel": (2, 1),
+    "splitting": (1, 1),
+    "hoeffding": (1, 1),
+}
+BEYOND_THE_SOLVER = [
+    "splitting",
+    "logarithm_increases",
+    "exponential_convex",
+    "log_sum",
+    "entropy_concave",
+    "data_processing",
+    "fano",
+    "fano_channel",
+    "hoeffding",
+]
 
 # Each bound on a domain that a fact needs, and the same without it.
 WIDENED = [
@@ -74,7 +101,23 @@ def test_a_fact_fails_without_a_hypothesis(name, needed, without):
     assert any(status in ("refuted", "undefined") for status in statuses(weakened, 3000))
 
 
+def examined(engine, name, largest, grid=1):
+    # Otherwise `splitting` has a vector with an entry for each integer from -10 up.
+    (claim,) = read_claims(fact(name).text.replace("a in (-inf, inf)", "a in [-1, 1]") + "\n")
+    findings = Findings()
+    region = Region(dict.fromkeys(claim.sizes, (-2, largest)))
+    engine(Task(claim, region, time.monotonic() + PATIENCE, grid), findings)
+    assert findings.settled, findings.reason
+    assert findings.refuted is None
+    assert findings.undefined is None
+    return findings
+
+
 @facts
-def test_the_other_engines_find_nothing_against_a_fact(name):
-    result = es.verify(fact(name).text + "\n", method="solve", max_size=2, timeout=0.15)
-    assert result.verdict not in ("refuted", "undefined")
+def test_a_fact_holds_on_a_whole_grid(name):
+    assert examined(enumerate_grid, name, *SMALLER_SCOPES.get(name, (2, 2))).cases > 0
+
+
+@pytest.mark.parametrize("name", [name for name in fact_names() if name not in BEYOND_THE_SOLVER])
+def test_the_solver_proves_a_fact_at_small_sizes(name):
+    assert examined(solve, name, 2).met

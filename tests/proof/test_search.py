@@ -1,13 +1,15 @@
 """The search proves the catalogue and variations on it, and nothing false."""
 
 import json
+import math
 import re
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
-from exactsearch.engines.prover import find_proof
+from exactsearch.engines.prover import find_proof, search
 from exactsearch.kernel.proof import ProofError, check_proof
 from exactsearch.notation import catalogue
 from exactsearch.notation.reader import read_claims
@@ -43,9 +45,27 @@ def named(claims):
     return pytest.mark.parametrize("claim", claims, ids=lambda claim: claim.name)
 
 
+def searched(claim, most_steps=math.inf):
+    """A proof or None, and the number of steps taken. No clock stops this search."""
+    steps = 0
+
+    def tick(_):
+        nonlocal steps
+        steps += 1
+        if steps > most_steps:
+            raise search.OutOfTime
+
+    with patch.object(search.Search, "tick", tick):
+        return find_proof(claim, {}, math.inf), steps
+
+
 @cache
+def search_for(name):
+    return searched(catalogue.claims()[name])
+
+
 def proof_of(name):
-    return json.loads(json.dumps(find_proof(catalogue.claims()[name], {}, PATIENCE)))
+    return json.loads(json.dumps(search_for(name)[0]))
 
 
 @pytest.mark.parametrize("name", TRUE_ENTRIES)
@@ -61,7 +81,16 @@ def test_its_proof_does_not_carry_over_to_a_false_copy(name):
         assert false != text
         with pytest.raises(ProofError):
             check_proof(claim_in(false), proof_of(name))
-    assert find_proof(claim_in(text.replace(*FALSIFIED[name])), {}, 0.05) is None
+
+
+@pytest.mark.parametrize("name", TRUE_ENTRIES)
+def test_a_false_copy_is_not_proved_with_more_work_than_proves_the_entry(name):
+    true_proof, enough = search_for(name)
+    false = claim_in(catalogue.claims()[name].text.replace(*FALSIFIED[name]))
+    proof, steps = searched(false, 2 * enough + 100)
+    assert true_proof is not None
+    assert proof is None
+    assert steps > enough
 
 
 @pytest.mark.parametrize("name", ["theorem_4_1", "theorem_5_2"])
@@ -89,7 +118,10 @@ def test_a_known_result_is_proved(claim):
 
 @named(read_claims(CASES / "false.claims"))
 def test_a_subtly_false_claim_is_not_proved(claim):
-    assert find_proof(claim, {}, 0.15) is None
+    proof, steps = searched(claim)
+    assert proof is None
+    # The kernel refuses even to read what depends on the order of entries.
+    assert (steps == 0) == claim.name.startswith("order_of_entries")
 
 
 def test_a_hint_names_an_earlier_claim_whose_proof_is_embedded():
@@ -103,7 +135,7 @@ def test_a_hint_names_an_earlier_claim_whose_proof_is_embedded():
             show len(subsets(n)) >= n^2 * P[0]
             using doubling
         """)
-    assert find_proof(user, {}, PATIENCE) is None
+    assert searched(user)[0] is None
     proof = find_proof(user, {"doubling": (lemma, find_proof(lemma, {}, PATIENCE))}, PATIENCE)
     assert [embedded["claim"] for embedded in proof["lemmas"]] == [lemma.text]
     assert any("the claim doubling" in step.reason for step in check_proof(user, proof).steps)
@@ -125,7 +157,8 @@ def test_a_hint_adds_no_axiom():
 
 def test_generated_claims_that_are_proved_hold_at_random_points():
     claims = [claim_in(claim_text(seed, "linear")) for seed in range(30)] + list(map(random_claim, range(40)))
-    proved = [claim for claim in claims if find_proof(claim, {}, 0.05)]
-    for claim in proved:
-        assert set(statuses(claim, 30)) <= {"holds", "excluded"}, claim.text
-    assert proved
+    proved = [claim for claim in claims if searched(claim, 100)[0]]
+    found = {claim.text: set(statuses(claim, 30)) for claim in proved}
+    for text, seen in found.items():
+        assert seen <= {"holds", "excluded"}, text
+    assert sum("holds" in seen for seen in found.values()) >= 12
