@@ -24,7 +24,7 @@ from tests.fuzz import plain
 from tests.proof import semantics
 
 # An engine that runs out of these has decided nothing.
-SECONDS = {"circuit": 0.5, "enumeration": 1.5, "solver": 0.4, "entropy": 0.6, "kernel": 0.5, "prover": 0.15}
+SECONDS = {"circuit": 0.5, "enumeration": 1.5, "solver": 0.3, "entropy": 0.3, "kernel": 0.5, "prover": 0.1}
 PLAIN_SECONDS = 1.5
 
 
@@ -77,7 +77,7 @@ def check_circuit(trial, rng):
     listed = list(islice(choices(trial.claim, Region(trial.ranges), deadline), 24 if has_reals else 6))
     for choice in rng.sample(listed, min(len(listed), 2)):
         instance = instantiate(trial.claim, choice, deadline, tie_rows=rng.random() < 0.5)
-        for _ in range(4 if instance.blocks else 1):
+        for _ in range(3 if instance.blocks else 1):
             with suppress(Undecided, plain.NoPoint):
                 _compare_formulas(rng, instance, deadline)
                 compared += 1
@@ -114,7 +114,7 @@ def _region(trial, rng):
 def check_enumeration(trial, rng):
     claim, region = trial.claim, _region(trial, rng)
     expected = plain.summary(claim, plain.on_grid(claim, trial.ranges, trial.grid, _after(PLAIN_SECONDS)))
-    for shares in rng.choice([[1], [1], [1], [1, 2], [2], [3]]):
+    for shares in rng.choice([[1]] * 8 + [[2], [2], [3], [1, 5]]):
         findings = enumerated(claim, region, trial.grid, shares, _after(SECONDS["enumeration"]))
         if not findings.settled and findings.reason:
             return None

@@ -69,6 +69,7 @@ TABLES = {
         1 -      len({@u for @u in <^layers> if <threshold>}) `> == <` `1 2`
         4 -      `sum max min`(<additive> for @u in <^layers>) `<= > ==` <!share>
         1 -      sum(<additive> for @u in <^layers> if <threshold>) `<= >` <!share>
+        1 -      `sum max`(<additive> for @u in <^layers> if <!switch>) `<= >` <!share>
     """,
     "threshold": """
         9 -      <additive> `<= >= < > <= >= < > == !=` <!share>
@@ -96,6 +97,7 @@ TABLES = {
         2 -      (<additive> `+ -` <additive>)
         2 -      (<!share> * <additive>)
         1 risk   (<additive> / <!share>)
+        8 risk   (1 / (len(<set>) - `0 1 2`))
         3 -      (`<additive> <!share>` if <!switch> else <additive>)
         1 -      (<additive> if <threshold> else <!share>)
         12 -     <dist>(`<!set> <set>` if <!switch> else <set>)

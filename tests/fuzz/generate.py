@@ -180,7 +180,7 @@ def write_claim(rng, recipe):
         return sum(words.count(given.name) < 2 for given in recipe.givens)
 
     texts = []
-    for _ in range(8):
+    for _ in range(6):
         texts.append(Writer(rng, recipe).claim())
         if not unused(texts[-1]):
             break

@@ -98,6 +98,7 @@ def _serve(connection):
     for module in ("z3", "sympy", "exactsearch.engines.prover.search"):  # or the first trials would time out
         import_module(module)
     gc.freeze()
+    gc.set_threshold(50_000)
     connection.send(Tally())
     while True:
         try:

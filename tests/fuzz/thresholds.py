@@ -7,6 +7,7 @@ from unittest.mock import patch
 # Names are within exactsearch. A constant that is imported by name has a row for each module that uses it.
 THRESHOLDS = {
     "engines.layers.LISTED_UP_TO": [0, 0, 2],
+    "engines.columns.LISTED_SUBSETS": [0],
     "engines.columns.MAX_TABLE_BITS": [0],
     "engines.columns.INT64_LIMIT": [1, 16, 1000],
     "engines.enclosures.INT64_LIMIT": [1, 1 << 30],

@@ -29,20 +29,20 @@ from tests.fuzz.givens import BY_NAME, REAL
 from tests.fuzz.plain import at_random
 from tests.fuzz.thresholds import pick_thresholds
 
-ENGINE_SHARES = {"enumeration": 56, "solver": 21, "entropy": 9, "kernel": 11, "prover": 3}
+ENGINE_SHARES = {"enumeration": 60, "solver": 20, "entropy": 9, "kernel": 9, "prover": 2}
 FEATURE_CHANCES = {"curved": 0.4, "log": 0.2, "order": 0.45, "risk": 0.3, "inf": 0.12, "hidden": 0.12}
 FEATURE_CHANCES |= {"huge": 0.08}
 ENDINGS = {
     "enumeration": COUNTED * 2 + SPLIT * 5 + FOLDS * 2 + TRUE + OPEN + BOUNDED,
     "solver": SPLIT + FOLDS * 2 + TRUE + OPEN * 2 + BOUNDED * 6,
-    "entropy": CURVES * 3 + HIDDEN_CURVES,
+    "entropy": CURVES * 4 + HIDDEN_CURVES,
     "kernel": OPEN + BOUNDED,
     "prover": TRUE + OPEN + BOUNDED * 3,
 }
 # How many finite givens and how many real ones, beside those on which their domains depend.
 MIXTURES = [(0, 1)] * 3 + [(0, 2)] * 3 + [(1, 0), (1, 0), (2, 0), (1, 1), (1, 1), (1, 2)]
 # The steps of the plain evaluator that a scope may take. The few large ones reach families on three points.
-BUDGETS = [1500] * 14 + [5000] * 5 + [25_000]
+BUDGETS = [900] * 24 + [3000] * 7 + [15_000]
 MAX_POINTS = 600
 
 
@@ -68,7 +68,7 @@ def _named(rng, *options):
 
 def _recipe(rng, engine):
     features = {name for name, chance in FEATURE_CHANCES.items() if rng.random() < chance}
-    ending, depth = rng.choice(ENDINGS[engine]), rng.choice([1, 2, 2, 2, 3])
+    ending, depth = rng.choice(ENDINGS[engine]), rng.choice([1, 1, 2, 2, 2, 2, 3])
     givens = pick_givens(rng, *rng.choice(MIXTURES))
     if ending in FOLDS:
         givens, depth = _named(rng, "P", "Pq", "Pq", "Pq", "tP", "tPq", "CP", "Pv"), rng.choice([2, 3, 3])
@@ -134,8 +134,8 @@ def _count(givens, point, ranges, grid, most):
 
 def _scope(rng, claim, engine):
     """The sizes and the grid: random ones, made smaller until they fit a budget."""
-    budget = rng.choice(BUDGETS) if engine == "enumeration" else BUDGETS[0] * rng.choice([1, 1, 2])
-    n, grid = rng.choice([1, 2, 3, 3, 3, 3, 4, 4, 5]), rng.choice([2, 2, 3, 4, 4, 6, 12])
+    budget = rng.choice(BUDGETS) if engine == "enumeration" else rng.choice(BUDGETS[:-1])
+    n, grid = rng.choice([1, 2, 2, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5]), rng.choice([2, 2, 3, 4, 4, 6, 12])
     if engine == "entropy":
         n = rng.choice([2, 2, 3])
     if not any(given.is_real for given in claim.givens):
@@ -146,7 +146,7 @@ def _scope(rng, claim, engine):
         ranges = dict.fromkeys(claim.sizes, (1, 2)) | {"n": (1 if from_one else n, n)}
         most = min(MAX_POINTS, budget // (4 + sum(_steps(x, n) for x in lines)))
         if n <= 2 and grid <= 2:
-            most = max(most, 50 if grid == 2 else 100)
+            most = max(most, 40 if grid == 2 else 70)
         if (n, grid) == (1, 1) or _count(claim.givens, {}, ranges, grid, most) <= most:
             return ranges, grid
         if grid > 2 and (n <= 3 or rng.random() < 0.5):
@@ -175,7 +175,7 @@ def _limit(rng, claim, ending, ranges):
         tie = min(_values(rng, claim, claim.premises[-1], ranges), key=lambda x: x.denominator, default=0)
         return f"{rng.choice(['<=', '>=', '==', '<=', '>=', '<', '>'])} {tie}"
     largest = max(_values(rng, claim, claim.shows[0], ranges), default=0)
-    slack = rng.choice([Fraction(1, 50), Fraction(1, 4), 1, 3])
+    slack = rng.choice([Fraction(1, 50), Fraction(1, 8), Fraction(1, 2), 2])
     return rng.choice([f"<= {largest}", f"< {largest}", f"!= {largest}", *[f"<= {largest + slack}"] * 2])
 
 
