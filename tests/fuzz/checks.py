@@ -5,12 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from exactsearch.engines.choices import Region, choices
+from exactsearch.engines.choices import Region, choices, inputs_of
+from exactsearch.engines.entropy.reduction import SIGN_ANALYSIS
 from exactsearch.engines.enumeration import enumerate_grid
 from exactsearch.engines.exact_values import value_at
 from exactsearch.engines.instance import instantiate
 from exactsearch.engines.prover import find_proof
-from exactsearch.engines.solve import IDENTITIES, solve
+from exactsearch.engines.solve import solve
 from exactsearch.engines.task import Findings, Task
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.kernel.cases import judge
@@ -56,6 +57,11 @@ def _block_values(rng, block, grid):
 def _compare_formulas(rng, instance, deadline):
     claim, grid = instance.claim, rng.choice(plain.GRIDS)
     values = dict(pair for block in instance.blocks for pair in _block_values(rng, block, grid))
+    for selection in instance.selections:
+        count = rng.randint(0, len(selection.bits)) if selection.k is None else selection.k
+        values |= dict.fromkeys(selection.bits, False) | dict.fromkeys(
+            rng.sample(selection.bits, count), True
+        )
     judgement = judge(claim, instance.point(values), deadline)
     in_show = judgement.status == "undefined" and any(judgement.line is show for show in claim.shows)
     expected = {
@@ -72,12 +78,16 @@ def _compare_formulas(rng, instance, deadline):
 
 
 def check_circuit(trial, rng):
-    deadline, compared = _after(SECONDS["circuit"]), 0
-    has_reals = any(given.is_real for given in trial.claim.givens)
-    listed = list(islice(choices(trial.claim, Region(trial.ranges), deadline), 24 if has_reals else 6))
-    for choice in rng.sample(listed, min(len(listed), 2)):
-        instance = instantiate(trial.claim, choice, deadline, tie_rows=rng.random() < 0.5)
-        for _ in range(3 if instance.blocks else 1):
+    """Mostly with finite givens as bits. Nothing is enumerated then, so the size need not be so small."""
+    claim, ranges, deadline, compared = trial.claim, trial.ranges, _after(SECONDS["circuit"]), 0
+    symmetry, tie_rows = rng.random() < 0.7, rng.random() < 0.5
+    inputs = inputs_of(claim, symmetry=symmetry) if rng.random() < 0.8 else frozenset()
+    if inputs and ranges["n"][1] < 3:
+        ranges = ranges | {"n": (3, 3)}
+    listed = list(islice(choices(claim, Region(ranges), deadline, symmetry=symmetry, inputs=inputs), 16))
+    for choice in rng.sample(listed, min(len(listed), 1 if inputs else 2)):
+        instance = instantiate(claim, choice, deadline, symmetry=symmetry, tie_rows=tie_rows)
+        for _ in range(4 if inputs else 3 if instance.blocks else 1):
             with suppress(Undecided, plain.NoPoint):
                 _compare_formulas(rng, instance, deadline)
                 compared += 1
@@ -135,7 +145,7 @@ def _verdict(findings):
 def check_solver(trial, rng):
     """Where a verdict rests on the entropy method, the answer is a pair that says so."""
     claim, findings = trial.claim, Findings()
-    has_reals = any(given.is_real for given in claim.givens)
+    has_reals = claim.has_reals
     solve(Task(claim, _region(trial, rng), _after(SECONDS[trial.engine])), findings)
     if not has_reals and findings.candidate and not findings.reason.startswith("the evaluator could not"):
         raise Disagreement(findings.candidate)
@@ -160,7 +170,7 @@ def check_solver(trial, rng):
             raise Disagreement(f"{said}, but the evaluator says {_place(claim, judgement)}")
     if not has_reals:
         _compare_finite(findings, plain.summary(claim, judgements))
-    return "entropy" if findings.rests_on - {"Z3", IDENTITIES} else "solver", verdict
+    return "entropy" if SIGN_ANALYSIS in findings.rests_on else "solver", verdict
 
 
 def _compare_finite(findings, expected):

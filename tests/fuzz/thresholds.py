@@ -15,7 +15,17 @@ THRESHOLDS = {
     "engines.grid.BLOCK_CELLS": [1],
     "engines.grid.SHARE_ROWS": [1, 2],
     "engines.enumeration.SPLIT_CHOICES": [0, 1, 3],
-    "engines.symbolic.MAX_CASES": [2],
+    "engines.enumeration.BLOCK_COLUMNS": [2, 7, 20],
+    "engines.enumeration.KEPT_NODES": [0],
+    "engines.assignments.TABULATED_BITS": [0, 2],
+    "engines.symbolic.MAX_CASES": [2, 8],
+    "engines.symbolic.KEPT_MEMBERS": [0],
+    "engines.ground.MAX_REMEMBERED": [5],
+    "engines.tallies.MAX_VALUES": [2, 8],
+    "engines.smtlib.MAX_WEIGHT": [0],
+    "engines.solve.ALWAYS_LISTED": [0],
+    "engines.solve.LISTED_IF_CURVED": [0],
+    "engines.solve.MAX_NODES": [0],
 }
 
 

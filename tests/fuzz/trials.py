@@ -138,7 +138,7 @@ def _scope(rng, claim, engine):
     n, grid = rng.choice([1, 2, 2, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5]), rng.choice([2, 2, 3, 4, 4, 6, 12])
     if engine == "entropy":
         n = rng.choice([2, 2, 3])
-    if not any(given.is_real for given in claim.givens):
+    if not claim.has_reals:
         grid, budget = 1, 3 * budget  # such steps are cheaper, too
     from_one = rng.random() < 0.2
     lines = [line.expr for line in (*claim.premises, *claim.shows) if isinstance(line, Condition)]
