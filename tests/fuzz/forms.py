@@ -152,6 +152,13 @@ TABLES = {
         3 -      <point> in set(<sequence>)
         4 -      <function> `== !=` <function>
     """,
+    "volume": """
+        3 -      volume(V(<set>) `>= > <= <` <share> for V in dist(n))
+        2 order  volume(V[0] `>= > <= <` <share> for V in dist(`2 n n+1`))
+        3 -      volume(sum(V[@i] * <.share> for @i in range(n)) `< >=` <^share> for V in dist(n))
+        1 -      volume(sum(V[@i] * <.real> for @i in range(n)) `<= >` <^real> for V in dist(n))
+        1 risk   volume(sum(V[@i] for @i in <^set>) > <^share> for V in dist(<^set>))
+    """,
     # Conditions and numbers that are seldom constant.
     "switch": """
         12 -     <dist>(<set>) `<= >= < > ==` <share>
@@ -203,9 +210,7 @@ TABLES = {
         1 curved `2 (1/2) (-1) 0`^<small>
         2 curved `floor ceil`(`2 3` * <real>)
         1 curved prod(<.real each>)
-        1 curved volume(V(<.set>) `>= > <= <` <.real> for V in dist(n))
-        1 curved volume(sum(V[@i] * <.real> for @i in range(n)) `< >=` <^real> for V in dist(n))
-        1 curved,risk volume(sum(V[@i] for @i in <^set>) > <^real> for V in dist(<^set>))
+        3 curved <volume>
         1 -      (<int> / (1 + <count>))
         2 risk   (<int> / <int>)
         14 log   <curve>

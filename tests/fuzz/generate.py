@@ -48,6 +48,10 @@ FOLDS = ["assume <fold>\nshow True", "assume <fold>\nshow True", "show <fold>", 
 # `trials` replaces `<= LIMIT`: in a show by the edge of what is true, and in an assumption by a tie.
 SPLIT = ["assume <real> <= LIMIT\nshow True"] * 2 + ["assume <int> <= LIMIT\nshow True"]
 BOUNDED = ["show <real> <= LIMIT", "show <int> <= LIMIT", "assume <.truth>\nshow <real> <= LIMIT"]
+# Each of these has its own code in every engine, and would otherwise be seldom met with a real variable.
+RARE = "`<volume> <volume> floor(3*<share>) ceil(<share>/(1/2+<share>)) sqrt(<share>) (<share>)^(2/3)`"
+SPLIT += [f"assume {RARE} <= LIMIT\nshow True"]
+BOUNDED += [f"show {RARE} `+ -` <.share> <= LIMIT"]
 CURVES = [
     "show `~ -`<curve> <= LIMIT",
     "show <curve> `+ -` <.real> <= LIMIT",

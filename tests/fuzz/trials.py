@@ -33,8 +33,8 @@ ENGINE_SHARES = {"enumeration": 60, "solver": 20, "entropy": 9, "kernel": 9, "pr
 FEATURE_CHANCES = {"curved": 0.4, "log": 0.2, "order": 0.45, "risk": 0.3, "inf": 0.12, "hidden": 0.12}
 FEATURE_CHANCES |= {"huge": 0.08}
 ENDINGS = {
-    "enumeration": COUNTED * 2 + SPLIT * 5 + FOLDS * 2 + TRUE + OPEN + BOUNDED,
-    "solver": SPLIT + FOLDS * 2 + TRUE + OPEN * 2 + BOUNDED * 6,
+    "enumeration": COUNTED * 2 + SPLIT * 4 + FOLDS * 2 + TRUE + OPEN + BOUNDED,
+    "solver": SPLIT + FOLDS * 2 + TRUE + OPEN * 2 + BOUNDED * 4,
     "entropy": CURVES * 4 + HIDDEN_CURVES,
     "kernel": OPEN + BOUNDED,
     "prover": TRUE + OPEN + BOUNDED * 3,
@@ -135,7 +135,10 @@ def _count(givens, point, ranges, grid, most):
 def _scope(rng, claim, engine):
     """The sizes and the grid: random ones, made smaller until they fit a budget."""
     budget = rng.choice(BUDGETS) if engine == "enumeration" else rng.choice(BUDGETS[:-1])
-    n, grid = rng.choice([1, 2, 2, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5]), rng.choice([2, 2, 3, 4, 4, 6, 12])
+    n, grid = (
+        rng.choice([1, 2, 2, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5]),
+        rng.choice([2, 2, 2, 3, 3, 4, 4, 6, 12, 96]),
+    )
     if engine == "entropy":
         n = rng.choice([2, 2, 3])
     if not claim.has_reals:
