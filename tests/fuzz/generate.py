@@ -11,7 +11,7 @@ from tests.fuzz.forms import BOUND, FORMS, HOLE, NAMED_ONLY
 from tests.fuzz.givens import BY_NAME, FINITE, INTEGERS, MOVING, REAL
 
 # The chance that a name in scope, or a use of a given, is taken where there is one.
-OWN_SHARE = {"truth": 0.15, "loop": 0.25, "real": 0.3, "count": 0.25, "small": 0.4, "curve": 0.4}
+OWN_SHARE = {"truth": 0.15, "loop": 0.25, "real": 0.3, "count": 0.25, "small": 0.4, "curve": 0.55}
 OWN_SHARE |= {"switch": 0.4, "share": 0.3, "additive": 0.2}
 
 # The lines after the givens.
@@ -54,6 +54,7 @@ SPLIT += [f"assume {RARE} <= LIMIT\nshow True"]
 BOUNDED += [f"show {RARE} `+ -` <.share> <= LIMIT"]
 CURVES = [
     "show `~ -`<curve> <= LIMIT",
+    "show <.curve> `+ -` <constant> * <.real> <= LIMIT",
     "show <curve> `+ -` <.real> <= LIMIT",
     "show <curve> `+ -` <curve> <= LIMIT",
     "show <.real> `+ -` <constant> * <curve> <= LIMIT",

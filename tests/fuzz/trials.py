@@ -29,7 +29,7 @@ from tests.fuzz.givens import BY_NAME, REAL
 from tests.fuzz.plain import at_random
 from tests.fuzz.thresholds import pick_thresholds
 
-ENGINE_SHARES = {"enumeration": 60, "solver": 20, "entropy": 9, "kernel": 9, "prover": 2}
+ENGINE_SHARES = {"enumeration": 61, "solver": 20, "entropy": 8, "kernel": 9, "prover": 2}
 FEATURE_CHANCES = {"curved": 0.4, "log": 0.2, "order": 0.45, "risk": 0.3, "inf": 0.12, "hidden": 0.12}
 FEATURE_CHANCES |= {"huge": 0.08}
 ENDINGS = {
@@ -76,7 +76,7 @@ def _recipe(rng, engine):
         features -= {"log"}
     if engine == "entropy":
         features = features - {"huge", "inf"} | {"log"}
-        givens, depth = _named(rng, "q", "q", "q", "qx", "P", "P", "tP", "Pq"), rng.choice([0, 1, 1])
+        givens, depth = _named(rng, "q", "q", "q", "q", "qx", "P", "P", "tP", "Pq"), rng.choice([0, 1, 1])
     if engine in ("kernel", "prover"):
         depth = rng.choice([1, 1, 2])
     one_flaw, second_size = rng.random() < 0.5, rng.random() < 0.5
@@ -160,10 +160,10 @@ def _scope(rng, claim, engine):
             grid = 1
 
 
-def _values(rng, claim, line, ranges):
+def _values(rng, claim, line, ranges, tries=4):
     """Rationals at or just under the left side of a line, at a few points where it is reached."""
     above = replace(claim, premises=tuple(other for other in claim.premises if other is not line), shows=())
-    for judgement in at_random(rng, above, ranges, 4):
+    for judgement in at_random(rng, above, ranges, tries):
         if judgement.status == "holds" and line.expr.op == "le":
             with suppress(Undefined, Undecided):
                 value = evaluate(line.expr.args[0], judgement.point)
@@ -177,6 +177,10 @@ def _limit(rng, claim, ending, ranges):
     if ending in SPLIT:
         tie = min(_values(rng, claim, claim.premises[-1], ranges), key=lambda x: x.denominator, default=0)
         return f"{rng.choice(['<=', '>=', '==', '<=', '>=', '<', '>'])} {tie}"
+    if ending in CURVES + HIDDEN_CURVES:
+        largest = max(_values(rng, claim, claim.shows[0], ranges, 6), default=0)
+        slack = rng.choice([0, Fraction(1, 50), Fraction(1, 50), Fraction(1, 10), Fraction(1, 3)])
+        return f"{rng.choice(['<=', '<'])} {largest + slack}"
     largest = max(_values(rng, claim, claim.shows[0], ranges), default=0)
     slack = rng.choice([Fraction(1, 50), Fraction(1, 8), Fraction(1, 2), 2])
     return rng.choice([f"<= {largest}", f"< {largest}", f"!= {largest}", *[f"<= {largest + slack}"] * 2])
