@@ -19,6 +19,7 @@ from exactsearch.exact.rational import Rational, tidy
 from exactsearch.exact.real import Number, Real
 
 MAX_VALUES = 300
+MAX_PRODUCTS = 5000
 
 # Conditions of which exactly one holds, each with the value that a term has there.
 Cases = Sequence[tuple[Formula, Number]]
@@ -117,6 +118,14 @@ class BitCircuit(Circuit):
             return None
         constant = parts(x)[0]
         return [self.number(real.add(constant, total)) for total in sums]
+
+    def multiply(self, a: Term, b: Term) -> Term:
+        """A long product of tallies is left as it is, since multiplying it out takes exponential time."""
+        if isinstance(a, Node) and isinstance(b, Node) and is_tally(a) and is_tally(b):
+            first, second = rational_weights(a), rational_weights(b)
+            if first is None or second is None or len(first) * len(second) > MAX_PRODUCTS:
+                return self.node("mul", *sorted((a, b), key=lambda x: x.id))
+        return super().multiply(a, b)
 
     def choose(self, condition: Formula, a: Term, b: Term) -> Term:
         discrete = isinstance(condition, Node) and condition.discrete

@@ -42,6 +42,7 @@ CONDITIONS = [
     (FAMILY, "sum(1 / binomial(n, len(c)) for c in C) <= 1"),
     (FAMILY, "len({c & {0, 1} for c in C}) % 2 == 1"),
     (FAMILY, "len(subsets(C, 2)) < 4 and sqrt(len(C)) * log2(3) > 1"),
+    (FAMILY, "len(C) < 3 and prod(1 + len(w) for u in C for w in C) > 5"),
     (FAMILY, "C == {range(n) - c for c in C}"),
     (f"{FAMILY}\ngiven c in C", "all(c <= other for other in C)"),
     (f"{FAMILY}\ngiven t in subsets(n)", "t in C and len(C) <= len(t) + 1"),
@@ -100,6 +101,11 @@ def test_where_bits_leave_a_line_undefined(engine, lines, point):
     found = run(engine, claim_with(lines), {"n": (2, 2)})
     assert found.refuted is None
     assert found.undefined.point == {"n": 2} | (point or {"C": [[], [0], [1], [0, 1]]})
+
+
+def test_a_long_product_is_not_multiplied_out():
+    claim = claim_with(f"{FAMILY}\nshow prod(sqrt(1 + len(w)) for u in C for w in C) > 0")
+    assert summary(quickly(claim, {"n": (3, 3)}, 1)) == ("holds", 256)
 
 
 def test_what_bits_cannot_express_is_listed():

@@ -24,6 +24,7 @@ THRESHOLDS = {
     "engines.finite.FEW_CASES": [0, 4],
     "engines.finite.MANY_CASES": [0, 4],
     "engines.tallies.MAX_VALUES": [2, 8],
+    "engines.tallies.MAX_PRODUCTS": [0],
     "engines.leaders.MAX_POINTS": [2],
     "engines.leaders.MAX_PAIRS": [1, 2],
     "engines.smtlib.MAX_WEIGHT": [0],
