@@ -1,8 +1,6 @@
 """The public names. Nothing imported here may load SymPy, Z3, NumPy or Matplotlib until it is called."""
 
 from exactsearch import plot
-from exactsearch.derivation.probe import probe
-from exactsearch.derivation.probe_result import FailureMap, Probe, Probes
 from exactsearch.derivation.result import Derived, DerivedResults
 from exactsearch.derivation.session import derive
 from exactsearch.display.api import latex, report
@@ -24,12 +22,14 @@ from exactsearch.exact.real import Real
 from exactsearch.exact.space import Target, closure, is_closed, targets
 from exactsearch.exact.tails import sampling_tail, simplex_volume
 from exactsearch.notation.catalogue import catalogue
-from exactsearch.search import algorithms, learners, metrics, nfl
-from exactsearch.search.bounds import bounds, dependence
-from exactsearch.search.decomposability import decompose
-from exactsearch.search.metrics import final_query, per_query
-from exactsearch.search.runs import Run, run, run_over
-from exactsearch.search.tables import read_table
+from exactsearch.probing.result import FailureMap, Probe, Probes
+from exactsearch.probing.session import probe
+from exactsearch.runs import algorithms, learners, metrics, nfl
+from exactsearch.runs.bounds import bounds, dependence
+from exactsearch.runs.decomposability import decompose
+from exactsearch.runs.metrics import final_query, per_query
+from exactsearch.runs.runs import Run, run, run_over
+from exactsearch.runs.tables import read_table
 from exactsearch.verification.predicates import check
 from exactsearch.verification.recheck import recheck
 from exactsearch.verification.result import Result, Results

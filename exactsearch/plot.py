@@ -20,8 +20,8 @@ from exactsearch.exact.dist import Dist
 from exactsearch.exact.ensemble import Ensemble, as_ensemble
 from exactsearch.exact.space import Point, Points, Space, Target
 from exactsearch.exact.symbolic import is_symbolic
-from exactsearch.kernel.evaluator import Evaluator
-from exactsearch.kernel.witness import read_point, value_text
+from exactsearch.kernel.evaluate.evaluator import Evaluator
+from exactsearch.kernel.evaluate.witness import read_point, value_text
 from exactsearch.notation.tree import Claim
 from exactsearch.verification.result import Result, Results
 

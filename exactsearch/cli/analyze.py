@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import click
 
 from exactsearch.errors import InputError, Undecided, printable
-from exactsearch.search.progress import Report, quietly
+from exactsearch.runs.progress import Report, quietly
 
 
 @contextmanager
@@ -60,8 +60,8 @@ def analyze(
     TABLE is a text file, such as a CSV, or an .xlsx workbook, with a row for each resource and a column for
     each point. It may have a header, columns of resource names, and a `weight` column.
     """
-    from exactsearch.search.bounds import tabulate
-    from exactsearch.search.tables import Options, find_points, load
+    from exactsearch.runs.bounds import tabulate
+    from exactsearch.runs.tables import Options, find_points, load
 
     if header and no_header:
         raise click.UsageError("--header and --no-header contradict each other: give one")

@@ -25,9 +25,9 @@ def probe(files: tuple[str, ...], names: tuple[str, ...], as_json: bool, **scope
 
     Worker().release()  # it starts while the files are read
     from exactsearch.cli import terminal
-    from exactsearch.derivation.probe import probe_each
-    from exactsearch.derivation.probe_result import Probe, Probes
     from exactsearch.notation.selection import claims_among, statements_in
+    from exactsearch.probing.result import Probe, Probes
+    from exactsearch.probing.session import probe_each
 
     options = read_options(**scope)
     chosen, context = statements_in(files, names)

@@ -44,7 +44,7 @@ def verify(
     Worker().release()  # it starts while the files are read
     from exactsearch.cli import terminal
     from exactsearch.cli.evidence import EvidenceFolders
-    from exactsearch.kernel.witness import load_json
+    from exactsearch.kernel.evaluate.witness import load_json
     from exactsearch.notation.selection import claims_among, statements_in
     from exactsearch.verification.result import Results
     from exactsearch.verification.session import verify_at, verify_each

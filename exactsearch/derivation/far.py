@@ -10,12 +10,12 @@ from fractions import Fraction
 from itertools import takewhile
 
 from exactsearch.derivation import samples
-from exactsearch.engines.choices import Region
+from exactsearch.engines.circuit.choices import Region
 from exactsearch.engines.task import Findings, Task
 from exactsearch.errors import Undecided, Undefined
-from exactsearch.kernel.cases import Point
-from exactsearch.kernel.evaluator import Evaluator
-from exactsearch.kernel.values import indexed
+from exactsearch.kernel.evaluate.cases import Point
+from exactsearch.kernel.evaluate.evaluator import Evaluator
+from exactsearch.kernel.evaluate.values import indexed
 from exactsearch.notation.build import is_rational
 from exactsearch.notation.tree import Claim, Condition
 from exactsearch.verification import units, workers
@@ -123,7 +123,7 @@ def failure(
     regions = [region for size in sizes for region in _regions(claim, size, confined)]
     if not regions or seconds <= 0:
         return None
-    units.warm_up("hunt", "enumeration", seconds=max(seconds, 1))
+    units.warm_up("hunt", "enumerate", seconds=max(seconds, 1))
     try:
         found: Findings = workers.call(_look, claim.text, regions, seconds, seconds=seconds)
     except workers.WorkerLost:

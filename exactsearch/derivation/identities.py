@@ -17,10 +17,10 @@ from exactsearch.derivation.series import fit
 from exactsearch.derivation.sums import Sums
 from exactsearch.errors import NotationError, Undecided, Undefined
 from exactsearch.exact import extended
-from exactsearch.kernel.cases import Point
-from exactsearch.kernel.evaluator import evaluate
-from exactsearch.kernel.values import order
-from exactsearch.kernel.witness import value_text, write_point
+from exactsearch.kernel.evaluate.cases import Point
+from exactsearch.kernel.evaluate.evaluator import evaluate
+from exactsearch.kernel.evaluate.values import order
+from exactsearch.kernel.evaluate.witness import value_text, write_point
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.tree import INT, Derivation, Expr
 

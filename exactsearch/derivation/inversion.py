@@ -38,8 +38,8 @@ from exactsearch.derivation.formulas import (
 )
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.errors import Undecided, Undefined
-from exactsearch.kernel.cases import Point
-from exactsearch.kernel.evaluator import evaluate
+from exactsearch.kernel.evaluate.cases import Point
+from exactsearch.kernel.evaluate.evaluator import evaluate
 from exactsearch.notation.elaborate import parse_expression, parse_syntax
 from exactsearch.notation.syntax import Line, Syntax
 from exactsearch.notation.tree import INT, Derivation

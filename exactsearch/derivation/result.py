@@ -10,10 +10,10 @@ from typing import Any, Literal, NoReturn
 from exactsearch.errors import InputError, Undecided
 from exactsearch.exact import real
 from exactsearch.exact.dist import Dist
-from exactsearch.kernel.cases import Point, judge
-from exactsearch.kernel.evaluator import evaluate
-from exactsearch.kernel.values import FiniteSet
-from exactsearch.kernel.witness import read_point
+from exactsearch.kernel.evaluate.cases import Point, judge
+from exactsearch.kernel.evaluate.evaluator import evaluate
+from exactsearch.kernel.evaluate.values import FiniteSet
+from exactsearch.kernel.evaluate.witness import read_point
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.tree import INT, REAL, Derivation, Type
 from exactsearch.shown import Shown

@@ -11,10 +11,10 @@ from typing import Any
 
 from exactsearch.derivation.proposal import Lessons
 from exactsearch.errors import Undecided, Undefined
-from exactsearch.kernel.cases import Point, domain, grid_range, judge, points
-from exactsearch.kernel.evaluator import Evaluator
-from exactsearch.kernel.values import indexed
-from exactsearch.kernel.witness import read_point
+from exactsearch.kernel.evaluate.cases import Point, domain, grid_range, judge, points
+from exactsearch.kernel.evaluate.evaluator import Evaluator
+from exactsearch.kernel.evaluate.values import indexed
+from exactsearch.kernel.evaluate.witness import read_point
 from exactsearch.notation.tree import Condition, Derivation, Given
 
 GRIDS = (1, 2, 4, 12, 60)  # the coarse ones meet edges and ties

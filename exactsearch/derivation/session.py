@@ -14,9 +14,9 @@ from exactsearch.derivation import claims, far, searches
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.derivation.result import Derived, DerivedResults, Value
 from exactsearch.errors import InputError, NotationError, Undecided, Undefined, printable
-from exactsearch.kernel.cases import judge
-from exactsearch.kernel.evaluator import Evaluator
-from exactsearch.kernel.witness import read_point, value_text
+from exactsearch.kernel.evaluate.cases import judge
+from exactsearch.kernel.evaluate.evaluator import Evaluator
+from exactsearch.kernel.evaluate.witness import read_point, value_text
 from exactsearch.notation.selection import statements_in
 from exactsearch.notation.tree import INT, Claim, Derivation, Statement
 from exactsearch.verification import workers

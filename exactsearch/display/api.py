@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from exactsearch.derivation.probe_result import Probe
 from exactsearch.derivation.result import Derived
 from exactsearch.display.examine import examine
 from exactsearch.errors import InputError, printable
 from exactsearch.files import check_writable, write_file
+from exactsearch.probing.result import Probe
 from exactsearch.verification.result import Result
 from exactsearch.verification.scope import Options, read_sizes
 

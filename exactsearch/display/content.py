@@ -5,7 +5,6 @@ from fractions import Fraction
 from functools import singledispatch
 from typing import Any
 
-from exactsearch.derivation.probe_result import Probe, Probes
 from exactsearch.derivation.result import Derived, DerivedResults
 from exactsearch.display import results
 from exactsearch.display.document import (
@@ -25,7 +24,8 @@ from exactsearch.exact.space import brief
 from exactsearch.exact.values import text
 from exactsearch.kernel.proof import Theorem
 from exactsearch.notation.tree import Statement
-from exactsearch.search.bounds import Bounds
+from exactsearch.probing.result import Probe, Probes
+from exactsearch.runs.bounds import Bounds
 from exactsearch.verification.result import POSITIVE, Result, Results
 
 MAX_ROWS, MAX_COLUMNS = 32, 8

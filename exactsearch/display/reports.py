@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from exactsearch._version import __version__
-from exactsearch.derivation.probe_result import Probe
 from exactsearch.display import as_html, as_latex, content
 from exactsearch.display import formula as f
 from exactsearch.display.document import Block, Paragraph, Phrase, Row, Table, Verdict
 from exactsearch.display.examine import with_proofs
 from exactsearch.display.results import Outcome, summary
 from exactsearch.display.statements import separated, written
+from exactsearch.probing.result import Probe
 
 PAGES = {"html": as_html.page, "latex": as_latex.page}
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactsearch.derivation.probe_result import Probe
 from exactsearch.derivation.result import Derived, Extremal
 from exactsearch.display import formula as f
 from exactsearch.display import statements
@@ -24,9 +23,10 @@ from exactsearch.display.document import (
 from exactsearch.display.statements import number, related, separated, written
 from exactsearch.display.typeset import Typesetter
 from exactsearch.exact.real import Real
+from exactsearch.kernel.evaluate.witness import Comparison, value_text
 from exactsearch.kernel.proof import Theorem
-from exactsearch.kernel.witness import Comparison, value_text
 from exactsearch.notation.tree import Statement
+from exactsearch.probing.result import Probe
 from exactsearch.verification.result import POSITIVE, Result, largest_text, scope_text
 
 Outcome = Result | Derived

@@ -14,9 +14,17 @@ from typing import Any, Literal
 
 from exactsearch.errors import TooLarge, Undefined
 from exactsearch.exact import real
-from exactsearch.kernel.cases import Point, Ranges, grid_range
-from exactsearch.kernel.evaluator import Evaluator
-from exactsearch.kernel.values import ClosedFamilies, FiniteSet, Integers, Listed, Subsets, Tuples, indexed
+from exactsearch.kernel.evaluate.cases import Point, Ranges, grid_range
+from exactsearch.kernel.evaluate.evaluator import Evaluator
+from exactsearch.kernel.evaluate.values import (
+    ClosedFamilies,
+    FiniteSet,
+    Integers,
+    Listed,
+    Subsets,
+    Tuples,
+    indexed,
+)
 from exactsearch.notation.build import is_rational
 from exactsearch.notation.tree import Claim, Condition, Given
 

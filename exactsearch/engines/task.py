@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from exactsearch.engines.choices import Choice, Region, choices, inputs_of, rank
+from exactsearch.engines.circuit.choices import Choice, Region, choices, inputs_of, rank
 from exactsearch.errors import InputError, Undecided
-from exactsearch.kernel.cases import Point, judge
-from exactsearch.kernel.evaluator import Evaluator
-from exactsearch.kernel.witness import Comparison, comparisons, read_point, smallness, write_point
+from exactsearch.kernel.evaluate.cases import Point, judge
+from exactsearch.kernel.evaluate.evaluator import Evaluator
+from exactsearch.kernel.evaluate.witness import Comparison, comparisons, read_point, smallness, write_point
 from exactsearch.notation.tree import INT, Claim, Condition
 
 # What a verdict trusts, beside the method that gave it, unless the kernel or the evaluator has confirmed it.

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from exactsearch.errors import InputError, Undecided, printable
-from exactsearch.kernel.cases import judge, points
+from exactsearch.kernel.evaluate.cases import judge, points
+from exactsearch.kernel.evaluate.witness import read_point
 from exactsearch.kernel.proof import ProofError, Theorem, check_proof
 from exactsearch.kernel.proof.checker import one_claim
-from exactsearch.kernel.witness import read_point
 from exactsearch.notation.tree import Claim
 
 FORMAT = 1

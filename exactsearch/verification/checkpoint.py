@@ -15,7 +15,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from exactsearch.engines.choices import axes_of
+from exactsearch.engines.circuit.choices import axes_of
 from exactsearch.engines.task import GROUNDING, SYMMETRY, Findings
 from exactsearch.errors import InputError, RunError, printable
 from exactsearch.files import check_writable, write_file

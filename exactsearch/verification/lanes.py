@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 from typing import Any
 
-from exactsearch.engines.choices import inputs_of
+from exactsearch.engines.circuit.choices import inputs_of
 from exactsearch.engines.task import Findings
 from exactsearch.notation.build import is_rational
 from exactsearch.notation.tree import Claim, Condition

@@ -13,16 +13,16 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
-from exactsearch.engines.choices import Region
+from exactsearch.engines.circuit.choices import Region
 from exactsearch.engines.samples import Sampler, Style
 from exactsearch.engines.task import Findings, Task
 from exactsearch.errors import TooLarge, Undecided
 from exactsearch.exact import real
 from exactsearch.exact.real import Number
-from exactsearch.kernel.cases import Point, Ranges, judge, points
-from exactsearch.kernel.evaluator import OPERATIONS, Evaluator
-from exactsearch.kernel.values import indexed, indices_of
-from exactsearch.kernel.witness import denominator
+from exactsearch.kernel.evaluate.cases import Point, Ranges, judge, points
+from exactsearch.kernel.evaluate.evaluator import OPERATIONS, Evaluator
+from exactsearch.kernel.evaluate.values import indexed, indices_of
+from exactsearch.kernel.evaluate.witness import denominator
 from exactsearch.notation.tree import Expr, Given
 from exactsearch.verification import workers
 from exactsearch.verification.units import claim_in

@@ -6,9 +6,9 @@ from typing import Any
 
 from exactsearch.errors import InputError, Undecided
 from exactsearch.exact import real
-from exactsearch.kernel.cases import Point, judge
-from exactsearch.kernel.evaluator import Evaluator
-from exactsearch.kernel.witness import comparisons, read_point, value_text, write_point
+from exactsearch.kernel.evaluate.cases import Point, judge
+from exactsearch.kernel.evaluate.evaluator import Evaluator
+from exactsearch.kernel.evaluate.witness import comparisons, read_point, value_text, write_point
 from exactsearch.notation.tree import Claim, Condition, Given
 from exactsearch.verification import workers
 from exactsearch.verification.result import Result

@@ -15,9 +15,9 @@ from exactsearch.exact import real
 from exactsearch.exact.dist import unchecked
 from exactsearch.exact.draws import Watch, no_draws
 from exactsearch.exact.space import Space, brief
-from exactsearch.kernel.cases import Point, judge, points, reach
-from exactsearch.kernel.values import FiniteSet, Indexed, indices_of
-from exactsearch.kernel.witness import denominator, smallness, write_point
+from exactsearch.kernel.evaluate.cases import Point, judge, points, reach
+from exactsearch.kernel.evaluate.values import FiniteSet, Indexed, indices_of
+from exactsearch.kernel.evaluate.witness import denominator, smallness, write_point
 from exactsearch.notation.reader import read_claims
 from exactsearch.notation.source import Source
 from exactsearch.notation.tree import INT, Claim, Given, Type

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, Self, TypeVar, overload
 
 from exactsearch.exact import real
-from exactsearch.kernel.witness import Comparison, value_text
+from exactsearch.kernel.evaluate.witness import Comparison, value_text
 from exactsearch.notation.tree import Claim
 from exactsearch.shown import Shown
 

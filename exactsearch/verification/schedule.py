@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from exactsearch.engines.choices import inputs_of
+from exactsearch.engines.circuit.choices import inputs_of
 from exactsearch.engines.task import GROUNDING, SYMMETRY, Witness
-from exactsearch.kernel.cases import reach
+from exactsearch.kernel.evaluate.cases import reach
 from exactsearch.notation.tree import Claim
 from exactsearch.verification import units, workers
 from exactsearch.verification.lanes import (
@@ -83,7 +83,7 @@ class Schedule:
     def run(self) -> None:
         search, options = self.search, self.search.options
         solves = self.method != "enumerate" and (search.has_reals or bool(inputs_of(search.claim)))
-        units.warm_up("enumeration", *(["solve"] if solves else []))
+        units.warm_up("enumerate", *(["solve"] if solves else []))
         self._started = time.monotonic()
         self.deadline = max(self.deadline, time.monotonic() + min(options.timeout, FIRST_SLICE))
         if self.method in ("auto", "prove") and not search.ladder.confined:

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from exactsearch.engines.bounds import End
-from exactsearch.engines.choices import Region
+from exactsearch.engines.circuit.bounds import End
+from exactsearch.engines.circuit.choices import Region
 from exactsearch.errors import InputError, Undecided, Undefined
-from exactsearch.kernel.evaluator import Evaluator, evaluate
+from exactsearch.kernel.evaluate.evaluator import Evaluator, evaluate
 from exactsearch.notation.tree import INT, Claim, variable
 
 METHODS = ("auto", "enumerate", "solve", "prove")

@@ -11,8 +11,8 @@ from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
-from exactsearch.engines.choices import Region
-from exactsearch.engines.circuit import Unsupported
+from exactsearch.engines.circuit.choices import Region
+from exactsearch.engines.circuit.nodes import Unsupported
 from exactsearch.engines.task import Findings, Task
 from exactsearch.errors import Undecided
 from exactsearch.notation.reader import read_claims
@@ -25,11 +25,11 @@ if TYPE_CHECKING:
 
 # Each is imported by the worker that first needs it.
 ENGINES = {
-    "enumerate": ("enumeration", "enumerate_grid"),
-    "measure": ("enumeration", "measure"),
-    "count": ("enumeration", "count_assignments"),
-    "solve": ("solve", "solve"),
-    "hunt": ("hunt", "hunt"),
+    "enumerate": ("engines.enumeration.engine", "enumerate_grid"),
+    "measure": ("engines.enumeration.engine", "measure"),
+    "count": ("engines.enumeration.engine", "count_assignments"),
+    "solve": ("engines.solve.engine", "solve"),
+    "hunt": ("engines.hunt", "hunt"),
 }
 
 
@@ -66,7 +66,7 @@ def perform(unit: Unit, seconds: float) -> Findings:
     findings = Findings()
     workers.offer_partial(lambda: replace(findings, settled=False, stalled=True))
     module, name = ENGINES[unit.engine]
-    engine = getattr(import_module(f"exactsearch.engines.{module}"), name)
+    engine = getattr(import_module(f"exactsearch.{module}"), name)
     task = Task(
         claim_in(unit.text),
         unit.region,
@@ -100,15 +100,16 @@ def attempt(unit: Unit, seconds: float) -> Findings:
     return findings
 
 
-def _load(modules: tuple[str, ...]) -> None:
-    for module in modules:
-        import_module(f"exactsearch.engines.{module}")
+def _load(engines: tuple[str, ...]) -> None:
+    for engine in engines:
+        module = "prover" if engine == "prove" else ENGINES[engine][0]
+        import_module(f"exactsearch.{module}")
 
 
-def warm_up(*modules: str, seconds: float = 30) -> None:
+def warm_up(*engines: str, seconds: float = 30) -> None:
     """Have a worker import these engines. A short unit could spend all its time on that."""
     with suppress(workers.WorkerLost):
-        workers.call(_load, modules, seconds=seconds)
+        workers.call(_load, engines, seconds=seconds)
 
 
 def prove(texts: tuple[str, ...], seconds: float) -> tuple[Any, Theorem] | str:
@@ -116,8 +117,8 @@ def prove(texts: tuple[str, ...], seconds: float) -> tuple[Any, Theorem] | str:
     deadline = time.monotonic() + seconds
     earlier: dict[str, tuple[Claim, Any]] = {}
     try:
-        from exactsearch.engines.prover import find_proof
         from exactsearch.kernel.proof import check_proof
+        from exactsearch.prover import find_proof
 
         for claim in map(claim_in, texts):
             proof = find_proof(claim, earlier, deadline - time.monotonic())

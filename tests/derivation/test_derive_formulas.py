@@ -11,7 +11,7 @@ import pytest
 
 import exactsearch as es
 from exactsearch.exact import real
-from exactsearch.kernel.evaluator import evaluate
+from exactsearch.kernel.evaluate.evaluator import evaluate
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.tree import REAL
 

@@ -13,7 +13,7 @@ import exactsearch as es
 from exactsearch.display import statements
 from exactsearch.display.formula import Math
 from exactsearch.display.typeset import Typesetter
-from exactsearch.kernel.evaluator import evaluate
+from exactsearch.kernel.evaluate.evaluator import evaluate
 from exactsearch.notation import catalogue
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.functions import FUNCTIONS

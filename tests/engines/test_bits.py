@@ -8,22 +8,22 @@ from pathlib import Path
 import pytest
 
 import exactsearch as es
-from exactsearch.engines import assignments, enumeration
-from exactsearch.engines.choices import Region, inputs_of
-from exactsearch.engines.circuit import nodes_under
-from exactsearch.engines.exact_values import value_at
+from exactsearch.engines.circuit.choices import Region, inputs_of
+from exactsearch.engines.circuit.exact_values import value_at
+from exactsearch.engines.circuit.inputs import Selection
+from exactsearch.engines.circuit.instance import instantiate
+from exactsearch.engines.circuit.leaders import is_leader
+from exactsearch.engines.circuit.nodes import nodes_under
+from exactsearch.engines.enumeration import assignments
+from exactsearch.engines.enumeration import engine as enumeration
 from exactsearch.engines.hunt import hunt
-from exactsearch.engines.inputs import Selection
-from exactsearch.engines.instance import instantiate
-from exactsearch.engines.leaders import is_leader
-from exactsearch.engines.solve import solve
+from exactsearch.engines.solve.engine import solve
 from exactsearch.engines.task import GROUNDING, Findings, Task
-from exactsearch.kernel.cases import judge, points
-from exactsearch.kernel.values import Integers, Subsets
-from exactsearch.kernel.witness import smallness
+from exactsearch.kernel.evaluate.cases import judge, points
+from exactsearch.kernel.evaluate.values import Integers, Subsets
+from exactsearch.kernel.evaluate.witness import smallness
 from exactsearch.notation.reader import read_claims
-from tests.engines.test_enumeration import plainly, quickly, summary
-from tests.engines.test_solve import cvc5_says, is_proved, run
+from tests.support.engines import cvc5_says, is_proved, plainly, quickly, run, summary
 
 STRUCTURES = {
     claim.name: claim for claim in read_claims(Path(__file__).parents[1] / "cases/structures.claims")

@@ -1,54 +1,22 @@
 """The fast paths of enumeration against the plain evaluator."""
 
 import math
-import time
-from collections import Counter
 from itertools import combinations
 
 import pytest
-from hypothesis import HealthCheck, given, reject, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from exactsearch.engines import grid as grids
-from exactsearch.engines.choices import Region, choices
-from exactsearch.engines.columns import count_subsets
-from exactsearch.engines.enumeration import enumerate_grid
-from exactsearch.engines.instance import instantiate
-from exactsearch.engines.task import Findings, Task
+from exactsearch.engines.circuit.choices import Region, choices
+from exactsearch.engines.circuit.instance import instantiate
+from exactsearch.engines.enumeration import grid as grids
+from exactsearch.engines.enumeration.columns import count_subsets
 from exactsearch.errors import NotationError, Undecided
-from exactsearch.kernel.cases import judge, points
-from exactsearch.kernel.witness import smallness
 from exactsearch.notation import catalogue
 from exactsearch.notation.reader import read_claims
 from tests.fuzz.generate import claims
-
-seeded = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
-
-
-def plainly(claim, ranges, grid):
-    """The verdict, and then the number of cases or how small the smallest witness is."""
-    judgements = [judge(claim, point) for point in points(claim, ranges, grid)]
-    for status in ("refuted", "undefined"):
-        if found := [smallness(claim, j.point)[:3] for j in judgements if j.status == status]:
-            return status, min(found) if status == "refuted" else None
-    return "holds", Counter(j.status for j in judgements)["holds"]
-
-
-def quickly(claim, ranges, grid, shares=1):
-    total = Findings()
-    for share in range(shares):
-        findings = Findings()
-        enumerate_grid(Task(claim, Region(ranges), time.monotonic() + 600, grid, (share, shares)), findings)
-        assert findings.settled, findings.reason
-        total.absorb(findings)
-        total.cases += findings.cases
-    return total
-
-
-def summary(findings):
-    if findings.refuted:
-        return "refuted", findings.refuted.smallness[:3]
-    return ("undefined", None) if findings.undefined else ("holds", findings.cases)
+from tests.support.engines import plainly, quickly, summary
+from tests.support.properties import seeded
 
 
 def agree(text, n, grid):

@@ -1,50 +1,24 @@
 """The solver against enumeration, the hunt, and a second solver."""
 
-import time
-
-import cvc5
 import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from exactsearch.engines.choices import Region
-from exactsearch.engines.circuit import Unsupported
-from exactsearch.engines.enumeration import enumerate_grid
+from exactsearch.engines.circuit.nodes import Unsupported
+from exactsearch.engines.enumeration.engine import enumerate_grid
 from exactsearch.engines.hunt import hunt
-from exactsearch.engines.solve import IDENTITIES, solve
-from exactsearch.engines.task import Findings, Task
+from exactsearch.engines.solve.engine import IDENTITIES, solve
 from exactsearch.errors import NotationError, Undecided
 from exactsearch.notation import catalogue
 from exactsearch.notation.reader import read_claims
-from tests.engines.test_enumeration import seeded
 from tests.fuzz.generate import claims
-
-
-def run(engine, claim, ranges, seconds=60, **details):
-    findings = Findings()
-    engine(Task(claim, Region(ranges), time.monotonic() + seconds, **details), findings)
-    return findings
+from tests.support.engines import cvc5_says, is_proved, run
+from tests.support.properties import seeded
 
 
 def solved(lines, **ranges):
     (claim,) = read_claims(f"claim c\n{lines}")
     return run(solve, claim, {name: (n, n) for name, n in ranges.items()})
-
-
-def is_proved(findings):
-    return findings.settled and not findings.refuted and not findings.undefined
-
-
-def cvc5_says(query):
-    terms = cvc5.TermManager()
-    solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
-    solver.setOption("tlimit-per", "5000")
-    parser = cvc5.InputParser(solver, symbols)
-    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, query, "query")
-    answers = []
-    while not (command := parser.nextCommand()).isNull():
-        answers.append(command.invoke(solver, symbols))
-    return "".join(answers).strip()
 
 
 def contradictions(claim, n):

@@ -5,24 +5,24 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from exactsearch.engines.choices import Region, choices, inputs_of
+from exactsearch.engines.circuit.choices import Region, choices, inputs_of
+from exactsearch.engines.circuit.exact_values import value_at
+from exactsearch.engines.circuit.instance import instantiate
 from exactsearch.engines.entropy.reduction import SIGN_ANALYSIS
-from exactsearch.engines.enumeration import enumerate_grid
-from exactsearch.engines.exact_values import value_at
-from exactsearch.engines.instance import instantiate
-from exactsearch.engines.prover import find_proof
-from exactsearch.engines.solve import solve
+from exactsearch.engines.enumeration.engine import enumerate_grid
+from exactsearch.engines.solve.engine import solve
 from exactsearch.engines.task import Findings, Task
 from exactsearch.errors import Undecided, Undefined
-from exactsearch.kernel.cases import judge
-from exactsearch.kernel.evaluator import OPERATIONS, Evaluator
-from exactsearch.kernel.proof import sets
-from exactsearch.kernel.proof.terms import ProofError, work_limit
-from exactsearch.kernel.proof.translate import Translator
-from exactsearch.kernel.witness import write_point
+from exactsearch.kernel.evaluate.cases import judge
+from exactsearch.kernel.evaluate.evaluator import OPERATIONS, Evaluator
+from exactsearch.kernel.evaluate.witness import write_point
+from exactsearch.kernel.normalize import sets
+from exactsearch.kernel.normalize.terms import ProofError, work_limit
+from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.notation.tree import Condition
+from exactsearch.prover import find_proof
 from tests.fuzz import plain
-from tests.proof import semantics
+from tests.support import semantics
 
 # An engine that runs out of these has decided nothing.
 SECONDS = {"circuit": 0.5, "enumeration": 1.5, "solver": 0.3, "entropy": 0.3, "kernel": 0.5, "prover": 0.1}

@@ -4,10 +4,10 @@ from fractions import Fraction
 from itertools import pairwise
 
 from exactsearch.errors import Undecided, Undefined
-from exactsearch.kernel.cases import domain, grid_range, judge, points
-from exactsearch.kernel.evaluator import Evaluator
-from exactsearch.kernel.values import Listed, Subsets, Tuples, indexed
-from exactsearch.kernel.witness import smallness
+from exactsearch.kernel.evaluate.cases import domain, grid_range, judge, points
+from exactsearch.kernel.evaluate.evaluator import Evaluator
+from exactsearch.kernel.evaluate.values import Listed, Subsets, Tuples, indexed
+from exactsearch.kernel.evaluate.witness import smallness
 
 # Grid 1 has the corners, and the coarse grids have the ties.
 GRIDS = [1, 1, 2, 2, 3, 4, 4, 6, 12, 60, 997]

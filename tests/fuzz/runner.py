@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from multiprocessing.connection import wait
 
-from exactsearch.engines.circuit import Unsupported
+from exactsearch.engines.circuit.nodes import Unsupported
 from exactsearch.errors import Undecided
 from exactsearch.kernel.proof import ProofError
 from tests.fuzz.checks import CHECKS, Disagreement
@@ -95,7 +95,7 @@ def examine(seed):
 
 
 def _serve(connection):
-    for module in ("z3", "sympy", "exactsearch.engines.prover.search"):  # or the first trials would time out
+    for module in ("z3", "sympy", "exactsearch.prover.search"):  # or the first trials would time out
         import_module(module)
     gc.freeze()
     gc.set_threshold(50_000)

@@ -8,9 +8,9 @@ from functools import cache
 
 import pytest
 
-from exactsearch.engines import layers
-from exactsearch.engines.instance import Answer
-from exactsearch.kernel.proof import translate
+from exactsearch.engines.circuit import layers
+from exactsearch.engines.circuit.instance import Answer
+from exactsearch.kernel.normalize import translate
 from exactsearch.notation.functions import FUNCTIONS
 from tests.fuzz import checks, runner
 from tests.fuzz.givens import BY_NAME, FINITE
@@ -69,11 +69,15 @@ def _crash(*arguments):
     ("engine", "name", "fault"),
     [
         ("circuit", "tests.fuzz.checks.instantiate", _with_no_faults),
-        ("enumeration", "exactsearch.engines.grid.Grid.weights", lambda _, block: 1 + 0 * block.sum(axis=0)),
+        (
+            "enumeration",
+            "exactsearch.engines.enumeration.grid.Grid.weights",
+            lambda _, block: 1 + 0 * block.sum(axis=0),
+        ),
         ("enumeration", "tests.fuzz.checks.enumerate_grid", _crash),
-        ("solver", "exactsearch.engines.smt.ask", lambda *_: Answer(impossible=True, rests_on=("Z3",))),
+        ("solver", "exactsearch.engines.solve.smt.ask", lambda *_: Answer(impossible=True, rests_on=("Z3",))),
         ("entropy", "exactsearch.engines.entropy.decide", lambda *_: Answer(impossible=True)),
-        ("kernel", "exactsearch.kernel.proof.translate.PLAIN", translate.PLAIN | {"not": lambda x: x}),
+        ("kernel", "exactsearch.kernel.normalize.translate.PLAIN", translate.PLAIN | {"not": lambda x: x}),
         ("prover", "tests.fuzz.checks.find_proof", lambda *_: {}),
     ],
 )

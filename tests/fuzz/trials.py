@@ -8,8 +8,8 @@ from fractions import Fraction
 
 from exactsearch.errors import NotationError, Undecided, Undefined
 from exactsearch.exact import real
-from exactsearch.kernel.cases import domain, grid_range
-from exactsearch.kernel.evaluator import evaluate
+from exactsearch.kernel.evaluate.cases import domain, grid_range
+from exactsearch.kernel.evaluate.evaluator import evaluate
 from exactsearch.notation.reader import read_claims
 from exactsearch.notation.tree import Claim, Condition
 from tests.fuzz.generate import (

@@ -8,15 +8,15 @@ from hypothesis import given, reject, settings
 
 from exactsearch.errors import NotationError, TooLarge, Undecided, Undefined
 from exactsearch.exact import extended
-from exactsearch.kernel import values
-from exactsearch.kernel.cases import compositions, judge, points
-from exactsearch.kernel.evaluator import evaluate
-from exactsearch.kernel.witness import read_point, value_text, write_point
+from exactsearch.kernel.evaluate import values
+from exactsearch.kernel.evaluate.cases import compositions, judge, points
+from exactsearch.kernel.evaluate.evaluator import evaluate
+from exactsearch.kernel.evaluate.witness import read_point, value_text, write_point
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.functions import SUGAR, lower
 from exactsearch.notation.reader import read_claims
-from tests.engines.test_enumeration import seeded
 from tests.fuzz.generate import claims
+from tests.support.properties import seeded
 
 
 def value(text):

@@ -8,7 +8,7 @@ from exactsearch.errors import InputError, NotationError
 from exactsearch.notation import catalogue
 from exactsearch.notation.reader import read, read_claims
 from exactsearch.notation.source import MAX_BYTES, Source
-from tests.engines.test_enumeration import seeded
+from tests.support.properties import seeded
 
 CLEAN = """# A comment
 claim first: A title, with: colons  # and a comment

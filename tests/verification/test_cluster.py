@@ -17,7 +17,7 @@ import exactsearch as es
 from exactsearch.cli import main
 from exactsearch.verification import cluster
 from exactsearch.verification.pools import Pool
-from tests.verification.test_long_searches import TRUE
+from tests.support.spread import TRUE
 
 ENDLESS = {"size": {"n": 10}, "grid": 60, "timeout": 600}
 PACKAGE = Path(es.__file__).parent

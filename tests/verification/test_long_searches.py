@@ -17,10 +17,8 @@ import pytest
 
 import exactsearch as es
 from exactsearch.verification.checkpoint import Ledger
+from tests.support.spread import FALSE, TRUE
 
-SPREAD = "sum(i*P[i] for i in range(n))^2 <= sum(i^2*P[i] for i in range(n))"
-TRUE = f"claim spread\ngiven n in 1..\ngiven P in dist(n)\nshow {SPREAD}\n"
-FALSE = TRUE + "show not (P[0] == P[n - 1] == 1/12 and n > 7 and P[3] > 3/4)\n"
 SCOPE = {"size": {"n": (7, 8)}, "grid": 36, "timeout": 600}
 CASES = math.comb(42, 6) + math.comb(43, 7)
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import exactsearch as es
-from exactsearch.kernel.cases import judge, points
-from exactsearch.kernel.witness import read_point
+from exactsearch.kernel.evaluate.cases import judge, points
+from exactsearch.kernel.evaluate.witness import read_point
 from exactsearch.notation import catalogue
 from exactsearch.notation.reader import read_claims
 from exactsearch.verification.result import standing

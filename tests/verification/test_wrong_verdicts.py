@@ -7,14 +7,15 @@ import flint
 import pytest
 
 import exactsearch as es
-from exactsearch.engines.circuit import Circuit
+from exactsearch.engines.circuit.nodes import Circuit
 from exactsearch.engines.univariate import terms
 from exactsearch.errors import Undecided
 from exactsearch.exact import real
-from exactsearch.kernel.evaluator import evaluate
-from exactsearch.kernel.proof import enclosure, sets
-from exactsearch.kernel.proof.terms import poly
-from exactsearch.kernel.proof.translate import Translator
+from exactsearch.kernel.evaluate.evaluator import evaluate
+from exactsearch.kernel.normalize import sets
+from exactsearch.kernel.normalize.terms import poly
+from exactsearch.kernel.normalize.translate import Translator
+from exactsearch.kernel.proof import enclosure
 from exactsearch.notation.elaborate import parse_expression
 
 ZEROS = [

@@ -32,9 +32,9 @@ from exactsearch.derivation.identities import with_one_binomial
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.derivation.result import Outcome
 from exactsearch.errors import Undecided, Undefined
-from exactsearch.kernel.cases import Point
-from exactsearch.kernel.evaluator import evaluate
-from exactsearch.kernel.values import FiniteSet, Listed
+from exactsearch.kernel.evaluate.cases import Point
+from exactsearch.kernel.evaluate.evaluator import evaluate
+from exactsearch.kernel.evaluate.values import FiniteSet, Listed
 from exactsearch.notation.tree import Derivation
 
 # How many points are searched: plain ones, those with no witness yet, those of a region, and any at all.

@@ -20,9 +20,9 @@ from exactsearch.derivation.proposal import Case, NoFormula, Proposal
 from exactsearch.derivation.result import Extremal, Value
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.exact import real
-from exactsearch.kernel.cases import Point, points
-from exactsearch.kernel.evaluator import evaluate
-from exactsearch.kernel.witness import value_text, write_point
+from exactsearch.kernel.evaluate.cases import Point, points
+from exactsearch.kernel.evaluate.evaluator import evaluate
+from exactsearch.kernel.evaluate.witness import value_text, write_point
 from exactsearch.notation.tree import INT, Derivation
 
 ROWS, MAX_LISTED = 8, 20_000

@@ -17,9 +17,9 @@ import numpy as np
 
 from exactsearch.derivation.extremes.problem import MAX_CHOICES, Problem
 from exactsearch.derivation.extremes.tape import TIE, Array, Tape
-from exactsearch.kernel.cases import Point
-from exactsearch.kernel.evaluator import Evaluator
-from exactsearch.kernel.values import indexed
+from exactsearch.kernel.evaluate.cases import Point
+from exactsearch.kernel.evaluate.evaluator import Evaluator
+from exactsearch.kernel.evaluate.values import indexed
 
 FAR = 1e6  # an unbounded real is searched up to here
 INFINITE, INFEASIBLE = 1e15, 1e20

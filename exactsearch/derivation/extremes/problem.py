@@ -16,9 +16,9 @@ from exactsearch.derivation.identities import without_target_sums
 from exactsearch.derivation.proposal import NoFormula
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.exact import real
-from exactsearch.kernel.cases import Point
-from exactsearch.kernel.evaluator import Evaluator, evaluate
-from exactsearch.kernel.values import FiniteSet, Integers, Listed
+from exactsearch.kernel.evaluate.cases import Point
+from exactsearch.kernel.evaluate.evaluator import Evaluator, evaluate
+from exactsearch.kernel.evaluate.values import FiniteSet, Integers, Listed
 from exactsearch.notation import build
 from exactsearch.notation.tree import REAL, Derivation, Expr, Given, variable
 

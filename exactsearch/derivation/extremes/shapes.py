@@ -24,8 +24,8 @@ from exactsearch.derivation.extremes.runs import Note, Runs, Steps
 from exactsearch.derivation.floats import estimate
 from exactsearch.derivation.formulas import Guide, Term
 from exactsearch.derivation.proposal import NoFormula
-from exactsearch.kernel.cases import Point
-from exactsearch.kernel.values import FiniteSet
+from exactsearch.kernel.evaluate.cases import Point
+from exactsearch.kernel.evaluate.values import FiniteSet
 from exactsearch.notation.tree import INT, Given
 
 Shape = dict[str, Any]

@@ -16,8 +16,8 @@ import numpy as np
 
 from exactsearch.derivation.proposal import NoFormula
 from exactsearch.errors import Undecided, Undefined
-from exactsearch.kernel import values
-from exactsearch.kernel.evaluator import OPERATIONS, evaluate
+from exactsearch.kernel.evaluate import values
+from exactsearch.kernel.evaluate.evaluator import OPERATIONS, evaluate
 from exactsearch.notation import build
 from exactsearch.notation.functions import lower
 from exactsearch.notation.tree import Expr

@@ -34,8 +34,8 @@ from exactsearch.derivation.floats import estimates
 from exactsearch.derivation.formulas import Guide, Term, text_of, tidy
 from exactsearch.derivation.proposal import Case, NoFormula
 from exactsearch.derivation.result import Extremal
-from exactsearch.kernel.cases import Point
-from exactsearch.kernel.values import Listed
+from exactsearch.kernel.evaluate.cases import Point
+from exactsearch.kernel.evaluate.values import Listed
 from exactsearch.notation.tree import INT, Given
 
 STAGES = {SMALL: (0.999, 0.3, 0.03, 0.003), LARGE: (1, 2, 4, 8)}

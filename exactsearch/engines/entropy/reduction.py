@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import count, islice, pairwise, product
 
 from exactsearch.engines import univariate
-from exactsearch.engines.circuit import Formula, Node, Unsupported, nodes_under
+from exactsearch.engines.circuit.instance import Answer, Block, Instance
+from exactsearch.engines.circuit.nodes import Formula, Node, Unsupported, nodes_under
 from exactsearch.engines.entropy import elimination
 from exactsearch.engines.entropy.constraints import (
     EQUAL,
@@ -26,7 +27,6 @@ from exactsearch.engines.entropy.grouping import Group, grouped, groups_of, orde
 from exactsearch.engines.entropy.identities import Identities
 from exactsearch.engines.entropy.paths import paths
 from exactsearch.engines.entropy.translation import Translation
-from exactsearch.engines.instance import Answer, Block, Instance
 from exactsearch.engines.univariate import terms
 from exactsearch.engines.univariate.algebra import Algebra
 from exactsearch.engines.univariate.terms import ZERO, Term, X

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 from itertools import combinations
 
-from exactsearch.engines.bounds import bounds
-from exactsearch.engines.circuit import Formula, Node, Unsupported, nodes_under
+from exactsearch.engines.circuit.bounds import bounds
+from exactsearch.engines.circuit.nodes import Formula, Node, Unsupported, nodes_under
 from exactsearch.engines.entropy.constraints import ANY, Constraint, Signs
 from exactsearch.engines.univariate import terms
 from exactsearch.engines.univariate.terms import Term

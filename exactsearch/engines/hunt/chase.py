@@ -13,12 +13,12 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
-from exactsearch.engines.circuit import Formula
-from exactsearch.engines.exact_values import Values
+from exactsearch.engines.circuit.exact_values import Values
+from exactsearch.engines.circuit.instance import Instance
+from exactsearch.engines.circuit.nodes import Formula
 from exactsearch.engines.hunt.climb import Terrain
 from exactsearch.engines.hunt.landscape import Array, approximate
 from exactsearch.engines.hunt.space import Space
-from exactsearch.engines.instance import Instance
 from exactsearch.engines.task import Findings, Task
 from exactsearch.errors import Undecided
 from exactsearch.exact.real import Real

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from exactsearch.engines.circuit import Formula
+from exactsearch.engines.circuit.nodes import Formula
 from exactsearch.engines.hunt.equations import Equations
 from exactsearch.engines.hunt.landscape import Array, Landscape
 from exactsearch.engines.hunt.space import Space

@@ -12,17 +12,23 @@ from random import Random
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from exactsearch.engines.choices import Choice, assignment_count, choices, has_moving_domain, inputs_of
-from exactsearch.engines.circuit import Formula, Unsupported
-from exactsearch.engines.exact_values import Values
+from exactsearch.engines.circuit.choices import (
+    Choice,
+    assignment_count,
+    choices,
+    has_moving_domain,
+    inputs_of,
+)
+from exactsearch.engines.circuit.exact_values import Values
+from exactsearch.engines.circuit.instance import Groundwork, Instance, instantiate
+from exactsearch.engines.circuit.nodes import Formula, Unsupported
 from exactsearch.engines.hunt.chase import MAX_ROUNDS, Chase
 from exactsearch.engines.hunt.structures import StructureSearch
-from exactsearch.engines.instance import Groundwork, Instance, instantiate
 from exactsearch.engines.samples import Sampler, Style
 from exactsearch.engines.task import Findings, Task
 from exactsearch.errors import TooLarge
-from exactsearch.kernel.cases import Point
-from exactsearch.kernel.evaluator import Evaluator
+from exactsearch.kernel.evaluate.cases import Point
+from exactsearch.kernel.evaluate.evaluator import Evaluator
 
 BLIND_CANDIDATES = 12
 LARGE_SIZE, LISTED_CHOICES = 24, 5000

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from exactsearch.engines.circuit import Formula, Node, nodes_under
-from exactsearch.engines.exact_values import Values, value_at
+from exactsearch.engines.circuit.exact_values import Values, value_at
+from exactsearch.engines.circuit.instance import Block
+from exactsearch.engines.circuit.nodes import Formula, Node, nodes_under
 from exactsearch.engines.hunt.landscape import Array, Landscape
 from exactsearch.engines.hunt.space import Space
-from exactsearch.engines.instance import Block
 from exactsearch.exact import real
 from exactsearch.exact.real import Number
 

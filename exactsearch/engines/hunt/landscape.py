@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from exactsearch.engines.circuit import SIGNS, Node, nodes_under
+from exactsearch.engines.circuit.nodes import SIGNS, Node, nodes_under
 from exactsearch.errors import TooLarge
 from exactsearch.exact import real
 

@@ -10,9 +10,9 @@ from itertools import accumulate
 import numpy as np
 from numpy.random import Generator
 
-from exactsearch.engines.circuit import Node
+from exactsearch.engines.circuit.instance import Block
+from exactsearch.engines.circuit.nodes import Node
 from exactsearch.engines.hunt.landscape import Array, approximate
-from exactsearch.engines.instance import Block
 from exactsearch.exact.real import Number
 
 

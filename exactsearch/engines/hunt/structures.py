@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from exactsearch.engines.circuit import Formula, Node
+from exactsearch.engines.circuit.instance import Instance
+from exactsearch.engines.circuit.nodes import Formula, Node
 from exactsearch.engines.hunt.landscape import Array, Landscape
 from exactsearch.engines.hunt.space import Space
-from exactsearch.engines.instance import Instance
-from exactsearch.kernel.cases import Point
+from exactsearch.kernel.evaluate.cases import Point
 
 CLIMBERS = 48
 PROPOSALS = 12

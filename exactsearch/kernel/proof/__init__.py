@@ -6,10 +6,10 @@ normal form. `extended`, `needs`, `measures` and `translate` turn the notation i
 `printer` and `narration` only write things down, and no verdict depends on them.
 """
 
+from exactsearch.kernel.normalize.terms import ProofError
 from exactsearch.kernel.proof.checker import Theorem, check_proof
 from exactsearch.kernel.proof.narration import Step
 from exactsearch.kernel.proof.rules import fact_texts
-from exactsearch.kernel.proof.terms import ProofError
 
 __all__ = ["ProofError", "Step", "Theorem", "check_proof", "fact_names"]
 

@@ -8,13 +8,14 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from exactsearch.errors import InputError, NotationError, Undecided, printable
-from exactsearch.kernel.proof import rules, sets
+from exactsearch.kernel.normalize import sets
+from exactsearch.kernel.normalize.logic import compare
+from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, spend, work_limit
+from exactsearch.kernel.normalize.translate import Translator
+from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.goals import establish
-from exactsearch.kernel.proof.logic import compare
 from exactsearch.kernel.proof.narration import Step, narrate
 from exactsearch.kernel.proof.scope import Line, Scope
-from exactsearch.kernel.proof.terms import Poly, ProofError, Term, Value, spend, work_limit
-from exactsearch.kernel.proof.translate import Translator
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.lexer import is_name
 from exactsearch.notation.reader import read_claims

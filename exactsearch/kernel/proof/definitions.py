@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from exactsearch.kernel.proof import atoms, logic, sets, sums
-from exactsearch.kernel.proof.logic import TRUE, both, compare, implies, negate
-from exactsearch.kernel.proof.substitution import opened, substitute
-from exactsearch.kernel.proof.terms import ONE, ZERO, Poly, Term, poly
+from exactsearch.kernel.normalize import atoms, logic, sets, sums
+from exactsearch.kernel.normalize.logic import TRUE, both, compare, implies, negate
+from exactsearch.kernel.normalize.substitution import opened, substitute
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, poly
 
 
 def _cases(condition: Term, atom: Term, then: Poly, otherwise: Poly) -> Term:

@@ -13,7 +13,7 @@ from flint import arb
 
 from exactsearch.errors import TooLarge
 from exactsearch.exact.balls import ball_ends, ball_power, working_precision
-from exactsearch.kernel.proof.terms import Poly, Term, spend
+from exactsearch.kernel.normalize.terms import Poly, Term, spend
 
 Ball: TypeAlias = Any
 

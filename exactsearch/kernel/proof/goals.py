@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from exactsearch.kernel.proof import logic, rules, sets
+from exactsearch.kernel.normalize import logic, sets
+from exactsearch.kernel.normalize.terms import Term
+from exactsearch.kernel.normalize.translate import Translator
+from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Line, Scope
-from exactsearch.kernel.proof.terms import Term
-from exactsearch.kernel.proof.translate import Translator
 from exactsearch.notation.tree import Claim, Condition
 
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from exactsearch.errors import printable
-from exactsearch.kernel.proof import logic
+from exactsearch.kernel.normalize import logic
+from exactsearch.kernel.normalize.terms import ONE, Poly, Term, poly
 from exactsearch.kernel.proof.printer import indexed_text, relation_text, text
 from exactsearch.kernel.proof.scope import Line, support
-from exactsearch.kernel.proof.terms import ONE, Poly, Term, poly
 
 _PLAIN = ("suppose", "conflict", "exists")
 

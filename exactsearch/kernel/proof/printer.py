@@ -6,8 +6,8 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 
-from exactsearch.kernel.proof import logic, sets, signs
-from exactsearch.kernel.proof.terms import (
+from exactsearch.kernel.normalize import logic, sets, signs
+from exactsearch.kernel.normalize.terms import (
     ZERO,
     Monomial,
     Poly,

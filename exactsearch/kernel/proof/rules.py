@@ -7,12 +7,13 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from exactsearch.kernel.proof import atoms, definitions, enclosure, logic, sets, signs, sums
-from exactsearch.kernel.proof.logic import both, compare, implies, negate
+from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
+from exactsearch.kernel.normalize.logic import both, compare, implies, negate
+from exactsearch.kernel.normalize.substitution import opened, substitute
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, Value, poly
+from exactsearch.kernel.normalize.translate import Translator
+from exactsearch.kernel.proof import definitions, enclosure
 from exactsearch.kernel.proof.scope import Line, Scope
-from exactsearch.kernel.proof.substitution import opened, substitute
-from exactsearch.kernel.proof.terms import ONE, ZERO, Poly, ProofError, Term, Value, poly
-from exactsearch.kernel.proof.translate import Translator
 from exactsearch.notation.reader import read_claims
 from exactsearch.notation.tree import Claim, Condition, Given
 

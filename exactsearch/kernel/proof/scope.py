@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from exactsearch.kernel.proof import logic, sets, sums
-from exactsearch.kernel.proof.logic import FALSE, TRUE, compare, negate
-from exactsearch.kernel.proof.terms import ONE, ProofError, Term, Value, spend
+from exactsearch.kernel.normalize import logic, sets, sums
+from exactsearch.kernel.normalize.logic import FALSE, TRUE, compare, negate
+from exactsearch.kernel.normalize.terms import ONE, ProofError, Term, Value, spend
 
 _serial = itertools.count()
 

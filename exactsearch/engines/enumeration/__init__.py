@@ -1,0 +1,1 @@
+"""Exhaustive enumeration, in arrays of integers and bits."""

@@ -1,0 +1,1 @@
+"""Settles a circuit for all values: by identities, by the entropy method or by Z3."""

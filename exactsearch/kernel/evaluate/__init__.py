@@ -1,0 +1,1 @@
+"""The plain evaluator: the meaning of the notation at one point."""

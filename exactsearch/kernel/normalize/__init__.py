@@ -1,0 +1,1 @@
+"""Terms in normal form, and the translation of the notation into them."""

@@ -1,0 +1,67 @@
+"""The conditions that reading an expression gathers, each under the guards that lead to it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from exactsearch.kernel.normalize import atoms, logic, sets
+from exactsearch.kernel.normalize.extended import extended, total
+from exactsearch.kernel.normalize.logic import FALSE, TRUE, both, implies, negate
+from exactsearch.kernel.normalize.sets import Piece
+from exactsearch.kernel.normalize.terms import Poly, Term, Value
+
+
+class Need(NamedTuple):
+    formula: Term
+    purpose: str
+
+
+class Reader:
+    """With `defined`, the expressions are known to have values, so only the kernel's own needs are kept."""
+
+    def __init__(self, defined: bool = False) -> None:
+        self.needs: list[Need] = []
+        self._defined = defined
+
+    def take_needs(self) -> list[Need]:
+        found, self.needs = self.needs, []
+        return list({need.formula: need for need in found}.values())
+
+    def _need(self, purpose: str, condition: Callable[[], Term]) -> None:
+        if not self._defined:
+            self.needs += [Need(part, purpose) for part in logic.members("and", condition())]
+
+    def _finite(self, x: Value) -> Poly:
+        number = extended(x)
+        if number.infinite is not FALSE:
+            self.needs.append(Need(negate(number.infinite), "a number is finite"))
+        return number.finite
+
+    @contextmanager
+    def _provided(self, guard: Term, variables: Sequence[Term] = ()) -> Iterator[None]:
+        """What is read meanwhile is evaluated for all values of the variables that meet the guard."""
+        outer, self.needs = self.needs, []
+        yield
+        inner = (Need(logic.every(variables, implies(guard, f)), why) for f, why in self.take_needs())
+        self.needs = outer + [need for need in inner if need.formula is not TRUE]
+
+    def _numbers(self, entries: Sequence[Piece]) -> list[Piece]:
+        found = []
+        for piece in entries:
+            with self._provided(piece.guard, piece.variables):
+                found.append(piece._replace(element=self._finite(piece.element)))
+        return found
+
+    def _fold_sum(self, entries: Sequence[Piece]) -> Value:
+        result = total(entries)
+        self._need("inf - inf does not occur", lambda: negate(both(result.above, result.below)))
+        return result.value
+
+    def _apply_index(self, vector: Value, position: Value) -> Any:
+        where = sets.indices(vector)
+        self._need("an index is in range", lambda: sets.contains(where, position))
+        return sets.entry(
+            vector, atoms.floor(sets.number(position)) if where.type.member.kind == "int" else position
+        )

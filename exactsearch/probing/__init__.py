@@ -1,0 +1,1 @@
+"""Where a claim fails, and what it needs: variations on it, each put to verification."""

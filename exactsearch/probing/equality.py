@@ -1,0 +1,198 @@
+"""Whether the inequalities of a true claim can be strict, and where they are equalities."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, combinations, islice, product
+from random import Random
+from typing import Any
+
+from exactsearch.engines.circuit.choices import choices
+from exactsearch.engines.circuit.nodes import Unsupported
+from exactsearch.errors import NotationError, Undecided, Undefined
+from exactsearch.kernel.evaluate.cases import Point, judge, points
+from exactsearch.kernel.evaluate.evaluator import Evaluator
+from exactsearch.kernel.evaluate.witness import read_point
+from exactsearch.notation.elaborate import parse_expression
+from exactsearch.notation.tree import INT, REAL, Claim, Given, set_of
+from exactsearch.probing.assumptions import MAJOR, MINOR, status_at
+from exactsearch.probing.budget import Budget
+from exactsearch.probing.fit import Fit, integer_atoms, points_where, simplest
+from exactsearch.probing.map import Mapper
+from exactsearch.probing.repair import Fitter
+from exactsearch.probing.result import Inequality
+from exactsearch.probing.variations import Draft, Weak, weak_inequalities
+from exactsearch.verification import workers
+from exactsearch.verification.result import POSITIVE
+from exactsearch.verification.scope import Ladder, Options
+from exactsearch.verification.units import claim_in
+
+_LEVELS, _GRIDS, _LISTED, _JUDGED = 6, (1, 2, 3, 4, 6), 300, 10
+_ROUNDS = 4
+
+
+def _landmarks(claim: Claim) -> Iterator[str]:
+    """Conditions on the givens that are not integers, of the kinds that mark the extreme cases of a bound."""
+    dists = [given.name for given in claim.givens if given.kind == "dist"]
+    sets = [given.name for given in claim.givens if given.type == set_of(INT)]
+    integers = [given.name for given in claim.givens if given.type == INT]
+    for given in claim.givens:
+        x = given.name
+        ends = [str(end.value) for end in given.args[-2:] if end.op == "const" and abs(end.value) != math.inf]
+        if given.kind == "reals":
+            yield from (f"{x} == {value}" for value in dict.fromkeys([*ends, "0", "1", "1/2", "-1"]))
+            yield from (f"{x} {relation} {value}" for relation in ("<=", ">=") for value in (0, 1))
+        elif given.kind == "dist":
+            yield from (f"{x} == uniform({_points_of(given)})", f"max({x}) == 1", f"min({x}) == 0")
+            yield f"all({x}_i == 0 or {x}_i == max({x}) for {x}_i in {x})"
+        elif given.kind == "vectors":
+            yield f"max({x}) == min({x})"
+            yield f"all({' or '.join(f'{x}_i == {end}' for end in ends or ['0'])} for {x}_i in {x})"
+        elif given.kind == "dists":
+            yield f"all({x}_i == {x}[0] for {x}_i in {x})"
+    for t in sets:
+        yield from (f"len({t}) == {size}" for size in ("0", "1", *integers))
+    for dist, t in product(dists, sets):
+        yield from (f"{dist}({t}) == 0", f"{dist}({t}) == 1", f"bias({dist}, {t}) == 0")
+        for block in (t, f"range(len({dist})) - {t}"):
+            i = f"{t}_i"
+            yield f"all({dist}[{i}] * len({block}) == {dist}({block}) for {i} in {block})"
+            yield f"count({dist}[{i}] > 0 for {i} in {block}) <= 1"
+    for a, b in combinations(claim.givens, 2):
+        if a.type == b.type != INT:
+            yield f"{a.name} == {b.name}"
+        if a.type == b.type == REAL:
+            yield from (f"{a.name} <= {b.name}", f"{a.name} >= {b.name}", f"{a.name}*{b.name} >= 0")
+        if a.type == b.type == set_of(INT):
+            yield from (f"{a.name} <= {b.name}", f"{b.name} <= {a.name}")
+            yield from (f"{dist}({a.name} & {b.name}) == 0" for dist in dists)
+
+
+def _points_of(given: Given) -> str:
+    return given.text.partition("(")[2].rpartition(")")[0]
+
+
+def _sample(claim: Claim, options: Options, deadline: float) -> Iterator[Point]:
+    """Seeded picks from a few grids, at each of the first choices of the finite givens."""
+    ladder, random = Ladder(claim, options, within=False), Random(0)
+    has_reals = any(given.is_real for given in claim.givens)
+    for level in filter(ladder.has, range(_LEVELS if has_reals else 3 * _LEVELS)):
+        region = ladder.region(level)
+        for choice in islice(choices(claim, region, deadline), 60):
+            # The grid of a size has the uniform distribution on it.
+            sizes = [x for x in choice.point.values() if isinstance(x, int) and 4 < x < 8]
+            for grid in dict.fromkeys([*_GRIDS, *sizes]) if has_reals else (1,):
+                listed = list(islice(points(claim, region.ranges, grid, deadline, choice.point), _LISTED))
+                yield from random.sample(listed, min(len(listed), _JUDGED * (4 if level < 3 else 1)))
+
+
+def describe_equality(text: str, options: Options, known: Sequence[Any], seconds: float) -> str | None:
+    """In a worker: a condition that fits where a claim holds, at some `known` points and at sampled ones."""
+    claim, started = claim_in(text), time.monotonic()
+    types = {given.name: given.type for given in claim.givens}
+    tests = {}
+    for landmark in _landmarks(claim):
+        try:
+            tests[landmark] = parse_expression(landmark, types)
+        except NotationError:  # the claim uses a name of its own in it
+            continue
+    seen: list[Point] = []
+    equal: list[bool] = []
+    truths: dict[str, list[bool]] = {landmark: [] for landmark in tests}
+    try:
+        for point in chain(
+            (read_point(claim, p) for p in known), _sample(claim, options, started + seconds / 2)
+        ):
+            if time.monotonic() > started + seconds / 2:
+                break
+            if (found := judge(claim, point, started + seconds)).status not in ("holds", "refuted"):
+                continue
+            evaluate = Evaluator(found.point)
+            for landmark, test in list(tests.items()):
+                try:
+                    truths[landmark].append(evaluate(test))
+                except Undefined:
+                    del tests[landmark]
+            seen.append(found.point)
+            equal.append(found.status == "holds")
+    except (Undecided, Unsupported):
+        pass
+    if all(equal):
+        return "True" if equal else None
+    true, everywhere = points_where(equal), (1 << len(equal)) - 1
+    atoms = [Fit(3 + len(x) / 20, x, points_where(truths[x]) & everywhere) for x in tests]
+    atoms += integer_atoms(
+        {name: [p[name] for p in seen] for name, type in types.items() if type == INT}, started + seconds
+    )
+    fit = simplest(atoms, true, everywhere ^ true, started + seconds) if true else None
+    return fit.text if fit else None
+
+
+def _with_description(draft: Draft, equality: str, finding: Inequality, budget: Budget) -> Inequality:
+    """Each counterexample to a description becomes a point that the next one has to fit."""
+    known = [finding.result.witness]
+    for _ in range(_ROUNDS):
+        budget.warm_up()
+        seconds = min(budget.left / 2, MINOR * budget.options.timeout)
+        try:
+            arguments = draft.text(draft.showing(equality)), budget.options, known, seconds
+            condition = workers.call(describe_equality, *arguments, seconds=seconds) if seconds > 0 else None
+        except workers.WorkerLost:
+            break
+        if condition is None:
+            break
+        exactly = equality if condition == "True" else f"({equality}) if ({condition}) else not ({equality})"
+        result = budget.verify(draft.text({**draft.at_all_sizes(), **draft.showing(exactly)}), MAJOR)
+        if result.verdict in POSITIVE:
+            return replace(finding, equal_when=condition, equal_result=result)
+        if result.witness is None:
+            break
+        known.append(result.witness)
+    return finding
+
+
+def _with_attainment(finding: Inequality, budget: Budget) -> Inequality:
+    """The strict form fails at just the integers where the bound is attained."""
+    strict = finding.result.claim
+    if strict is None or not any(given.type == INT for given in strict.givens):
+        return finding
+    mapper = Mapper(strict, budget.portion(min(1, MAJOR * budget.options.timeout / max(budget.left, 1e-3))))
+    fitter = Fitter(mapper, failures=True)
+    fitter.start()
+    fitter.learn(finding.result)
+    found = fitter.hypothesis()
+    if (
+        found is None
+        or found.condition == "False"
+        or found.doubtful
+        or not (found.tested or mapper.is_complete)
+    ):
+        return finding
+    scope = mapper.scope([*found.fitted, *found.tested])
+    return replace(finding, attained_when=found.condition, attained_scope=scope)
+
+
+def inequalities(draft: Draft, budget: Budget) -> list[Inequality]:
+    weak: list[Weak] = [x for _, body in draft.each("show") for x in weak_inequalities(body)]
+    found = []
+    for number, x in enumerate(weak):
+        budget.report(f"show {x.strict}")
+        text = draft.text({**draft.at_all_sizes(), **draft.showing(x.line)})
+        result = budget.portion(min(1, 1.5 / (len(weak) - number))).verify(text, MAJOR)
+        finding = Inequality(x.text, x.strict, "strict" if result.verdict in POSITIVE else "unknown", result)
+        # The claim as written holds at the witness, so there the two sides are equal.
+        if result.verdict == "refuted" and status_at(draft.claim, result) == "holds":
+            finding = replace(finding, status="attained")
+        found.append(finding)
+    attained = [i for i, finding in enumerate(found) if finding.status == "attained"]
+    for number, i in enumerate(attained):
+        budget.report(f"equality in {weak[i].text}")
+        mine = budget.portion(1 / (len(attained) - number))
+        if (equality := weak[i].equality) is not None and draft.claim.givens:
+            found[i] = _with_description(draft, equality, found[i], mine.portion(0.7))
+        if found[i].equal_when is None:
+            found[i] = _with_attainment(found[i], mine)
+    return found

@@ -1,0 +1,65 @@
+"""The search for proofs at all sizes. It works from a claim's structure, and the kernel checks its work."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from exactsearch.kernel.normalize.terms import work_limit
+from exactsearch.kernel.proof import ProofError, check_proof
+from exactsearch.kernel.proof.goals import establish
+from exactsearch.kernel.proof.rules import fact, fact_texts
+from exactsearch.kernel.proof.scope import Scope
+from exactsearch.notation.tree import Claim
+
+__all__ = ["find_proof"]
+
+MAX_WORK = 20_000_000
+
+
+def find_proof(
+    claim: Claim, earlier: Mapping[str, tuple[Claim, Any]], seconds: float
+) -> dict[str, Any] | None:
+    """A proof that the kernel accepts, as JSON data, or None.
+
+    `earlier` holds claims with their proofs. Those that the claim's hints name and the proof uses are
+    embedded.
+    """
+    from exactsearch.prover.search import OutOfTime
+
+    try:
+        with work_limit(MAX_WORK):
+            proof = _search(claim, earlier, seconds)
+        check_proof(claim, proof)
+    except (ProofError, OutOfTime):
+        return None
+    return proof
+
+
+def _search(claim: Claim, earlier: Mapping[str, tuple[Claim, Any]], seconds: float) -> dict[str, Any]:
+    from exactsearch.prover.search import Search
+    from exactsearch.prover.writing import steps
+
+    hints = [
+        (earlier[name][0], "lemma") if name in earlier else (fact(name), "fact")
+        for name in claim.hints
+        if name in earlier or name in fact_texts()
+    ]
+    search, goals = Search(claim, hints, seconds), []
+
+    def refute(scope: Scope) -> None:
+        if not search.reach(scope) or scope.contradiction is None:
+            raise ProofError("no proof was found")
+        goals.append(steps(scope.contradiction, scope.start))
+
+    establish(claim, refute)
+    used = _lemmas([step for goal in goals for step in goal])
+    lemmas = [
+        {"claim": lemma.text, "proof": proof} for lemma, proof in earlier.values() if lemma.name in used
+    ]
+    return {"lemmas": lemmas, "goals": goals}
+
+
+def _lemmas(steps: list[dict[str, Any]]) -> set[str]:
+    named = {step["name"] for step in steps if step["rule"] == "lemma"}
+    return named.union(*(_lemmas(step.get("steps", [])) for step in steps))

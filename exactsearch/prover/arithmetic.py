@@ -1,0 +1,265 @@
+"""From formulas that Z3 finds contradictory to steps that the kernel accepts.
+
+Disjunctions are split into cases. Comparisons are combined by linear programming, and where that fails, an
+atom that occurs linearly is eliminated as by Fourier and Motzkin, after splitting on its coefficients' signs.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+from exactsearch.kernel.normalize import logic, signs
+from exactsearch.kernel.normalize.logic import FALSE, TRUE, compare, negate
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, make, poly
+from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.rules import Product
+from exactsearch.kernel.proof.scope import Scope
+from exactsearch.prover import oracle
+from exactsearch.prover.products import Programme, factors
+
+Tactic = Callable[[Scope], bool]
+COMBINABLE = (">=", ">", "==")
+
+
+def have(scope: Scope, goal: Term, refute: Tactic) -> bool:
+    """Prove a goal by contradiction, and add it to the scope."""
+    if goal is TRUE or goal in scope.known or scope.contradiction:
+        return True
+    inner = rules.suppose(scope, goal)
+    if not (inner.contradiction or refute(inner)):
+        return False
+    scope.add(inner.conclude(goal, "have"))
+    return True
+
+
+def split(scope: Scope, case: Term, refute: Callable[[Scope, list[Term]], bool]) -> bool:
+    """Refute the scope with the case true and then false. `refute` is told what each adds."""
+    before = len(scope.known)
+
+    def branch(inner: Scope) -> bool:
+        return bool(inner.contradiction) or refute(inner, list(inner.known)[before:])
+
+    return have(scope, negate(case), branch) and branch(scope)
+
+
+def open_cases(scope: Scope, formula: Term) -> list[Term]:
+    """The cases of a disjunction or of `!=` that are still possible; none if one is known."""
+    if formula.op == "!=":
+        formula = logic.either(compare(formula.args[0], ">"), compare(-formula.args[0], ">"))
+    cases = logic.members("or", formula)
+    if any(all(part in scope.known for part in logic.members("and", case)) for case in cases):
+        return []
+    return [case for case in cases if scope.against(case) is None]
+
+
+class Arithmetic:
+    def __init__(self, tick: Callable[[], None]) -> None:
+        self.tick = tick
+
+    def settle(self, scope: Scope, formulas: Sequence[Term], roundings: int = 0) -> bool:
+        """Reach a contradiction from these formulas, which the scope knows or which are evident."""
+        self.tick()
+        if scope.contradiction:
+            return True
+        active = [f for formula in formulas for f in _resolved(scope, formula)]
+        advice = oracle.ask(active + oracle.evident_bounds(active), model=roundings > 0)
+        if advice.consistent:
+            if not advice.fractional:
+                return False
+            atom, value = advice.fractional[0]
+            below = compare(math.floor(value) - poly(atom), ">=")
+            return split(scope, below, lambda inner, new: self.settle(inner, active + new, roundings - 1))
+        core = active + oracle.evident_bounds(active) if advice.core is None else advice.core
+        literals = [f for f in core if f.op in COMBINABLE]
+        clauses = [f for f in core if f.op in ("or", "!=")]
+        if self._by_programme(scope, literals, 0):
+            return True
+        if advice.core is not None and len(core) > 2:
+            core = oracle.smallest(core)
+            literals, clauses = [f for f in literals if f in core], [f for f in clauses if f in core]
+        if not clauses:
+            return self.algebra(scope, literals, 0)
+        case = min((open_cases(scope, f) for f in clauses), key=len)[0]
+        return split(scope, case, lambda inner, new: self.settle(inner, core + new, roundings))
+
+    def _by_programme(self, scope: Scope, literals: Sequence[Term], *efforts: int) -> bool:
+        programme = Programme(literals)
+        for effort in efforts:
+            self.tick()
+            if effort:
+                programme.widen(effort)
+            if (products := programme.solve()) is not None:
+                scope.add(rules.combine(scope, _without_slack(scope, products)))
+                return scope.contradiction is not None
+        return False
+
+    def algebra(self, scope: Scope, literals: Sequence[Term], depth: int) -> bool:
+        """Reach a contradiction from comparisons alone."""
+        if scope.contradiction:
+            return True
+        literals = _with_equations(scope, literals)
+        if depth > 24 or self._by_programme(scope, literals, 1):
+            return depth <= 24
+        if len(literals) <= 6 and self._by_programme(scope, literals, 1, 2):
+            return True
+        choice = _easiest_atom(literals)
+        if choice is not None and self._eliminate(scope, literals, *choice, depth):
+            return True
+        if self._by_programme(scope, literals, 1, 2, 3):
+            return True
+        for factor in (f for x in literals for f in _odd_factors(x.args[0])):
+            if not _sign(scope, factor) and compare(factor, "==") not in scope.known:
+                return self._on_sign(scope, literals, factor, depth)
+        return False
+
+    def _again(self, scope: Scope, literals: Sequence[Term], depth: int, keep: Sequence[Term] = ()) -> bool:
+        if scope.contradiction:
+            return True
+        literals = [x for x in dict.fromkeys(literals) if x.op in COMBINABLE]
+        advice = oracle.ask(literals)
+        if advice.consistent:
+            return False
+        core = literals if advice.core is None else oracle.smallest(advice.core)
+        return self.algebra(scope, list(dict.fromkeys([*core, *keep])), depth + 1)
+
+    def _on_sign(self, scope: Scope, literals: Sequence[Term], p: Poly, depth: int) -> bool:
+        """Go on in each of the cases p > 0, p < 0 and p == 0 that the literals in p's atoms allow."""
+        nearby = [x for x in literals if set(x.args[0].atoms) <= set(p.atoms)]
+
+        def case(inner: Scope, new: list[Term]) -> bool:
+            if _sign(inner, p):
+                return self._again(inner, [*literals, *new], depth, new[:1])
+            if (core := oracle.ask([*nearby, *new]).core) is not None:
+                return self.algebra(inner, [x for x in core if x.op in COMBINABLE], depth + 1)
+            if inner.against(compare(-p, ">")) is None and compare(-p, ">") is not FALSE:
+                return split(inner, compare(-p, ">"), case)
+            zero = compare(p, "==")
+            return have(inner, zero, lambda _: False) and self._again(inner, [*literals, zero], depth, [zero])
+
+        return split(scope, compare(p, ">"), case)
+
+    def _eliminate(
+        self, scope: Scope, literals: Sequence[Term], atom: Term, involved: list[Term], depth: int
+    ) -> bool:
+        rest = [x for x in literals if atom not in x.args[0].atoms]
+        own = [make(">" if signs.is_positive(atom) else ">=", poly(atom), type=TRUE.type)] * bool(
+            signs.atom_sign(atom)
+        )
+        sides: dict[Term, int] = {}
+        for x in involved:
+            slope = x.args[0].by_power(atom)[1]
+            if compare(slope, "==") in scope.known:
+                flat = _derive(scope, [_once(x), Product(-poly(atom), [(slope, "==")])])
+                return self._again(scope, [flat, *(y for y in literals if y is not x)], depth)
+            sides[x] = _sign(scope, slope)
+            if not sides[x]:
+                return self._on_sign(scope, literals, slope, depth)
+        if involved[0].op == "==":
+            others = [x for x in literals if x is not involved[0] and x not in rest] + own
+            new = [_substituted(scope, x, involved[0], atom, sides[involved[0]]) for x in others]
+        else:
+            sides |= dict.fromkeys(own, 1)
+            pairs = [(x, y) for x in sides for y in sides if sides[x] > 0 > sides[y]]
+            new = [
+                _derive(scope, [_times(x, -_slope(y, atom)), _times(y, _slope(x, atom))]) for x, y in pairs
+            ]
+        slopes = [compare(_slope(x, atom) * side, ">") for x, side in sides.items()]
+        return self._again(scope, rest + new + slopes, depth)
+
+
+def _resolved(scope: Scope, formula: Term) -> list[Term]:
+    """What stands for a formula once the scope has decided some of its cases."""
+    if formula.op == "and":
+        return [f for part in formula.args for f in _resolved(scope, part)]
+    if formula.op not in ("or", "!=") or open_cases(scope, formula):
+        return [formula]
+    cases = (
+        formula.args
+        if formula.op == "or"
+        else (compare(formula.args[0], ">"), compare(-formula.args[0], ">"))
+    )
+    held = next(
+        (c for c in cases if c is not TRUE and all(x in scope.known for x in logic.members("and", c))), TRUE
+    )
+    return _resolved(scope, held)
+
+
+def _without_slack(scope: Scope, products: list[Product]) -> list[Product]:
+    """Leave out the evident terms, if the kernel sees the contradiction without them."""
+    short = [p for p in products if p.factors or p.square != ONE]
+    return short if rules.combine(scope, short).formula is FALSE else products
+
+
+def _with_equations(scope: Scope, literals: Sequence[Term]) -> list[Term]:
+    """Join p >= 0 and -p >= 0 into an equation, which any term may multiply."""
+    found = []
+    weak = {x.args[0] for x in literals if x.op == ">="}
+    for x in literals:
+        p = x.args[0]
+        equation = compare(p, "==")
+        pinched = x.op == ">=" and equation.op == "==" and (-p in weak or signs.sign(-p))
+        found.append(equation if pinched and have(scope, equation, lambda _: False) else x)
+    return list(dict.fromkeys(found))
+
+
+def _slope(literal: Term, atom: Term) -> Poly:
+    slope: Poly = literal.args[0].by_power(atom)[1]
+    return slope
+
+
+def _sign(scope: Scope, p: Poly) -> int:
+    return next((side for side in (1, -1) if (f := compare(p * side, ">")) is TRUE or f in scope.known), 0)
+
+
+def _odd_factors(p: Poly) -> list[Poly]:
+    found = factors(p)
+    return [f for f, e in found if e % 2] if len(found) > 1 else []
+
+
+def _easiest_atom(literals: Sequence[Term]) -> tuple[Term, list[Term]] | None:
+    """An atom to eliminate, with one equation that is linear in it, or else all the literals that have it."""
+    options = []
+    for atom in oracle.unknowns(literals):
+        rows = {x: x.args[0].by_power(atom) for x in literals if atom in x.args[0].atoms}
+        linear = [x for x in rows if max(rows[x]) == 1]
+        for involved in [[x] for x in linear if x.op == "=="] or [linear] * (len(linear) == len(rows)):
+            slopes = [rows[x][1] for x in involved]
+            unsigned = sum(signs.POSITIVE not in (signs.sign(s), signs.sign(-s)) for s in slopes)
+            solvable = involved[0].op == "==" and (atom.op == "inverse" or not unsigned)
+            cost = (
+                not solvable,
+                unsigned,
+                not atom.free,
+                -atom.depth,
+                sum(len(s.terms) for s in slopes),
+                atom.key,
+            )
+            options.append((cost, atom, involved))
+    return min(options, key=lambda option: option[0])[1:] if options else None
+
+
+def _once(literal: Term) -> Product:
+    return Product(ONE, [(literal.args[0], literal.op)])
+
+
+def _times(literal: Term, positive: Poly, power: int = 1) -> Product:
+    """A literal times a power of a polynomial that is known to be positive."""
+    if signs.sign(positive) == signs.POSITIVE:
+        return _once(literal)._replace(multiplier=positive**power)
+    return Product(ONE, [(literal.args[0], literal.op), *[(positive, ">")] * power])
+
+
+def _derive(scope: Scope, products: list[Product]) -> Term:
+    line = scope.add(rules.combine(scope, products))
+    return oracle.raw(*line.details["result"]) if line.formula is TRUE else line.formula
+
+
+def _substituted(scope: Scope, literal: Term, equation: Term, atom: Term, side: int) -> Term:
+    """Pseudo-division: a power of the equation's slope times the literal, less a multiple of the equation."""
+    divisor, slope = equation.args[0] * side, _slope(equation, atom) * side
+    remainder, multiple, power = literal.args[0], ZERO, 0
+    while (degree := max(rows := remainder.by_power(atom), default=0)) > 0:
+        step = rows[degree] * poly(atom) ** (degree - 1)
+        remainder, multiple, power = remainder * slope - step * divisor, multiple * slope + step, power + 1
+    return _derive(scope, [_times(literal, slope, power), Product(-multiple, [(divisor, "==")])])

@@ -1,0 +1,147 @@
+"""Lemmas from logic alone: definitions, witnesses, instances, and equals for equals."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from fractions import Fraction
+
+from exactsearch.kernel.normalize import logic, sets, signs
+from exactsearch.kernel.normalize.atoms import inverse
+from exactsearch.kernel.normalize.terms import Poly, Term, Value, poly
+from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.enclosure import constant_ends
+from exactsearch.kernel.proof.printer import new_names
+from exactsearch.prover import oracle
+from exactsearch.prover.pool import Pool, atoms_within, parts, replace
+
+LIMIT = Fraction(10) ** 300
+DEFINED = ("indicator", "abs", "inverse", "sqrt", "floor", "binomial", "entry", "ln", "exp")
+
+
+def _enclose(pool: Pool, p: Poly, digits: int) -> None:
+    """Bound a constant by rationals with this many significant digits."""
+    ends = constant_ends(p)
+    if ends is not None and 1 / LIMIT < (size := max(map(abs, ends))) < LIMIT:
+        order = len(str(math.floor(size))) if size >= 1 else 1 - len(str(math.floor(1 / size)))
+        unit = Fraction(10) ** (order - digits)
+        low, high = (math.ceil(ends[0] / unit) - 1) * unit, (math.floor(ends[1] / unit) + 1) * unit
+        pool.add(rules.enclose(p, poly(low), poly(high)))
+
+
+def _witnesses(pool: Pool) -> None:
+    scope = pool.scope
+    while waiting := [f for f in pool.leaves("any") if f in scope.known and pool.first_time("obtain", f)]:
+        for formula in waiting:
+            line = rules.obtain(scope, formula, next(new_names(formula.bound[0].type.kind, scope.names)))
+            pool.add(line)
+            pool.witnesses.append(line)
+            pool.hypotheses += logic.members("and", line.formula)
+            if formula in pool.goal:
+                pool.goal += logic.members("and", line.formula)
+            pool.original.update(atoms_within([line.formula]))
+
+
+def define(pool: Pool) -> None:
+    """Name the witnesses that exist, and say what each atom means."""
+    _witnesses(pool)
+    for p in (x.args[0] for f in pool.goal for x in oracle.leaves(f) if x.op in logic.RELATIONS):
+        if not p.free and pool.first_time("constant", p):
+            _enclose(pool, p, 2)
+    while waiting := pool.fresh("define", *DEFINED):
+        for atom in waiting:
+            pool.add(rules.define(atom))
+            if atom.op in ("ln", "exp", "sqrt"):
+                _enclose(pool, poly(atom), 3)
+
+
+def unfold(pool: Pool) -> None:
+    """Unfold the recursive definitions, by one level each time."""
+    for atom in pool.fresh("unfold", "power", "factorial", "prod"):
+        line = rules.define(atom)
+        pool.add(line)
+        pool.original.update(a for a in atoms_within([line.formula]) if a.op == "ln")
+        _enclose(pool, poly(atom), 3)
+
+
+def sharpen(pool: Pool) -> None:
+    for atom in pool.fresh("sharpen", "ln", "exp", "sqrt", "power"):
+        _enclose(pool, poly(atom), 9)
+
+
+def extremes(pool: Pool) -> None:
+    """A maximum is attained, and bounds each member in view."""
+    for atom in pool.atoms("max", "min"):
+        members = any(v.args[0] is atom.bound[0].args[0] for formula in pool.goal for v in formula.free)
+        if (atom in pool.original or members) and pool.first_time("extreme", atom):
+            pool.add(rules.define(atom))
+
+
+def points(pool: Pool, where: Term) -> list[Value]:
+    """Terms that may be members of a domain: the variables and indices that the formulas mention."""
+    found: list[Value] = [sets.value_of(v) for v in pool.variables() if v.data[1] or v.args[0] is where]
+    for atom in pool.atoms("entry"):
+        while atom.op == "entry":
+            found.append(atom.args[1])
+            atom = atom.args[0]
+    memberships = [*pool.leaves("in"), *(x.args[0] for x in pool.leaves("not"))]
+    found += [x.args[0] for x in memberships if x.op == "in"]
+    if where.op in ("subsets", "choose"):
+        found += [v for v in pool.variables() if v.type == where.type.member]
+    fitting = [x for x in dict.fromkeys(found) if sets.type_of(x) == where.type.member]
+    exact = [x for x in fitting if sets.contains(where, x) is logic.TRUE]
+    foreign = [
+        x
+        for x in fitting
+        if x not in exact
+        and (own := sets.domain_of(x))
+        and own.op == "range"
+        and own.free.isdisjoint(where.free)
+        and where.free
+    ]
+    return [x for x in fitting if x not in foreign][:6]
+
+
+def instances(pool: Pool) -> None:
+    for _ in range(2):
+        for formula in pool.leaves("all"):
+            where = formula.bound[0].args[0]
+            listed = sets.size(where).constant if where.op == "range" else None
+            every = [where.args[0] + i for i in range(int(listed))] if listed and listed <= 6 else []
+            for x in [*points(pool, where), *every]:
+                if pool.first_time("instance", formula, x):
+                    pool.add(rules.instance(formula, x))
+
+
+def equals_for_equals(pool: Pool, target: Term, atom: Term, value: Poly) -> None:
+    if target is not atom and pool.first_time("congruence", target, atom, value):
+        v = rules.placeholder(poly(atom), value)
+        term = replace(poly(target), atom, poly(v))
+        if v in term.free and not any(a.op == "floor" and a.args[0] == poly(v) for a in term.atoms):
+            pool.add(rules.congruence(v, term, poly(atom), value))
+
+
+def congruences(pool: Pool) -> None:
+    """Carry the equations among the hypotheses into the functions, and equal indices into the vectors."""
+    equations = [x.args[0] for f in pool.hypotheses for x in oracle.leaves(f) if x.op == "=="]
+    equations += [x.args[0] for x in pool.hypotheses if x.op == ">=" and signs.sign(-x.args[0])]
+    for p in dict.fromkeys(equations):
+        for atom in p.atoms:
+            rows = p.by_power(atom)
+            if max(rows) == 1 and signs.POSITIVE in (signs.sign(rows[1]), signs.sign(-rows[1])):
+                value = (poly(atom) * rows[1] - p) * inverse(rows[1])
+                for target in pool.atoms():
+                    inside = atom in parts(target) or (
+                        target.bound and atom in target.free and target in pool.original
+                    )
+                    if inside and target.op not in ("inverse", "abs", "indicator") and atom not in value.free:
+                        equals_for_equals(pool, target, atom, value)
+    entries = [a for a in pool.atoms("entry") if isinstance(a.args[1], Poly)]
+    for a, b in itertools.combinations(entries[:10], 2):
+        if (
+            a.args[0] is b.args[0]
+            and logic.compare(a.args[1] - b.args[1], "==") is not logic.FALSE
+            and pool.first_time("entries", a, b)
+        ):
+            v = rules.placeholder(a.args[1], b.args[1])
+            pool.add(rules.congruence(v, sets.entry(a.args[0], poly(v)), a.args[1], b.args[1]))

@@ -1,0 +1,221 @@
+"""The formulas that one search for a contradiction has gathered, and the ways to add to them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from exactsearch.kernel.normalize import logic, sets, sums
+from exactsearch.kernel.normalize.logic import TRUE, both, compare
+from exactsearch.kernel.normalize.substitution import opened, rewrite, substitute
+from exactsearch.kernel.normalize.terms import ZERO, Poly, ProofError, Term, Value, poly
+from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.scope import Line, Scope
+from exactsearch.notation.tree import Claim
+from exactsearch.prover import oracle
+
+MAX_FORMULAS = 400
+
+
+@dataclass(eq=False)
+class Guess:
+    """Formulas that may follow. They are proved only if they turn out to be needed.
+
+    Either `term relation 0` holds for all values of the variables, or the `line` has provable `premises`.
+    """
+
+    formulas: list[Term]
+    variables: tuple[Term, ...] = ()
+    term: Poly = ZERO
+    relation: str = ">="
+    premises: tuple[Term, ...] = ()
+    line: Line | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    """A sum as one over a single variable, whose term may be a sum in turn."""
+
+    atom: Term
+    variable: Term
+    body: Poly
+
+    @property
+    def domain(self) -> Term:
+        where: Term = self.variable.args[0]
+        return where
+
+    def at(self, x: Value) -> Poly:
+        value: Poly = substitute(self.body, {self.variable: x})
+        return value
+
+
+def views(atom: Term) -> list[View]:
+    if "views" not in atom.memo:
+        variables, (body,) = opened(atom)
+        outer = [v for v in variables if v.args[0].free.isdisjoint(variables)]
+        found = (View(atom, v, sums.summation([w for w in variables if w is not v], body)) for v in outer)
+        atom.memo["views"] = list(found)
+    result: list[View] = atom.memo["views"]
+    return result
+
+
+def function(body: Value, *variables: Term) -> rules.Argument:
+    return lambda *values: substitute(body, dict(zip(variables, values, strict=True)))
+
+
+def replace(x: Value, atom: Term, value: Value) -> Any:
+    """x with another value wherever this atom stands."""
+    return rewrite(x, {v: sets.value_of(v) for v in x.free} | {atom: value}, atom.free)
+
+
+def parts(x: Term) -> Iterator[Term]:
+    """The atoms directly inside an atom that binds nothing."""
+    for argument in () if x.bound or x.op == "var" else x.args:
+        if isinstance(argument, Poly):
+            yield from argument.atoms
+        elif argument.type.kind == "bool":
+            yield from oracle.unknowns([argument])
+
+
+def atoms_within(formulas: Iterable[Term]) -> list[Term]:
+    found = oracle.unknowns(formulas)
+    for atom in found:
+        found += [part for part in dict.fromkeys(parts(atom)) if part not in found]
+    return found
+
+
+def is_quantified(formula: Term) -> bool:
+    return any(x.op in ("all", "any") for x in oracle.leaves(formula))
+
+
+class Pool:
+    def __init__(
+        self,
+        scope: Scope,
+        goal: Sequence[Term],
+        hypotheses: Sequence[Term],
+        depth: int,
+        tick: Callable[[], None],
+    ) -> None:
+        self._tick = tick
+        self.scope, self.goal, self.depth = scope, list(goal), depth
+        self.hypotheses = list(dict.fromkeys([*goal, *hypotheses]))
+        self.formulas: dict[Term, Guess | None] = {}
+        self._atoms: dict[Term, None] = {}
+        self._spares: dict[Term, list[Guess]] = {}  # other ways to prove the same formula
+        self._offer(self.hypotheses, None)
+        self.sources: dict[Term, tuple[Term, ...]] = {}  # how the scope knows a guess that was confirmed
+        self.witnesses: list[Line] = []
+        self._seen: set[Any] = set()
+        self.original = set(self.atoms())
+
+    def first_time(self, *what: Any) -> bool:
+        if what in self._seen:
+            return False
+        self._seen.add(what)
+        return True
+
+    def atoms(self, *ops: str) -> list[Term]:
+        """The atoms of the formulas, and those inside them that no sum binds."""
+        return [atom for atom in self._atoms if not ops or atom.op in ops]
+
+    def fresh(self, tag: str, *ops: str) -> list[Term]:
+        """The atoms that this kind of lemma has not yet looked at."""
+        return [atom for atom in self.atoms(*ops) if self.first_time(tag, atom)]
+
+    def views(self) -> list[View]:
+        return [view for atom in self.atoms("sum") for view in views(atom)]
+
+    def leaves(self, *ops: str) -> list[Term]:
+        return list(dict.fromkeys(x for f in self.formulas for x in oracle.leaves(f) if x.op in ops))
+
+    def variables(self) -> list[Term]:
+        used = frozenset().union(*(formula.free for formula in self.formulas))
+        return [v for v in self.scope.names.values() if v in used]
+
+    def _offer(self, formulas: Iterable[Term], guess: Guess | None) -> None:
+        for formula in formulas:
+            if guess is not None and formula in self.formulas:
+                self._spares.setdefault(formula, []).append(guess)
+            elif len(self.formulas) < MAX_FORMULAS or formula in self.formulas:
+                self.formulas[formula] = guess
+                self._atoms |= dict.fromkeys(atoms_within([formula]))
+
+    def add(self, line: Line) -> None:
+        if line.formula is not TRUE:
+            self.scope.add(line)
+            self._offer(logic.members("and", line.formula), None)
+
+    def settle(self, guess: Guess, proved: bool) -> None:
+        for formula in guess.formulas:
+            if self.formulas.get(formula) is guess:
+                del self.formulas[formula]
+                if spares := self._spares.get(formula):
+                    self.formulas[formula] = spares.pop(0)
+        if proved:
+            self._offer(guess.formulas, None)
+
+    def adds_sums(self, formula: Term) -> bool:
+        return any(atom.op == "sum" and atom not in self._atoms for atom in oracle.unknowns([formula]))
+
+    def termwise(
+        self,
+        variables: Sequence[Term],
+        term: Poly,
+        relation: str = ">=",
+        wanted: Callable[[Term], object] = bool,
+    ) -> None:
+        """Guess that `term relation 0` for all values of the variables, and so for their sum."""
+        self._tick()
+        if compare(term, relation) is logic.FALSE:
+            return
+        formula = compare(sums.summation(variables, term), relation)
+        if relation == ">":
+            formula = logic.implies(sums.occupied(variables, TRUE), formula)
+        if (
+            formula is not TRUE
+            and wanted(formula)
+            and self.first_time(sets.bag([sets.Piece(tuple(variables), TRUE, term)], False), relation)
+        ):
+            self._offer([formula], Guess([formula], tuple(variables), term, relation))
+
+    def fact(self, name: str, *shows: int, **arguments: Any) -> None:
+        """Add instances of some of a fact's `show` lines, or of all."""
+        self.apply(rules.fact(name), "fact", arguments, shows)
+
+    def apply(
+        self,
+        claim: Claim,
+        rule: str,
+        arguments: dict[str, Any],
+        shows: Sequence[int] = (),
+        wanted: Callable[[Term], object] = bool,
+        before: Term | None = None,
+    ) -> bool:
+        """Add the wanted instances of a claim. Premises about all points are proved only when needed."""
+        values = {name: poly(x) if isinstance(x, int) else x for name, x in arguments.items()}
+        if not any(map(callable, values.values())) and not self.first_time(
+            claim.text, *shows, *values.items()
+        ):
+            return False
+        functions = {name: x if callable(x) else function(x) for name, x in values.items()}
+        added = False
+        for show in shows or range(1, len(claim.shows) + 1):
+            self._tick()
+            try:
+                line = rules.apply(claim, show, functions, rule, before)
+            except ProofError:
+                continue
+            if line.formula is TRUE or not wanted(line.formula):
+                continue
+            added = True
+            if self.first_time(line.formula):
+                premise, shown = line.details["sides"]
+                premises = logic.members("and", premise)
+                hard = tuple(p for p in premises if is_quantified(p) and p not in self.scope.known)
+                easy = both(*(p for p in premises if not is_quantified(p)))
+                formulas = list(logic.members("and", logic.implies(easy, shown)))
+                self._offer(formulas, Guess(formulas, premises=hard, line=line))
+        return added

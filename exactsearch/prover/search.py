@@ -1,0 +1,227 @@
+"""The search for a contradiction: gather lemmas in stages, ask which are needed, and prove those."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from exactsearch.kernel.normalize import logic, sets
+from exactsearch.kernel.normalize.substitution import substitute
+from exactsearch.kernel.normalize.terms import ProofError, Term, Value
+from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.printer import new_names
+from exactsearch.kernel.proof.scope import Line, Scope
+from exactsearch.notation.tree import Claim
+from exactsearch.prover import basics, counting, logarithms, oracle, reuse, summing
+from exactsearch.prover.arithmetic import Arithmetic, have, open_cases, split
+from exactsearch.prover.pool import Guess, Pool, atoms_within, is_quantified
+
+Proposer = Callable[[Pool], None]
+
+MAX_GUESSES = 12  # in one stage
+MAX_QUESTIONS = 80  # for one goal, so that a hopeless search ends early on any machine
+
+STRUCTURE: list[Proposer] = [
+    summing.telescopes,
+    summing.markov,
+    counting.double_counting,
+    counting.sorted_prefixes,
+    counting.sampling,
+    counting.volumes,
+    logarithms.fano,
+    logarithms.channels,
+    logarithms.entropy,
+    summing.reciprocals,
+    summing.complementary_cases,
+]
+STAGES: list[list[Proposer]] = [
+    [],
+    [basics.instances, summing.evident_bounds, basics.unfold],
+    [*STRUCTURE, summing.universals, counting.double_counting, summing.evident_bounds],
+    [logarithms.monotonicity, logarithms.pinsker, summing.ranges, counting.binomials],
+    [basics.sharpen],
+    [logarithms.entropy_of_parts, basics.congruences, summing.single_terms, summing.evident_bounds],
+    [
+        basics.extremes,
+        basics.define,
+        basics.instances,
+        summing.universals,
+        summing.cauchy_schwarz,
+        *STRUCTURE,
+        logarithms.pinsker,
+    ],
+    [summing.absolute_values, logarithms.solved_logarithms],
+    [summing.lifted_goal],
+    [
+        logarithms.binary_entropy,
+        logarithms.exponentials,
+        logarithms.least_exponents,
+        basics.unfold,
+        summing.ranges,
+    ],
+    [logarithms.all_logarithms],
+    [logarithms.tangents],
+    [summing.comparisons],
+]
+
+STAGES_AT_DEPTH = (len(STAGES), len(STAGES) - 1, 4)
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Search:
+    def __init__(self, claim: Claim, hints: Sequence[tuple[Claim, str]], seconds: float) -> None:
+        self.claim, self.hints = claim, hints
+        self.deadline = time.monotonic() + seconds
+        self.size: Term | None = None  # a proof has one induction
+        self.questions = 0
+        self.arithmetic = Arithmetic(self.tick)
+
+    def tick(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+
+    def reach(self, scope: Scope) -> bool:
+        """Prove one of the claim's goals, whose negation this scope supposes."""
+        self.questions = 0
+        return self.refute(scope, [f for f, line in scope.known.items() if line.serial < scope.start], 0)
+
+    def refute(self, scope: Scope, hypotheses: Sequence[Term], depth: int, splits: int = 3) -> bool:
+        """Reach a contradiction from what this scope adds, and from those hypotheses that bear on it."""
+        goal = [f for f, line in scope.known.items() if line.serial >= scope.start]
+        return self._refute(scope, goal, hypotheses, depth, splits)
+
+    def _refute(
+        self, scope: Scope, goal: list[Term], hypotheses: Sequence[Term], depth: int, splits: int
+    ) -> bool:
+        if scope.contradiction:
+            return True
+        for formula in goal:  # a goal of several parts is proved one part at a time
+            cases = open_cases(scope, formula) if formula.op == "or" else []
+            if 1 < len(cases) <= 4 and depth == 0 and not is_quantified(formula):
+                return self._by_cases(scope, goal, formula, hypotheses, depth, splits)
+        pool = Pool(scope, goal, _relevant(goal, hypotheses) if depth else hypotheses, depth, self.tick)
+        if self._staged(pool):
+            scope.contradiction = Line(
+                logic.FALSE, "conflict", (*filter(None, [scope.contradiction]), *pool.witnesses)
+            )
+            return True
+        for formula in [f for f in pool.formulas if f.op == "or" and f in scope.known] if splits else ():
+            if (
+                any(x.op == "any" for case in open_cases(scope, formula) for x in oracle.leaves(case))
+                and pool.formulas[formula] is None
+            ):
+                return self._by_cases(scope, pool.goal, formula, pool.hypotheses, depth, splits - 1)
+        return False
+
+    def _by_cases(
+        self,
+        scope: Scope,
+        goal: list[Term],
+        formula: Term,
+        hypotheses: Sequence[Term],
+        depth: int,
+        splits: int,
+    ) -> bool:
+        cases = open_cases(scope, formula)
+        case = next((c for c in cases if any(x.op == "any" for x in oracle.leaves(c))), cases[0])
+
+        def branch(inner: Scope, new: list[Term]) -> bool:
+            rest = [f for f in goal if f is not formula or open_cases(inner, formula)]
+            held = [x for c in cases for x in logic.members("and", c) if x in new]
+            return self._refute(
+                inner, rest + held, [*(f for f in hypotheses if f is not formula), *new], depth, splits
+            )
+
+        return split(scope, case, branch)
+
+    def _staged(self, pool: Pool) -> bool:
+        stages = STAGES[: STAGES_AT_DEPTH[pool.depth]]
+        if pool.depth == 0:
+            stages.insert(1, [partial(reuse.hint, *hint) for hint in self.hints])
+            stages.insert(-3, [self._induction, basics.define, summing.ranges])
+            stages.append([partial(self._induction, bases=4), summing.ranges])
+        tried = None
+        for stage in stages:
+            for propose in [*stage, basics.define]:
+                self.tick()
+                try:
+                    propose(pool)
+                except ProofError:
+                    continue
+            if pool.scope.contradiction:
+                return True
+            if tried != list(pool.formulas):
+                if self._attempt(pool):
+                    return True
+                tried = list(pool.formulas)
+        return self._attempt(pool, integers=True)
+
+    def _induction(self, pool: Pool, bases: int = 1) -> None:
+        self.size = self.size or reuse.growing_size(pool, self.claim)
+        if self.size is not None:
+            reuse.induction(pool, self.claim, self.size, bases)
+
+    def _attempt(self, pool: Pool, integers: bool = False) -> bool:
+        for _ in range(MAX_GUESSES):
+            self.tick()
+            self.questions += 1
+            if self.questions > MAX_QUESTIONS:
+                raise OutOfTime
+            formulas = list(pool.formulas)
+            advice = oracle.ask(formulas + oracle.evident_bounds(formulas), integers)
+            if advice.core is None:
+                return False
+            core = advice.core
+            if any(pool.formulas.get(f) for f in core):
+                core = oracle.smallest(core, integers)
+            guesses = dict.fromkeys(guess for f in core if (guess := pool.formulas.get(f)))
+            if all(self._confirm(pool, guess) for guess in guesses):
+                known = [g for f in core for g in _as_known(pool, f)]
+                return self.arithmetic.settle(pool.scope, known, 5 if integers else 0)
+        return False
+
+    def _confirm(self, pool: Pool, guess: Guess) -> bool:
+        scope, context = pool.scope, pool.hypotheses
+
+        def deeper(inner: Scope) -> bool:
+            return bool(inner.contradiction) or (
+                pool.depth + 1 < len(STAGES_AT_DEPTH) and self.refute(inner, context, pool.depth + 1, 1)
+            )
+
+        if guess.line is not None:
+            if proved := all(have(scope, premise, deeper) for premise in guess.premises):
+                scope.add(guess.line)
+                pool.sources |= dict.fromkeys(
+                    guess.formulas, (*logic.members("and", guess.line.formula), *guess.premises)
+                )
+        else:
+            values: dict[Term, Value] = {}
+            named: list[Term] = []
+            for v in guess.variables:
+                name = next(new_names(v.type.kind, [*scope.names, *(w.data[0] for w in named)]))
+                named.append(sets.variable(substitute(v.args[0], values), name))
+                values[v] = sets.value_of(named[-1])
+            term = substitute(guess.term, values)
+            inner = rules.suppose(scope, logic.compare(term, guess.relation), named)
+            if proved := deeper(inner):
+                line = scope.add(rules.termwise(inner, named, term, guess.relation))
+                pool.sources |= dict.fromkeys(guess.formulas, (line.formula,))
+        pool.settle(guess, proved)
+        return proved
+
+
+def _as_known(pool: Pool, formula: Term) -> list[Term]:
+    """A formula of the pool as the scope knows it."""
+    if formula in pool.scope.known or formula not in pool.sources:
+        return [formula]
+    return [*pool.sources[formula], *(f for f in pool.scope.known if f.op not in ("or", *logic.RELATIONS))]
+
+
+def _relevant(goal: Sequence[Term], hypotheses: Sequence[Term]) -> list[Term]:
+    """The hypotheses with no sum that the goal lacks."""
+    atoms = atoms_within(goal)
+    return [f for f in hypotheses if all(not a.bound or a in atoms for a in oracle.unknowns([f]))]

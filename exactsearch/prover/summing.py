@@ -1,0 +1,423 @@
+"""Lemmas about sums that follow term by term, or by splitting a range."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+
+from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
+from exactsearch.kernel.normalize.logic import compare, indicator, negate
+from exactsearch.kernel.normalize.substitution import opened
+from exactsearch.kernel.normalize.terms import (
+    ONE,
+    ZERO,
+    Monomial,
+    Poly,
+    Term,
+    add_up,
+    from_monomial,
+    multiply,
+    poly,
+)
+from exactsearch.kernel.proof.rules import define, fact
+from exactsearch.prover import basics, oracle
+from exactsearch.prover.pool import Pool, View, function, views
+from exactsearch.prover.products import quotient
+
+
+def monomial(p: Poly) -> Monomial:
+    return next(iter(p.terms), ())
+
+
+def without(p: Poly, *removed: Term) -> Poly:
+    return from_monomial(item for item in monomial(p) if item[0] not in removed)
+
+
+def varies(variables: Sequence[Term]) -> Callable[[Term], bool]:
+    return lambda atom: not atom.free.isdisjoint(variables)
+
+
+def evident_bounds(pool: Pool) -> None:
+    """Sum the evident bounds on a term: the cells of its indicators, and the ranges of its other factors."""
+    for atom in pool.fresh("bounds", "sum"):
+        variables, (body,) = opened(atom)
+        switches = [a for a in body.atoms if a.op == "indicator"][:3]
+        rest = without(body, *switches)
+        cells = [multiply(cell) for cell in itertools.product(*((poly(a), 1 - poly(a)) for a in switches))]
+        for side in (s for s in (1, -1) if signs.sign(rest * s)):
+            for cell in cells:
+                pool.termwise(variables, cell * rest * side)
+        for factor in rest.atoms:
+            for bound in signs.bounds(factor):
+                lower = quotient(monomial(rest), ((factor, 1),)) or ()
+                term = (poly(factor) - bound.value) * from_monomial(lower) * bound.side
+                for cell in cells if signs.sign(term) and (bound.value.terms or bound.side < 0) else ():
+                    pool.termwise(variables, term * cell, wanted=lambda f: not pool.adds_sums(f))
+
+
+def complementary_cases(pool: Pool) -> None:
+    """The terms that meet a condition and those that fail it make up the whole sum."""
+    present = set(pool.atoms("sum"))
+    for atom in [a for a in pool.atoms("sum") if a in pool.original]:
+        variables, (body,) = opened(atom)
+        for switch in (a for a in body.atoms if a.op == "indicator" and a.args[0].op in (">=", ">")):
+            rest = without(body, switch)
+            opposite = rest * indicator(negate(switch.args[0]))
+            if sums.summation(variables, opposite).atom in present:
+                pool.termwise(variables, body + opposite - rest, "==")
+
+
+def absolute_values(pool: Pool) -> None:
+    """Under a sum, |x| is at most the size of its terms, and at least x or -x, chosen by a set in view."""
+    for atom in [a for a in pool.fresh("abs", "sum") if a in pool.original]:
+        variables, (body,) = opened(atom)
+        for size in (a for a, e in monomial(body) if a.op == "abs" and e == 1):
+            x, rest = size.args[0], without(body, size)
+            most = add_up(atoms.absolute(from_monomial(m, c)) for m, c in x.terms.items())
+            pool.termwise(variables, rest * (most - poly(size)))
+            if any(a.op == "indicator" for view in pool.views() for a in view.body.atoms):
+                for y in (x, -x):
+                    pool.termwise(
+                        variables, rest * (poly(size) - y * (indicator(compare(y, ">=")) * 2 - 1)), "=="
+                    )
+            point = sets.value_of(variables[0])
+            chosen = [t for t in pool.variables() if t.type == variables[0].args[0].type][:2]
+            for turn in [ONE, *(indicator(sets.contains(t, point)) * 2 - 1 for t in chosen)]:
+                for side in (1, -1):
+                    pool.termwise(variables, rest * (poly(size) - x * turn * side))
+
+
+def reciprocals(pool: Pool) -> None:
+    """Cancel p/p under a sum, where a term of p may have been multiplied out."""
+    for atom in pool.fresh("reciprocal", "sum"):
+        variables, (body,) = opened(atom)
+        for factor in (a for a in body.atoms if a.op == "inverse"):
+            own = tuple(v for v in variables if v in factor.free)
+            weight = quotient(monomial(body), ((factor, 1),)) or ()
+            near = tuple(x for x in weight if x[0].free.intersection(variables) <= set(own))
+            options = [(own, near), *((variables, quotient(weight, m)) for m in [(), *factor.args[0].terms])]
+            for chosen, w in options:
+                if w is not None:
+                    term = from_monomial(w) * (poly(factor) * factor.args[0] - 1)
+                    pool.termwise(chosen, term, "==", partial(_links, pool, atom))
+
+
+def _links(pool: Pool, atom: Term, formula: Term) -> bool:
+    """Whether a formula is about this atom, and brings in no sum that is as complicated."""
+    found, present = oracle.unknowns([formula]), set(pool.atoms("sum"))
+    return atom in found and all(a.op != "sum" or a in present or a.depth < atom.depth for a in found)
+
+
+def _mentions(p: Poly, formula: Term) -> bool:
+    return set(p.atoms) <= set(oracle.unknowns([formula]))
+
+
+def markov(pool: Pool) -> None:
+    """Bound the weight of the terms above a threshold by the mean, or by the mean square."""
+    for atom in [a for a in pool.fresh("markov", "sum") if a in pool.original]:
+        variables, (body,) = opened(atom)
+        switches = [a for a in body.atoms if a.op == "indicator" and a.args[0].op in logic.RELATIONS]
+        for switch in switches:
+            for weight in dict.fromkeys([without(body, switch), without(body, *switches)]):
+                _markov(pool, variables, weight, switch)
+
+
+def _markov(pool: Pool, variables: Sequence[Term], weight: Poly, switch: Term) -> None:
+    v, relation, gap = variables[0], switch.args[0].op, switch.args[0].args[0]
+    side = signs.orient(gap.split(varies(variables))[0])[0]
+    mentions = partial(_mentions, sums.summation(variables, weight * poly(switch)))
+    for x, c in _thresholds(gap * side if relation == "==" else gap, variables):
+        arguments = {"S": v.args[0], "w": function(weight, v), "x": function(x, v), "c": c}
+        if len(variables) > 1 or not pool.apply(
+            fact("markov"), "fact", arguments, [1 + (relation == ">")], mentions
+        ):
+            pool.termwise(variables, weight * (x - c * poly(switch)))
+    if relation != "==" and side < 0:  # most terms are below the threshold
+        for x, c in _thresholds(-gap, variables):
+            pool.termwise(variables, weight * (x - c * (1 - poly(switch))))
+
+
+def _thresholds(gap: Poly, variables: Sequence[Term]) -> Iterator[tuple[Poly, Poly]]:
+    """Pairs x, c where c is fixed, x may never be negative, and gap >= 0 means x >= c."""
+    varying, fixed = gap.split(varies(variables))
+    up = Poly((m, c) for m, c in varying.terms.items() if c > 0)
+    below = Poly((m, -c) for m, c in fixed.terms.items() if c < 0)
+    if up == varying:
+        yield varying, -fixed
+        inner = next(filter(varies(variables), up.atoms))
+        slope = up.by_power(inner).get(1, ZERO)
+        if slope * poly(inner) == up and slope.free.isdisjoint(variables):
+            if inner.op == "abs":  # Chebyshev
+                yield (slope * inner.args[0]) ** 2, fixed**2
+            if inner.op == "ln":
+                yield inner.args[0], atoms.exp(-fixed * atoms.inverse(slope))
+        return
+    if not up.terms:  # a lower tail is an upper tail of the complement
+        most = add_up(
+            without(from_monomial(m), *filter(varies(variables), dict(m))) * -c
+            for m, c in varying.terms.items()
+        )
+        yield varying + most, most - fixed
+        return
+    if below.terms:
+        yield gap + below, below
+    scale, common, rest = (up - varying).content(varies(variables))
+    if (
+        common
+        and not fixed.terms
+        and rest.free.isdisjoint(variables)
+        and all(signs.is_whole_atom(a) for a, _ in common)
+    ):  # a threshold that grows with the term
+        yield up * atoms.inverse(from_monomial(common)), rest * scale
+
+
+def _weights(pool: Pool, v: Term) -> list[Poly]:
+    """What a statement about each v may be multiplied by, to meet the sums at hand."""
+    found = []
+    for view in pool.views():
+        if view.domain is v.args[0] and len(view.body.terms) == 1 and view.atom in pool.original:
+            items = monomial(view.at(sets.value_of(v)))[:3]
+            found += [from_monomial(c) for size in (1, 2, 3) for c in itertools.combinations(items, size)]
+    found += [mass.at(sets.value_of(v)) for mass in _masses(pool) if mass.domain is v.args[0]]
+    return list(dict.fromkeys(found))[:10]
+
+
+def universals(pool: Pool) -> None:
+    """Sum a statement about all members, with weights."""
+    present = set(pool.atoms("sum"))
+
+    def useful(formula: Term) -> bool:
+        return not pool.adds_sums(formula) or not present.isdisjoint(oracle.unknowns([formula]))
+
+    for formula in [f for f in pool.leaves("all") if f in pool.scope.known]:
+        variables, cases = _clause(formula)
+        compared = [
+            x
+            for x in cases
+            if x.op in (">=", ">", "==") and (len(cases) == 1 or not signs.is_whole(x.args[0]))
+        ]
+        terms = [
+            (indicator(negate(logic.either(*(y for y in cases if y is not x)))) * x.args[0], x.op)
+            for x in compared
+        ]
+        for term, relation in terms or [(indicator(negate(logic.either(*cases))), "==")]:
+            weak = ">=" if relation == ">" else relation
+            pool.termwise(variables, term, relation if len(cases) == 1 else weak)
+            if (
+                relation == ">"
+                and len(cases) == 1
+                and any(m.domain is variables[0].args[0] for m in _masses(pool))
+            ):
+                # A weighted mean of positive terms is positive because the least of them is.
+                for least in sums.maximum(variables, logic.TRUE, -term).atoms:
+                    if least.op in ("max", "min") and pool.first_time("extreme", least):
+                        pool.add(define(least))
+            for x in (
+                basics.points(pool, variables[0].args[0])[:2] if len(variables) == 1 and weak == ">=" else ()
+            ):
+                pool.fact("single_term", S=variables[0].args[0], x=function(term, *variables), i=x)
+            for weight in _weights(pool, variables[0]):
+                repeated = any(a.bound and a in term.atoms for a in weight.atoms)
+                if (relation == "==" or signs.sign(weight)) and not repeated:
+                    pool.termwise(variables, term * weight, weak, useful)
+
+
+def _clause(formula: Term) -> tuple[tuple[Term, ...], list[Term]]:
+    """Variables and cases such that the formula says: for all of these, one of those holds."""
+    variables: tuple[Term, ...] = ()
+    cases = [formula]
+    while quantifier := next((x for x in cases if x.op == "all"), None):
+        inner, (body,) = opened(quantifier)
+        variables += inner
+        cases = [*(x for x in cases if x is not quantifier), *logic.members("or", body)]
+    return variables, cases
+
+
+def _masses(pool: Pool) -> list[View]:
+    """The sums that are known to be 1, and so are no atoms."""
+    found = []
+    vectors = [*pool.variables(), *(a.args[0] for a in pool.atoms("entry"))]
+    for P in dict.fromkeys(vectors):
+        if (
+            (known := sets.domain_of(P)) is not None
+            and known.op == "dist"
+            and known.args[0].op in sets.FINITE
+        ):
+            v = sets.variable(known.args[0])
+            found.append(View(P, v, sets.entry(P, sets.value_of(v))))
+    return found
+
+
+def single_terms(pool: Pool) -> None:
+    """A sum of terms that are not negative is at least those at the points in view."""
+    for view in [*(w for w in pool.views() if w.atom in pool.original), *_masses(pool)]:
+        found = basics.points(pool, view.domain)[:3]
+        if not found or not pool.first_time("single", view.atom, view.domain, *found):
+            continue
+        if view.domain.op == "range" and signs.sign(view.body) and (len(found) > 1 or view.atom.op == "sum"):
+            elsewhere = multiply(indicator(compare(poly(view.variable) - x, "!=")) for x in found)
+            pool.termwise([view.variable], view.body * elsewhere)
+        for x in found if view.atom.op == "sum" else ():
+            pool.fact("single_term", S=view.domain, x=view.at, i=x)
+
+
+def _over(variables: Sequence[Term], atom: Term) -> Poly | None:
+    """A sum's term, if it can be written as a sum over these variables."""
+    body = poly(atom)
+    for v in variables:
+        inner = (
+            w for a in body.atoms if a.op == "sum" and (a is atom or a.free & {*variables}) for w in views(a)
+        )
+        view = next((w for w in inner if w.domain is v.args[0]), None)
+        if view is None:
+            return None
+        body = body.by_power(view.atom).get(1, ZERO) * view.at(sets.value_of(v))
+    return body if sums.summation(variables, body) == poly(atom) else None
+
+
+def _aligned(found: Sequence[Term]) -> Iterator[tuple[tuple[Term, ...], dict[Term, Poly]]]:
+    """Ways to write several sums over the same variables: all those of one of them, or just one."""
+    seen = set()
+    for lead in found:
+        variables, _ = opened(lead)
+        for shared in [variables, *((v,) for v in variables if v.args[0].free.isdisjoint(variables))]:
+            if (domains := tuple(v.args[0] for v in shared)) not in seen:
+                seen.add(domains)
+                yield shared, {atom: body for atom in found if (body := _over(shared, atom)) is not None}
+
+
+def lifted_goal(pool: Pool) -> None:
+    """Guess that the goal holds term by term, with its other parts spread over the terms or left out."""
+    for literal in (x for f in pool.goal for x in oracle.leaves(f) if x.op in logic.RELATIONS):
+        p, relation = -literal.args[0], "==" if literal.op == "!=" else ">="
+        found = [a for a in p.atoms if a.op == "sum"]
+        for variables, bodies in itertools.islice(_aligned(found), 6):
+            term, rest = ZERO, p
+            for atom, body in bodies.items():
+                slope = rest.by_power(atom).get(1, ZERO)
+                term, rest = term + slope * body, rest - slope * poly(atom)
+            spreads = [atoms.inverse(sums.summation(variables, ONE))]
+            spreads += [
+                m.at(sets.value_of(variables[0]))
+                for m in _masses(pool)
+                if [m.domain] == [v.args[0] for v in variables]
+            ]
+            spreads += [(a + b) * Fraction(1, 2) for a, b in itertools.combinations(spreads[1:3], 2)]
+            for spread in [*spreads, ZERO] if rest.terms else [ZERO]:
+                pool.termwise(variables, term + rest * spread, relation)
+                if (literal.op in (">=", "==") and spread != ZERO) or (not rest.terms and literal.op == ">="):
+                    pool.termwise(variables, term + rest * spread, ">")
+
+
+def comparisons(pool: Pool) -> None:
+    """Guess the sign of a sum, and the order of two."""
+    found = [a for a in pool.atoms("sum") if a in pool.original][:4]
+    for atom in found:
+        variables, (body,) = opened(atom)
+        for side in (1, -1) if not signs.sign(body) else (-1,):
+            pool.termwise(variables, body * side)
+        for other in pool.atoms("sum")[:8]:
+            if other is not atom and len(other.bound) == len(atom.bound):
+                variables, bodies = next(_aligned([atom, other]))
+                if len(bodies) == 2 and (
+                    other in found or set(bodies[atom].atoms) & set(bodies[other].atoms)
+                ):
+                    pool.termwise(variables, bodies[atom] - bodies[other])
+                    pool.termwise(variables, bodies[other] - bodies[atom])
+
+
+def cauchy_schwarz(pool: Pool) -> None:
+    found = [w for w in pool.views() if len(w.body.terms) == 1]
+    for view in [w for w in found if w.atom in pool.original]:
+        v, m = view.variable, monomial(view.body)
+        x = from_monomial((a, e // 2) for a, e in m)
+        weight = from_monomial((a, e % 2) for a, e in m)
+        if x == ONE and (root := next((a for a, _ in m if a.op == "sqrt"), None)):
+            x, weight = poly(root), without(view.body, root)
+        if x == ONE:
+            continue
+        partners = [ONE]
+        for other in found:
+            if other.domain is view.domain and other.atom is not view.atom:
+                rest = quotient(monomial(other.at(sets.value_of(v))), monomial(weight))
+                if rest is not None and all(e % 2 == 0 or a.op == "indicator" for a, e in rest):
+                    partners.append(from_monomial((a, (e + 1) // 2) for a, e in rest))
+        partners += [
+            from_monomial(u)
+            for w in found
+            if w.domain is view.domain
+            and (u := quotient(monomial(w.at(sets.value_of(v))), monomial(weight * x))) is not None
+        ]
+        for y in dict.fromkeys(partners):
+            if y != x:
+                pool.fact(
+                    "cauchy_schwarz", S=view.domain, w=function(weight, v), x=function(x, v), y=function(y, v)
+                )
+
+
+def _split(pool: Pool, view: View, low: Poly, middle: Poly, high: Poly) -> None:
+    pool.fact("splitting", 2 if high - middle == ONE else 1, a=low, b=middle, c=high, x=view.at)
+
+
+def _ranged(pool: Pool) -> list[View]:
+    return [w for w in [*pool.views(), *_masses(pool)] if w.domain.op == "range"]
+
+
+def _on_integers(view: View) -> Poly:
+    """A range's term at an index that is the same for every range."""
+    return view.at(poly(sets.variable(sets.interval(whole=True), "#any")))
+
+
+def _closed_form(view: View) -> tuple[int, Poly] | None:
+    """The line of `power_sums` for this term, and the ratio if it is a geometric series."""
+    atom, i = view.body.atom, poly(view.variable)
+    if view.body.atoms == (view.variable,) and (degree := monomial(view.body)[0][1]) in (1, 2, 3):
+        return degree, ZERO
+    if atom is not None and atom.op == "power" and atom.args[1] == i:
+        return 4, atom.args[0]
+    return (4, view.at(ONE)) if all(a.op == "exp" for a in view.body.atoms) else None
+
+
+def ranges(pool: Pool) -> None:
+    """Relate the sums of one term over several ranges; write out short ones, and those of powers."""
+    found = _ranged(pool)
+    for view in found:
+        low, high = view.domain.args
+        if (length := (high - low).constant) is not None and length <= 8:
+            for i in range(int(length)) if pool.first_time("short", _on_integers(view), low) else ():
+                _split(pool, view, low, low + i, low + i + 1)
+        if closed := _closed_form(view):
+            for end in (low, high):
+                pool.fact("power_sums", closed[0], n=end, x=closed[1])
+            if low != ZERO:
+                _split(pool, view, ZERO, low, high)
+    for a, b in itertools.permutations(found, 2):
+        if (
+            a.domain is not b.domain
+            and (a.atom in pool.original or b.atom in pool.original)
+            and _on_integers(a) == _on_integers(b)
+        ):
+            (low, high), (start, stop) = a.domain.args, b.domain.args
+            if start == low:
+                _split(pool, a, low, stop, high)
+            elif stop == high:
+                _split(pool, a, low, start, high)
+
+
+def telescopes(pool: Pool) -> None:
+    found = [w for w in pool.views() if w.domain.op == "range" and w.atom in pool.original][:6]
+    for a, b in itertools.permutations(found, 2):
+        low, high = a.domain.args
+        if a.domain is b.domain and a.at(poly(b.variable) + 1) == b.body:
+            pool.fact("splitting", 3, a=low, b=high, c=high + 1, x=a.at)
+            pool.original.update(a.at(low).atoms, a.at(high).atoms)
+
+
+def last_terms(pool: Pool, size: Term) -> None:
+    for view in [w for w in pool.views() if w.atom in pool.original and w.domain.op == "range"]:
+        low, high = view.domain.args
+        slope = high.by_power(size).get(1, ZERO).constant
+        for i in range(int(slope)) if slope and slope <= 3 else ():
+            _split(pool, view, low, high - i - 1, high - i)

@@ -1,0 +1,151 @@
+"""The kernel's terms are held to the plain evaluator, on generated expressions."""
+
+import random
+
+import pytest
+
+from exactsearch.errors import InputError, Undecided, Undefined
+from exactsearch.exact import real
+from exactsearch.kernel.evaluate.evaluator import OPERATIONS, evaluate
+from exactsearch.kernel.normalize import logic, sets, signs
+from exactsearch.kernel.normalize.substitution import substitute
+from exactsearch.kernel.normalize.terms import Poly, ProofError, poly, work_limit
+from exactsearch.kernel.normalize.translate import Translator
+from exactsearch.kernel.proof import definitions
+from exactsearch.kernel.proof.printer import text
+from exactsearch.notation.elaborate import parse_expression
+from tests.support.expressions import POINTS, TYPES, expression
+from tests.support.semantics import value
+from tests.support.variables import NAMES, VARIABLES
+
+
+def term(source):
+    return Translator()(parse_expression(source, TYPES), NAMES)
+
+
+def atoms_of(x):
+    """The atoms in which no variable is bound from outside."""
+    if isinstance(x, Poly):
+        return [b for a in x.atoms for b in [a] * a.free.issubset(VARIABLES.values()) + atoms_of(a)]
+    return [] if x.op == "var" else [b for a in x.args for b in atoms_of(a)]
+
+
+def check_atom(atom, point):
+    x = value(atom, point)
+    for side, bound, strict in signs.bounds(atom):
+        assert side * real.compare(x, value(bound, point)) >= strict, f"a bound of {text(atom)}"
+    assert not signs.is_whole_atom(atom) or real.as_integer(x) is not None
+    assert value(definitions.meaning(atom), point), f"the meaning of {text(atom)}"
+
+
+def check_at(source, expr, translation, point):
+    """Returns whether the expression was defined there."""
+    result, needs, own_needs = translation
+    where = {VARIABLES[name]: x for name, x in point.items()}
+    try:
+        expected = evaluate(expr, point)
+    except Undefined:
+        assert not all(value(need.formula, where) for need in needs), f"{source} is undefined at {point}"
+        return False
+    if all(value(need.formula, where) for need in own_needs):
+        assert OPERATIONS["eq"](value(result, where), expected), f"{source} at {point}"
+    for atom in list(dict.fromkeys(atoms_of(result)))[:6]:
+        check_atom(atom, where)
+    return True
+
+
+def check_substitution(result, point):
+    """It keeps a term's value even where the term stands for nothing that is defined."""
+    where = {VARIABLES[name]: x for name, x in point.items()}
+    for name, source in (("j", "k - 1"), ("j", "0"), ("q", "1/m"), ("s", "t & u")):
+        if VARIABLES[name] in result.free:
+            moved = where | {VARIABLES[name]: value(term(source), where)}
+            changed = substitute(result, {VARIABLES[name]: term(source)})
+            assert OPERATIONS["eq"](value(changed, where), value(result, moved)), f"{name} = {source}"
+
+
+def check_expression(seed):
+    """Returns the number of points at which the expression was compared."""
+    rng = random.Random(seed)
+    source = expression(rng, rng.choice("RRCCI"), rng.choice([2, 3, 3, 4]))
+    try:
+        with work_limit(20_000):
+            expr, full, trusting = parse_expression(source, TYPES), Translator(), Translator(defined=True)
+            translation = (
+                full(expr, NAMES),
+                full.take_needs(),
+                (trusting(expr, NAMES), trusting.take_needs())[1],
+            )
+    except (InputError, ProofError):
+        return 0
+    if "volume" in source and translation[1]:
+        return 0  # its needs are about all distributions, which cannot be listed
+    compared = 0
+    for point in rng.sample(POINTS, 5):
+        try:
+            compared += check_at(source, expr, translation, point)
+            if compared == 1:
+                check_substitution(translation[0], point)
+        except (Undecided, ProofError):
+            continue
+    return compared
+
+
+@pytest.mark.parametrize("batch", range(2))
+def test_a_term_has_the_value_of_its_expression_wherever_its_needs_hold(batch):
+    assert sum(check_expression(100 * batch + seed) for seed in range(100)) > 120
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        ("sum(D[f] * B[f][i] for f in range(m) for i in range(2))", "1"),
+        ("sum(sum(A[i][f] * x[i] for f in range(m)) for i in t)", "x(t)"),
+        ("sum(x[i] * x[z] for i in range(n) for z in range(n))", "sum(x)^2"),
+        (
+            "sum(x[i] * A[z][0] for i in t for z in range(i))",
+            "sum(sum(A[z][0] for z in range(y)) * x[y] for y in t)",
+        ),
+        ("x(s | t) + x(s & t)", "x(s) + x(t)"),
+        ("count(i in u for i in range(n))", "k"),
+        ("sum(D[i] for i in range(m) if i == 0)", "D[0]"),
+        ("max(3 * x(r) - 1 for r in subsets(n, k))", "-3 * min(-x(r) for r in subsets(n, k)) - 1"),
+        ("KL(D, uniform(m))", "log2(m) - H(D)"),
+        ("4^n * 2^(1 - n)", "2 * len(subsets(n))"),
+        ("2 * k < 2 * j + 1", "k <= j"),
+        ("a / m >= q", "not a < q * m"),
+    ],
+)
+def test_equal_expressions_have_one_normal_form(left, right):
+    assert term(left) == term(right)
+
+
+@pytest.mark.parametrize(
+    "source", ["a / a", "n / n", "ln(a^2) / 2 - ln(q)", "sum(A[0])", "sqrt(a)^2", "max(x)"]
+)
+def test_a_partial_operation_leaves_a_need(source):
+    translate = Translator()
+    translate(parse_expression(source, TYPES), NAMES)
+    assert any(need.formula is not logic.TRUE for need in translate.take_needs())
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["sorted([a, q])[0]", "[i for i in {2, 1}][0]", "[x[i] for i in t][0]", "len({x[i] for i in t})"],
+)
+def test_what_depends_on_an_order_or_on_repeats_is_refused(source):
+    with pytest.raises(ProofError):
+        term(source)
+
+
+def test_printed_terms_read_back_as_themselves():
+    results = []
+    for seed in range(100):
+        try:
+            with work_limit(20_000):
+                x = term(expression(random.Random(seed), "R", 2))
+                results.append(term(text(poly(sets.number(x)))) == x)
+        except (InputError, ProofError):
+            continue
+    assert len(results) > 60
+    assert sum(results) > 0.95 * len(results)

@@ -1,0 +1,94 @@
+"""Whatever a step says, well typed or not, the kernel refuses it or adds only what is true."""
+
+import random
+from contextlib import suppress
+
+import pytest
+
+from exactsearch.errors import Undecided
+from exactsearch.kernel.normalize.terms import work_limit
+from exactsearch.kernel.proof import ProofError, fact_names
+from exactsearch.kernel.proof.checker import _Checker
+from exactsearch.kernel.proof.rules import UNIVERSE, fact
+from exactsearch.kernel.proof.scope import Scope
+from tests.support.expressions import HEADER, POINTS, expression
+from tests.support.semantics import value
+from tests.support.variables import VARIABLES
+
+ODD = [
+    "inf",
+    "KL(D, E)",
+    "{}",
+    "[]",
+    "X",
+    "A",
+    "True",
+    "{True}",
+    "tuples(n, k)",
+    "{D, E}",
+    "{X}",
+    "{a, q}",
+    "[s, t]",
+]
+
+
+def random_step(rng):
+    def text(kind, *bound):
+        if rng.random() < 0.08:
+            return rng.choice(ODD)
+        return expression(
+            rng, kind if rng.random() < 0.9 else rng.choice("IRCSFP"), rng.choice([0, 0, 1, 2]), bound
+        )
+
+    def argument(given):
+        if given.type.kind == "vector":
+            names = ["i0", "i1"][: 1 + (given.kind == "dists")]
+            return [*names, rng.choice([text("R", *names), "D[i0]", "1/m", "q", "B[i0][0]"])]
+        return text(
+            {"int": "I", "set": "F" if given.type.member.kind == "set" else "S"}.get(given.type.kind, "R")
+        )
+
+    def of_fact():
+        claim = fact(rng.choice(fact_names()))
+        values = {given.name: argument(given) for given in claim.givens if given.name != UNIVERSE}
+        return {"rule": "fact", "name": claim.name, "show": rng.randint(1, len(claim.shows)), "with": values}
+
+    others = [
+        lambda: {"rule": "define", "term": text("R")},
+        lambda: {"rule": "instance", "of": f"all({text('C', 'i0')} for i0 in {text('S')})", "at": text("I")},
+        lambda: {"rule": "instance", "of": f"all({text('C', 'r0')} for r0 in {text('F')})", "at": text("S")},
+        lambda: {"rule": "congruence", "name": "j", "term": text("R"), "sides": [text("I"), text("R")]},
+        lambda: {"rule": "have", "statement": text("C"), "steps": []},
+        lambda: {
+            "rule": "sum",
+            "over": [["i0", text("S")]],
+            "term": text("R", "i0"),
+            "relation": ">",
+            "steps": [],
+        },
+    ]
+    return rng.choice([of_fact] * 5 + others)()
+
+
+def check_step(seed):
+    """Returns whether the kernel took the step."""
+    rng, scope = random.Random(seed), Scope()
+    step, scope.names = random_step(rng), dict(VARIABLES)
+    try:
+        with work_limit(30_000):
+            _Checker(HEADER, "").run(scope, [step], "")
+    except ProofError:
+        return False
+    assert scope.contradiction is None, step
+    for point in rng.sample(POINTS, 4):
+        with suppress(Undecided):
+            assert all(value(x, {VARIABLES[name]: y for name, y in point.items()}) for x in scope.known), (
+                step,
+                point,
+            )
+    return True
+
+
+@pytest.mark.parametrize("batch", range(2))
+def test_a_random_step_adds_nothing_false(batch):
+    assert sum(check_step(100 * batch + seed) for seed in range(100)) > 25
