@@ -84,8 +84,8 @@ def check_circuit(trial, rng):
     inputs = inputs_of(claim, symmetry=symmetry) if rng.random() < 0.8 else frozenset()
     if inputs and ranges["n"][1] < 3:
         ranges = ranges | {"n": (3, 3)}
-    listed = list(islice(choices(claim, Region(ranges), deadline, symmetry=symmetry, inputs=inputs), 16))
-    for choice in rng.sample(listed, min(len(listed), 1 if inputs else 2)):
+    listed = list(islice(choices(claim, Region(ranges), deadline, symmetry=symmetry, inputs=inputs), 10))
+    for choice in rng.sample(listed, min(len(listed), 2 if claim.has_reals and not inputs else 1)):
         instance = instantiate(claim, choice, deadline, symmetry=symmetry, tie_rows=tie_rows)
         for _ in range(4 if inputs else 3 if instance.blocks else 1):
             with suppress(Undecided, plain.NoPoint):

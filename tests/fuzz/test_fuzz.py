@@ -19,7 +19,7 @@ from tests.fuzz.thresholds import THRESHOLDS, lowered
 from tests.fuzz.trials import trial
 
 SEEDS = range(600)
-# About two thirds of what each engine decides of those. Only for these two words is an engine trusted.
+# Well under what each engine finds true of those. A refutation is the evaluator's, so it does not count.
 FLOORS = {"circuit": 350, "enumeration": 130, "solver": 35, "entropy": 3, "kernel": 30, "prover": 2}
 TRUSTED = ("holds", "agrees")
 

@@ -2,7 +2,7 @@
 
 import random
 from contextlib import ExitStack, contextmanager
-from unittest.mock import patch
+from importlib import import_module
 
 # Names are within exactsearch. A constant that is imported by name has a row for each module that uses it.
 THRESHOLDS = {
@@ -49,5 +49,8 @@ def lowered(thresholds):
     """Raises `AttributeError` for a name that the package does not have."""
     with ExitStack() as stack:
         for name, value in thresholds.items():
-            stack.enter_context(patch(f"exactsearch.{name}", value))
+            path, _, constant = name.rpartition(".")
+            module = import_module(f"exactsearch.{path}")
+            stack.callback(setattr, module, constant, getattr(module, constant))
+            setattr(module, constant, value)
         yield

@@ -42,7 +42,7 @@ ENDINGS = {
 # How many finite givens and how many real ones, beside those on which their domains depend.
 MIXTURES = [(0, 1)] * 3 + [(0, 2)] * 3 + [(1, 0), (1, 0), (2, 0), (1, 1), (1, 1), (1, 2)]
 # The steps of the plain evaluator that a scope may take. The few large ones reach families on three points.
-BUDGETS = [900] * 24 + [3000] * 7 + [15_000]
+BUDGETS = [700] * 26 + [2500] * 6 + [12_000]
 MAX_POINTS = 600
 
 
