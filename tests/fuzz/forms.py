@@ -209,7 +209,7 @@ TABLES = {
         2 curved,risk (<real>)^(`~ -`<small>)
         1 curved `2 (1/2) (-1) 0`^<small>
         2 curved `floor ceil`(`2 3` * <real>)
-        1 curved prod(<.real each>)
+        3 curved prod(<.real each>)
         3 curved <volume>
         1 -      (<int> / (1 + <count>))
         2 risk   (<int> / <int>)
@@ -315,7 +315,7 @@ TABLES = {
         3 -      sum(<int each>)
         2 -      `max min`(<int each>, default=<.small>)
         1 risk   `max min`(<int each>)
-        1 -      prod(<.small each>)
+        3 -      prod(<.small each>)
         2 -      (<int> if <truth> else <int>)
         1 risk   sorted(<int each>)[<small>]
         1 -      len(subsets(<small>`~ ,<small>`))
