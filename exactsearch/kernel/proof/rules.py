@@ -26,7 +26,7 @@ Argument = Callable[..., Value]
 
 @cache
 def fact_texts() -> dict[str, str]:
-    text = files("exactsearch.kernel").joinpath("facts.claims").read_text(encoding="utf-8")
+    text = files("exactsearch.library").joinpath("axioms.claims").read_text(encoding="utf-8")
     return {block.partition(":")[0]: f"claim {block}" for block in text.split("\nclaim ")[1:]}
 
 

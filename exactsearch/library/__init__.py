@@ -1,0 +1,1 @@
+"""Mathematics as data: definitions, axioms and lemmas, in the claim notation."""
