@@ -175,7 +175,7 @@ class Proving(Lane):
             search.proved = self.level
             is_counted = self.cases is not None and ENUMERATION in findings.rests_on
             self.cases = (self.cases or 0) + findings.cases if is_counted else None
-            self.met |= findings.met
+            self.met |= findings.met or findings.cases > 0
             self.maybe_met |= findings.met or findings.undecided_vacuity
             self.rests_on |= findings.rests_on
             self.queries += findings.queries

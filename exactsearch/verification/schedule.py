@@ -303,9 +303,7 @@ class Schedule:
 
     def _was_evaluated_plainly(self) -> bool:
         """Whether enumeration gave each case to the plain evaluator, with no circuit and no short cut."""
-        skips_families = any(given.args[0].op == "families" for given in self.search.claim.givens)
-        proving = self.proving
-        return proving.cases is not None and proving.rests_on == {ENUMERATION} and not skips_families
+        return self.proving.cases is not None and self.proving.rests_on == {ENUMERATION}
 
     def _with_sample(self, result: Result) -> Result:
         search = self.search

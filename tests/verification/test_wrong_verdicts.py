@@ -172,3 +172,23 @@ def test_comparisons_in_threads_leave_the_precision_as_it_was():
         thread.join()
     assert flint.ctx.prec == before
     assert signs == [1] * 1800
+
+
+@pytest.mark.parametrize("method", ["solve", "enumerate"])
+def test_a_set_keeps_the_indices_of_its_first_vector(method):
+    lines = "given s in tuples(8, 2)\nassume s == [3, 1]\n"
+    lines += "show all(v[6] == 1 for v in {uniform({i}) for i in {6, s[0]}})"
+    (result,) = es.verify(f"claim c\n{lines}\n", method=method, timeout=60)
+    assert (result.verdict, result.reason) == ("undefined", "an index is negative or out of range")
+
+
+def test_a_case_that_is_too_large_to_write_out_is_still_a_case():
+    lines = "given s in tuples(2, 1)\nassume sum(len(t) for t in subsets(30)) > s[0]\nshow s[0] <= 1"
+    (result,) = es.verify(f"claim c\n{lines}\n", method="enumerate", timeout=60)
+    assert (result.verdict, result.cases) == ("proved", 2)
+
+
+def test_one_set_of_each_orbit_is_not_every_case():
+    lines = "given t in subsets(60)\nassume len(t) % 60 == 0\nshow len(t) != 7"
+    (result,) = es.verify(f"claim c\n{lines}\n", method="enumerate", timeout=60)
+    assert (result.verdict, result.checked_by) == ("proved", [])

@@ -98,6 +98,17 @@ def has_moving_domain(claim: Claim) -> bool:
     return any(reals & x.free for given in claim.givens if not given.is_real for x in given.args)
 
 
+def lists_every_value(claim: Claim) -> bool:
+    """Whether `choices` skips no value of a finite given, by its orbit or as a family that is not closed."""
+    for i, given in enumerate(claim.premises):
+        if isinstance(given, Given) and not given.is_real:
+            if any(axes_of(claim)[given.name]):
+                return False
+            if given.args[0].op == "families" and _assumed_closed(claim, i, given):
+                return False
+    return True
+
+
 @lru_cache(maxsize=16)
 def inputs_of(claim: Claim, *, symmetry: bool = True) -> frozenset[str]:
     """The sets and tuples that are best left as bits.

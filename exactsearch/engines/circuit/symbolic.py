@@ -104,6 +104,15 @@ def is_vector(x: Any) -> bool:
     return isinstance(x, tuple) or (isinstance(x, Collection) and not x.is_set)
 
 
+def _index_sets(x: Any, depth: int = 0) -> Iterator[tuple[int, FiniteSet]]:
+    """The indices of each vector in a value, after how deep it lies."""
+    if is_vector(x):
+        yield depth, values.indices_of(positional(x))
+    if is_vector(x) or is_set(x):
+        for _, member in guarded(x):
+            yield from _index_sets(member, depth + 1)
+
+
 def _is_number(x: Any) -> bool:
     return is_term(x) or isinstance(x, float | Unbounded)
 
@@ -345,6 +354,10 @@ class Symbolic:
         c = self.circuit
         if len(pairs) > 2 * MAX_CASES:
             raise Unsupported("a large set that depends on real values")
+        # Vectors are equal by position, so of two equal ones a set keeps the indices of whichever came first.
+        index_sets = {found for _, x in pairs for found in _index_sets(x)}
+        if len({(depth, indices.size) for depth, indices in index_sets}) < len(index_sets):
+            raise Unsupported("a set of vectors with different indices")
         guards: list[Formula] = []
         entries: list[Any] = []
         for guard, x in pairs:

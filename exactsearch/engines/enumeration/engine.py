@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from exactsearch.engines.circuit.choices import Choice, assignment_count, has_moving_domain
+from exactsearch.engines.circuit.choices import Choice, assignment_count, has_moving_domain, lists_every_value
 from exactsearch.engines.circuit.instance import Groundwork, Instance, instantiate
 from exactsearch.engines.circuit.nodes import Unsupported, nodes_under
 from exactsearch.engines.enumeration.assignments import Assignments
@@ -37,7 +37,10 @@ def enumerate_grid(task: Task, findings: Findings) -> None:
     if has_moving_domain(task.claim):
         _plainly(task, findings, Choice({}), 0)
     else:
+        if not lists_every_value(task.claim):
+            findings.rests_on.add(SYMMETRY)
         _enumerate(task, findings, task.choices(), 0)
+    findings.met |= findings.cases > 0  # even if the evaluator cannot write out an example
 
 
 def _enumerate(task: Task, findings: Findings, choices: Iterable[Choice], offset: int) -> None:
@@ -47,8 +50,6 @@ def _enumerate(task: Task, findings: Findings, choices: Iterable[Choice], offset
         if i >= SPLIT_CHOICES and number % task.part[1] != task.part[0]:
             continue
         mine = task if i < SPLIT_CHOICES else replace(task, part=(0, 1))
-        if choice.weight > 1:
-            findings.rests_on.add(SYMMETRY)
         if (prepared := instances.prepare(choice)) is not None:
             findings.rests_on.add(GROUNDING)
             _by_orbits(mine, findings, *prepared, number)
