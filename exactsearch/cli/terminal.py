@@ -1,13 +1,13 @@
 """Results in the terminal. Users' text is always plain text here, never markup or control codes."""
 
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
+from exactsearch.budget import Budget
 from exactsearch.errors import printable
 from exactsearch.notation.tree import Claim
 from exactsearch.verification.result import Result
@@ -76,12 +76,12 @@ def progress() -> Iterator[Any]:
 
     Calling it with no claim clears the spinner, so that a row can be printed.
     """
-    last = time.monotonic()
+    quiet = Budget(QUIET_SECONDS)
 
     def log(claim: Claim | None, stage: str = "") -> None:
-        nonlocal last
-        if claim is None or time.monotonic() - last > QUIET_SECONDS:
-            last = time.monotonic()
+        nonlocal quiet
+        if claim is None or quiet.is_spent:
+            quiet = Budget(QUIET_SECONDS)
             if claim is not None:
                 click.echo(printable(f"{claim.name}: {stage}"), err=True)
 

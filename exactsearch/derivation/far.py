@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import random
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from itertools import takewhile
 
+from exactsearch.budget import Budget
 from exactsearch.derivation import samples
 from exactsearch.engines.circuit.choices import Region
 from exactsearch.engines.task import Findings, Task
@@ -88,30 +88,28 @@ def _size(region: Region) -> int:
 
 def _look(text: str, regions: list[Region], seconds: float) -> Findings:
     """It runs in a worker. A hunt among long vectors is slow, so plain points at every size come first."""
-    claim, stop, found = units.claim_in(text), time.monotonic() + seconds, Findings()
+    claim, budget, found = units.claim_in(text), Budget(seconds), Findings()
     workers.offer_partial(lambda: found)
     has_reals = any(given.is_real for given in claim.givens)
     long = [region for region in regions if _size(region) > LONG]
 
     def steps() -> Iterator[None]:
-        yield from hunts([region for region in regions if region not in long], (stop - time.monotonic()) / 2)
+        yield from hunts([region for region in regions if region not in long], budget.share(1 / 2))
         for region in long if has_reals else ():
             for point in _plain_points(claim, region):
-                found.offer(Task(claim, region, stop), point)
+                with budget:
+                    found.offer(Task(claim, region), point)
                 yield
-        yield from hunts(
-            [r for r in long if not has_reals or _size(r) <= LONGEST_HUNT], stop - time.monotonic()
-        )
+        yield from hunts([r for r in long if not has_reals or _size(r) <= LONGEST_HUNT], budget)
 
-    def hunts(chosen: list[Region], allowed: float) -> Iterator[None]:
-        end = time.monotonic() + allowed
-        for region in takewhile(lambda _: time.monotonic() < end, chosen):
+    def hunts(chosen: list[Region], allowed: Budget) -> Iterator[None]:
+        for region in takewhile(lambda _: not allowed.is_spent, chosen):
             unit = units.Unit(text, "hunt" if has_reals else "enumerate", region)
-            found.absorb(units.perform(unit, (end - time.monotonic()) / (1 if region is chosen[-1] else 2)))
+            found.absorb(units.perform(unit, allowed.left / (1 if region is chosen[-1] else 2)))
             yield
 
     for _ in steps():
-        if found.refuted or found.undefined or time.monotonic() > stop:
+        if found.refuted or found.undefined or budget.is_spent:
             break
     return found
 

@@ -1,10 +1,10 @@
 """The calls that run in a worker, which is the only place where SymPy is loaded and can hang."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from exactsearch.budget import Budget
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.derivation.result import Value
 from exactsearch.notation.reader import read_derivations
@@ -28,7 +28,7 @@ def _fallible() -> Iterator[None]:
 
 
 def propose(text: str, lessons: Lessons, seconds: float) -> Proposal:
-    deadline = time.monotonic() + seconds
+    budget = Budget(seconds)
     (derivation,) = read_derivations(Source(text))
     with _fallible():
         if derivation.goal == "simplify":
@@ -41,12 +41,12 @@ def propose(text: str, lessons: Lessons, seconds: float) -> Proposal:
             return turned_round(derivation, lessons)
         from exactsearch.derivation.extremes.assembly import extreme
 
-        return extreme(derivation, lessons, deadline)
+        return extreme(derivation, lessons, budget)
 
 
 def tabulate(text: str, seconds: float) -> list[Value]:
     """The goal's values at the smallest points, as many as there is time for."""
-    stop = time.monotonic() + seconds / 2
+    budget = Budget(seconds / 2)
     (derivation,) = read_derivations(Source(text))
     rows: list[Value] = []
     offer_partial(lambda: rows)
@@ -59,6 +59,6 @@ def tabulate(text: str, seconds: float) -> list[Value]:
         with suppress(NoFormula):
             for row in small_values(derivation):
                 rows.append(row)
-                if time.monotonic() > stop:
+                if budget.is_spent:
                     break
     return rows

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 import os
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from exactsearch.budget import Budget, OutOfBudget
 from exactsearch.derivation import claims, far, searches
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.derivation.result import Derived, DerivedResults, Value
@@ -78,12 +78,12 @@ def _refutation(proposal: Proposal, result: Result) -> str:
 class _Attempt:
     def __init__(self, derivation: Derivation, options: Options) -> None:
         self.derivation, self.options = derivation, options
-        self.deadline = time.monotonic() + 0.93 * options.timeout
+        self.budget = Budget(0.93 * options.timeout)
         self.nothing = Derived(derivation.name, "unknown", "none", derivation)
 
     @property
     def left(self) -> float:
-        return self.deadline - time.monotonic()
+        return self.budget.left
 
     def search(self, function: Any, *arguments: Any) -> Any:
         seconds = min(self.left, SEARCHING * self.options.timeout)
@@ -108,10 +108,10 @@ class _Attempt:
 
     def verify(self, supporting: Sequence[Claim]) -> list[Result]:
         """It stops at the first claim that fails."""
-        stop = min(self.deadline - GROWING, time.monotonic() + VERIFYING * self.options.timeout)
+        verifying = self.budget.part(min(self.left - GROWING, VERIFYING * self.options.timeout))
         results: list[Result] = []
         for done, claim in enumerate(supporting):
-            results.append(self.check(claim, (stop - time.monotonic()) / (len(supporting) - done)))
+            results.append(self.check(claim, verifying.left / (len(supporting) - done)))
             if results[-1].verdict in _FAILED:
                 return results
         # A fruitless search for a proof may have used up a claim's share, so what is left goes to one engine.
@@ -245,12 +245,13 @@ class _Attempt:
         if result.verdict != "undefined" or witness.keys() - {given.name for given in derivation.givens}:
             return False
         try:
-            found = judge(derivation, read_point(derivation, witness), self.deadline)
-            if found.status == "holds":
-                Evaluator(found.point, self.deadline)(derivation.expr)
+            with self.budget:
+                found = judge(derivation, read_point(derivation, witness))
+                if found.status == "holds":
+                    Evaluator(found.point)(derivation.expr)
         except Undefined:
             return True
-        except Undecided:
+        except (Undecided, OutOfBudget):
             return False
         return found.status == "undefined"
 

@@ -6,11 +6,11 @@ An engine can only offer a point. The plain evaluator judges it, from the JSON t
 from __future__ import annotations
 
 import json
-import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from exactsearch.budget import Budget, OutOfBudget, check_time, current
 from exactsearch.engines.circuit.choices import Choice, Region, choices, inputs_of, rank
 from exactsearch.errors import InputError, Undecided
 from exactsearch.kernel.evaluate.cases import Point, judge
@@ -20,11 +20,13 @@ from exactsearch.notation.tree import INT, Claim, Condition
 
 # What a verdict trusts, beside the method that gave it, unless the kernel or the evaluator has confirmed it.
 GROUNDING, SYMMETRY = "grounding to a circuit", "symmetry reduction"
+# Seconds past the deadline for judging a point that was found just before it.
+CONFIRMING = 0.15
 
 
 @dataclass(frozen=True)
 class Task:
-    """Examine the claim in a region, until the `deadline` of `time.monotonic`.
+    """Examine the claim in a region, within the current budget.
 
     `part` = (i, n) asks for the i-th of n disjoint shares of a grid. `effort` grows when a task is tried
     again. Assignments whose integers rank after `ceiling` are left out: a witness is known there.
@@ -32,23 +34,18 @@ class Task:
 
     claim: Claim
     region: Region
-    deadline: float
     grid: int = 1
     part: tuple[int, int] = (0, 1)
     effort: int = 0
     ceiling: tuple[Any, ...] | None = None
     keep_queries: bool = False
 
-    def check_time(self) -> None:
-        if time.monotonic() > self.deadline:
-            raise TimeoutError
-
     def choices(self) -> Iterator[Choice]:
-        return choices(self.claim, self.region, self.deadline, inputs=inputs_of(self.claim))
+        return choices(self.claim, self.region, inputs=inputs_of(self.claim))
 
     def listed(self, choice: Choice) -> Iterator[Choice]:
         """The choices that one with inputs stands for."""
-        return choices(self.claim, self.region, self.deadline, fixed=choice.point)
+        return choices(self.claim, self.region, fixed=choice.point)
 
 
 @dataclass(frozen=True)
@@ -102,11 +99,12 @@ class Findings:
 
     def offer(self, task: Task, point: Point) -> str:
         """Judge a point and keep it if it matters. Returns its status, or "undecided"."""
-        claim, deadline = task.claim, task.deadline + 0.15
+        claim = task.claim
         written = write_point(claim, point)
         try:
-            found = judge(claim, read_point(claim, written, deadline), deadline)
-        except (Undecided, InputError) as error:
+            with current().overtime(CONFIRMING):
+                found = judge(claim, read_point(claim, written))
+        except (Undecided, OutOfBudget, InputError) as error:
             place = f"the point {json.dumps(written)[:2000]}" if written else "this"
             self.reason = f"the evaluator could not settle {place}: {error}"
             return "undecided"
@@ -116,7 +114,8 @@ class Findings:
         if found.line is not None and found.status in ("refuted", "undefined"):
             sides: list[Comparison] = []
             if found.status == "refuted" and isinstance(found.line, Condition):
-                sides = comparisons(found.line.expr, Evaluator(found.point))
+                with Budget():  # the witness is confirmed, and must not be lost now
+                    sides = comparisons(found.line.expr, Evaluator(found.point))
             line = (
                 found.line.text
                 if isinstance(found.line, Condition)
@@ -142,7 +141,7 @@ class Findings:
         """The task's choices, numbered, without those that could only give a larger counterexample."""
         in_order = _in_order_of_rank(task.claim)
         for number, choice in enumerate(task.choices() if among is None else among):
-            task.check_time()
+            check_time()
             if not self.is_outranked(task, choice):
                 yield number, choice
                 continue

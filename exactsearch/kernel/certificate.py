@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from exactsearch.budget import Budget, OutOfBudget, check_time
 from exactsearch.errors import InputError, Undecided, printable
 from exactsearch.kernel.evaluate.cases import judge, points
 from exactsearch.kernel.evaluate.witness import read_point
@@ -93,24 +93,25 @@ def read_certificate(data: Any) -> Certificate:
 
 def recheck(certificate: Certificate, seconds: float = SECONDS) -> Theorem | None:
     """Confirm the verdict, or raise `ProofError`. Returns the theorem, where the evidence is a proof."""
-    claim, evidence, deadline = certificate.claim, certificate.evidence, time.monotonic() + seconds
+    claim, evidence, budget = certificate.claim, certificate.evidence, Budget(seconds)
     try:
         if certificate.verdict != "proved":
-            _require(claim, evidence["witness"], "witness", certificate.verdict, deadline)
+            _require(claim, evidence["witness"], "witness", certificate.verdict, budget)
             return None
         if evidence["proof"] is None:
-            _every_case(claim, deadline)
+            _every_case(claim, budget)
         theorem = None if evidence["proof"] is None else check_proof(claim, evidence["proof"])
         # The proof covers the `show` lines, which the evaluator may not be able to decide at a tie.
-        _require(replace(claim, shows=()), evidence["example"], "example", "holds", deadline)
-    except (Undecided, RecursionError, MemoryError) as error:
+        _require(replace(claim, shows=()), evidence["example"], "example", "holds", budget)
+    except (Undecided, OutOfBudget, RecursionError, MemoryError) as error:
         raise ProofError(f"the evaluator could not confirm it: {error}") from None
     return theorem
 
 
-def _require(claim: Claim, data: Any, role: str, status: str, deadline: float) -> None:
+def _require(claim: Claim, data: Any, role: str, status: str, budget: Budget) -> None:
     try:
-        found = judge(claim, read_point(claim, data, deadline), deadline)
+        with budget:
+            found = judge(claim, read_point(claim, data))
     except InputError as error:
         raise ProofError(f"the {role} cannot be read: {printable(str(error))}") from None
     if found.status != status:
@@ -125,13 +126,16 @@ def _require(claim: Claim, data: Any, role: str, status: str, deadline: float) -
         raise ProofError(f"the {role} is wrong: {outcome[found.status]}{line}")
 
 
-def _every_case(claim: Claim, deadline: float) -> None:
+def _every_case(claim: Claim, budget: Budget) -> None:
     if any(given.is_size or given.is_real for given in claim.givens):
         raise ProofError("a claim with infinitely many cases needs a proof")
-    for point in points(claim, {}, 1, deadline):
-        if time.monotonic() > deadline:
-            raise ProofError("there are too many cases to evaluate in the time allowed")
-        if (found := judge(claim, point, deadline)).status not in ("holds", "excluded"):
-            raise ProofError(
-                f"the claim is {'undefined' if found.status == 'undefined' else 'false'} in one of its cases"
-            )
+    try:
+        with budget:
+            for point in points(claim, {}, 1):
+                check_time()
+                status = judge(claim, point).status
+                if status not in ("holds", "excluded"):
+                    fault = "undefined" if status == "undefined" else "false"
+                    raise ProofError(f"the claim is {fault} in one of its cases")
+    except OutOfBudget:
+        raise ProofError("there are too many cases to evaluate in the time allowed") from None

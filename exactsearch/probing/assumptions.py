@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any, Literal
 
+from exactsearch.budget import Budget, OutOfBudget, check_time
 from exactsearch.errors import Undecided
 from exactsearch.kernel.evaluate.cases import Point, judge, points
 from exactsearch.kernel.evaluate.witness import read_point, value_text, write_point
 from exactsearch.notation.tree import INT, Claim, Condition, Given
-from exactsearch.probing.budget import Budget
+from exactsearch.probing.budget import ProbeBudget
 from exactsearch.probing.repair import repair
 from exactsearch.probing.result import FAILING, Assumption, Widening
 from exactsearch.probing.variations import Draft, Edits, conjuncts, wider_domains
@@ -26,7 +27,9 @@ MAJOR, MINOR = 1 / 10, 1 / 30
 _SIEVE_POINTS, _SIEVE_LEVELS, _CANDIDATES = 150, 12, 6
 
 
-def _drop(draft: Draft, row: int, text: str, kept: list[str], edits: Edits, budget: Budget) -> Assumption:
+def _drop(
+    draft: Draft, row: int, text: str, kept: list[str], edits: Edits, budget: ProbeBudget
+) -> Assumption:
     """Drop a condition from a row, which keeps only the conditions `kept`."""
     budget.report(f"drop {text}")
     rest = [f"assume {condition}" for condition in kept]
@@ -62,12 +65,13 @@ def _confirmed(dropped: Result, added: Result) -> Result | None:
 
 def status_at(claim: Claim, result: Result) -> str:
     try:
-        return judge(claim, read_point(claim, result.witness), time.monotonic() + 1).status
-    except Undecided:
+        with Budget(seconds=1):
+            return judge(claim, read_point(claim, result.witness)).status
+    except (Undecided, OutOfBudget):
         return "undecided"
 
 
-def assumptions(draft: Draft, budget: Budget) -> list[Assumption]:
+def assumptions(draft: Draft, budget: ProbeBudget) -> list[Assumption]:
     """Each is tried without those already found needless, so that all of them can be dropped together."""
     found: list[Assumption] = []
     dropped: dict[int, list[str]] = {}
@@ -98,7 +102,7 @@ def assumptions(draft: Draft, budget: Budget) -> list[Assumption]:
     return found
 
 
-def _parts(draft: Draft, row: int, parts: list[str], budget: Budget) -> Iterator[Assumption]:
+def _parts(draft: Draft, row: int, parts: list[str], budget: ProbeBudget) -> Iterator[Assumption]:
     kept = list(parts)
     for number, part in enumerate(parts if len(parts) > 1 else ()):
         others = [other for other in kept if other is not part]
@@ -115,12 +119,12 @@ def _ancestors(claim: Claim, names: frozenset[str]) -> frozenset[str]:
     return names
 
 
-def _survives(claim: Claim, ranges: Mapping[str, tuple[int, int]], values: Point, deadline: float) -> bool:
+def _survives(claim: Claim, ranges: Mapping[str, tuple[int, int]], values: Point) -> bool:
     """Whether the claim has a case with these values, and no failure early on any of a few grids."""
     met = False
     for grid in (1, 2, 3, 6) if any(given.is_real for given in claim.givens) else (1,):
-        for point in islice(points(claim, ranges, grid, deadline, values), _SIEVE_POINTS):
-            status = judge(claim, point, deadline).status
+        for point in islice(points(claim, ranges, grid, fixed=values), _SIEVE_POINTS):
+            status = judge(claim, point).status
             if status in FAILING:
                 return False
             met |= status == "holds"
@@ -134,7 +138,7 @@ def sieve(
 
     They come as JSON and in the notation.
     """
-    claim, deadline = claim_in(text), time.monotonic() + seconds
+    claim, budget = claim_in(text), Budget(seconds)
     lines = tuple(
         line
         for line in claim.premises
@@ -142,21 +146,18 @@ def sieve(
     )
     skeleton = replace(claim, premises=lines, within=())
     ladder, others = Ladder(skeleton, options), Ladder(claim, options, within=False).box(1)
-    try:
+    with suppress(Undecided, OutOfBudget), budget:
         for level in filter(ladder.has, range(_SIEVE_LEVELS + 20 * (len(names) <= 2))):
             region = ladder.region(level)
-            for values in points(skeleton, region.ranges, 1, deadline):
-                if time.monotonic() > deadline:
-                    return None
+            for values in points(skeleton, region.ranges, 1):
+                check_time()
                 fresh = values.keys() == names and region.includes(values)
-                if fresh and _survives(claim, others, values, deadline) and (skip := skip - 1) < 0:
+                if fresh and _survives(claim, others, values) and (skip := skip - 1) < 0:
                     return write_point(claim, values), {name: value_text(x) for name, x in values.items()}
-    except Undecided:
-        pass
     return None
 
 
-def _with_exception(draft: Draft, row: int, finding: Assumption, budget: Budget) -> Assumption:
+def _with_exception(draft: Draft, row: int, finding: Assumption, budget: ProbeBudget) -> Assumption:
     """Look for values of the finite givens that fail a needed assumption, and at which the claim holds."""
     claim, premise = draft.claim, draft.rows[row].premise
     names = _ancestors(claim, premise.expr.free) if isinstance(premise, Condition) else frozenset()
@@ -188,7 +189,7 @@ def _with_exception(draft: Draft, row: int, finding: Assumption, budget: Budget)
     return finding
 
 
-def ranges(draft: Draft, budget: Budget) -> Iterator[Widening]:
+def ranges(draft: Draft, budget: ProbeBudget) -> Iterator[Widening]:
     """Each end of each range, on its own."""
     trials = [
         (row, given, *wider)

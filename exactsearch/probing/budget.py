@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from exactsearch.budget import Budget
 from exactsearch.errors import NotationError
 from exactsearch.notation.reader import read_claims
 from exactsearch.notation.source import Source
@@ -20,8 +20,8 @@ LEAST = 0.3
 
 
 @dataclass(frozen=True)
-class Budget:
-    """`options.timeout` is the time for the whole probe, which ends at `deadline`.
+class ProbeBudget:
+    """`options.timeout` is the time for the whole probe, and `time` is what remains of it.
 
     `is_proved` says that the claim itself is, so that only a proof shows it to hold with less.
     """
@@ -29,17 +29,17 @@ class Budget:
     claim: Claim
     options: Options
     context: Sequence[Statement]
-    deadline: float
+    time: Budget
     report: Callable[[str], None]
     is_proved: bool = False
 
     @property
     def left(self) -> float:
-        return self.deadline - time.monotonic()
+        return self.time.left
 
-    def portion(self, share: float) -> Budget:
+    def portion(self, share: float) -> ProbeBudget:
         """A budget that ends when this share of the time that is left has gone."""
-        return replace(self, deadline=time.monotonic() + share * self.left)
+        return replace(self, time=self.time.share(share))
 
     def warm_up(self) -> None:
         if self.left > 0:

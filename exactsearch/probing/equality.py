@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, combinations, islice, product
 from random import Random
 from typing import Any
 
+from exactsearch.budget import Budget, OutOfBudget, check_time
 from exactsearch.engines.circuit.choices import choices
 from exactsearch.engines.circuit.nodes import Unsupported
 from exactsearch.errors import NotationError, Undecided, Undefined
@@ -19,7 +20,7 @@ from exactsearch.kernel.evaluate.witness import read_point
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.tree import INT, REAL, Claim, Given, set_of
 from exactsearch.probing.assumptions import MAJOR, MINOR, status_at
-from exactsearch.probing.budget import Budget
+from exactsearch.probing.budget import ProbeBudget
 from exactsearch.probing.fit import Fit, integer_atoms, points_where, simplest
 from exactsearch.probing.map import Mapper
 from exactsearch.probing.repair import Fitter
@@ -75,23 +76,23 @@ def _points_of(given: Given) -> str:
     return given.text.partition("(")[2].rpartition(")")[0]
 
 
-def _sample(claim: Claim, options: Options, deadline: float) -> Iterator[Point]:
+def _sample(claim: Claim, options: Options) -> Iterator[Point]:
     """Seeded picks from a few grids, at each of the first choices of the finite givens."""
     ladder, random = Ladder(claim, options, within=False), Random(0)
     has_reals = any(given.is_real for given in claim.givens)
     for level in filter(ladder.has, range(_LEVELS if has_reals else 3 * _LEVELS)):
         region = ladder.region(level)
-        for choice in islice(choices(claim, region, deadline), 60):
+        for choice in islice(choices(claim, region), 60):
             # The grid of a size has the uniform distribution on it.
             sizes = [x for x in choice.point.values() if isinstance(x, int) and 4 < x < 8]
             for grid in dict.fromkeys([*_GRIDS, *sizes]) if has_reals else (1,):
-                listed = list(islice(points(claim, region.ranges, grid, deadline, choice.point), _LISTED))
+                listed = list(islice(points(claim, region.ranges, grid, fixed=choice.point), _LISTED))
                 yield from random.sample(listed, min(len(listed), _JUDGED * (4 if level < 3 else 1)))
 
 
 def describe_equality(text: str, options: Options, known: Sequence[Any], seconds: float) -> str | None:
     """In a worker: a condition that fits where a claim holds, at some `known` points and at sampled ones."""
-    claim, started = claim_in(text), time.monotonic()
+    claim, budget = claim_in(text), Budget(seconds)
     types = {given.name: given.type for given in claim.givens}
     tests = {}
     for landmark in _landmarks(claim):
@@ -102,36 +103,32 @@ def describe_equality(text: str, options: Options, known: Sequence[Any], seconds
     seen: list[Point] = []
     equal: list[bool] = []
     truths: dict[str, list[bool]] = {landmark: [] for landmark in tests}
-    try:
-        for point in chain(
-            (read_point(claim, p) for p in known), _sample(claim, options, started + seconds / 2)
-        ):
-            if time.monotonic() > started + seconds / 2:
-                break
-            if (found := judge(claim, point, started + seconds)).status not in ("holds", "refuted"):
-                continue
-            evaluate = Evaluator(found.point)
-            for landmark, test in list(tests.items()):
-                try:
-                    truths[landmark].append(evaluate(test))
-                except Undefined:
-                    del tests[landmark]
+    with suppress(Undecided, Unsupported, OutOfBudget), budget.share(1 / 2):
+        for point in chain((read_point(claim, p) for p in known), _sample(claim, options)):
+            check_time()
+            with budget:  # a point that has been started may be finished
+                if (found := judge(claim, point)).status not in ("holds", "refuted"):
+                    continue
+                evaluate = Evaluator(found.point)
+                for landmark, test in list(tests.items()):
+                    try:
+                        truths[landmark].append(evaluate(test))
+                    except Undefined:
+                        del tests[landmark]
             seen.append(found.point)
             equal.append(found.status == "holds")
-    except (Undecided, Unsupported):
-        pass
     if all(equal):
         return "True" if equal else None
     true, everywhere = points_where(equal), (1 << len(equal)) - 1
     atoms = [Fit(3 + len(x) / 20, x, points_where(truths[x]) & everywhere) for x in tests]
     atoms += integer_atoms(
-        {name: [p[name] for p in seen] for name, type in types.items() if type == INT}, started + seconds
+        {name: [p[name] for p in seen] for name, type in types.items() if type == INT}, budget
     )
-    fit = simplest(atoms, true, everywhere ^ true, started + seconds) if true else None
+    fit = simplest(atoms, true, everywhere ^ true, budget) if true else None
     return fit.text if fit else None
 
 
-def _with_description(draft: Draft, equality: str, finding: Inequality, budget: Budget) -> Inequality:
+def _with_description(draft: Draft, equality: str, finding: Inequality, budget: ProbeBudget) -> Inequality:
     """Each counterexample to a description becomes a point that the next one has to fit."""
     known = [finding.result.witness]
     for _ in range(_ROUNDS):
@@ -154,7 +151,7 @@ def _with_description(draft: Draft, equality: str, finding: Inequality, budget: 
     return finding
 
 
-def _with_attainment(finding: Inequality, budget: Budget) -> Inequality:
+def _with_attainment(finding: Inequality, budget: ProbeBudget) -> Inequality:
     """The strict form fails at just the integers where the bound is attained."""
     strict = finding.result.claim
     if strict is None or not any(given.type == INT for given in strict.givens):
@@ -175,7 +172,7 @@ def _with_attainment(finding: Inequality, budget: Budget) -> Inequality:
     return replace(finding, attained_when=found.condition, attained_scope=scope)
 
 
-def inequalities(draft: Draft, budget: Budget) -> list[Inequality]:
+def inequalities(draft: Draft, budget: ProbeBudget) -> list[Inequality]:
     weak: list[Weak] = [x for _, body in draft.each("show") for x in weak_inequalities(body)]
     found = []
     for number, x in enumerate(weak):

@@ -8,11 +8,12 @@ roughly the length of its text, so a fit that merely lists the points is dear, a
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, combinations_with_replacement, permutations, product
 from typing import NamedTuple
+
+from exactsearch.budget import Budget
 
 MAX_ATOMS = 4
 MAX_COST = 34
@@ -145,15 +146,16 @@ def _divisibility(divisor: _Term, multiple: _Term, everywhere: int) -> Iterator[
         yield Fit(cost + 0.9, f"{remainder} != 0", everywhere ^ points)
 
 
-def integer_atoms(columns: Mapping[str, Sequence[int]], deadline: float = math.inf) -> Iterator[Fit]:
-    """`columns` has the value of each integer at each point. Past the deadline, atoms of three terms are left
+def integer_atoms(columns: Mapping[str, Sequence[int]], budget: Budget | None = None) -> Iterator[Fit]:
+    """`columns` has the value of each integer at each point. Past the budget, atoms of three terms are left
     out.
     """
+    limit = budget or Budget()
     names = [_Term(name, 2, values) for name, values in columns.items() if len(set(values)) > 1]
     everywhere = (1 << len(names[0].values)) - 1 if names else 0
 
     def in_time(groups: Iterable[tuple[_Term, ...]]) -> Iterator[tuple[_Term, ...]]:
-        return (group for group in groups if time.monotonic() < deadline)
+        return (group for group in groups if not limit.is_spent)
 
     for count, largest in enumerate(_COEFFICIENTS, 1):
         for terms in combinations(names, count) if count < 3 else in_time(combinations(names, 3)):
@@ -205,8 +207,9 @@ def _two_pairs(atoms: Sequence[Fit], true: int, false: int) -> Fit | None:
     return min((fit for fit in fits if fit.cost < MAX_COST), key=lambda fit: fit.cost, default=None)
 
 
-def simplest(atoms: Iterable[Fit], true: int, false: int, deadline: float = math.inf) -> Fit | None:
+def simplest(atoms: Iterable[Fit], true: int, false: int, budget: Budget | None = None) -> Fit | None:
     """The cheapest condition found that is true at all of some points and false at all of others."""
+    limit = budget or Budget()
     cheapest: dict[int, Fit] = {}
     for atom in atoms:
         known = cheapest.get(points := atom.points & (true | false))
@@ -230,7 +233,7 @@ def simplest(atoms: Iterable[Fit], true: int, false: int, deadline: float = math
                 options["and"].append((atom, false ^ wrong))
         for join, useful in options.items():
             for atom, settled in _promising(useful, _BEAM[more]):
-                if atom.cost + least < bound and (more == 1 or time.monotonic() < deadline):
+                if atom.cost + least < bound and (more == 1 or not limit.is_spent):
                     rest = search(
                         pool, true & ~settled, false & ~settled, more - 1, bound - atom.cost - JOIN_COST
                     )
@@ -243,4 +246,4 @@ def simplest(atoms: Iterable[Fit], true: int, false: int, deadline: float = math
     # A fit from the cheap atoms is soon found, and its cost cuts short the search among all of them.
     for pool, more in product((ordered[:_CHEAP], ordered), range(MAX_ATOMS)):
         best = search(pool, true, false, more, best.cost - 1e-9 if best else MAX_COST) or best
-    return best or (_two_pairs(ordered[:_PAIRED], true, false) if time.monotonic() < deadline else None)
+    return best or (_two_pairs(ordered[:_PAIRED], true, false) if not limit.is_spent else None)

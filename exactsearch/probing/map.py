@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import math
-import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from exactsearch.budget import Budget, OutOfBudget
 from exactsearch.engines.circuit.choices import Region
 from exactsearch.engines.task import Findings
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.kernel.evaluate.evaluator import Evaluator
 from exactsearch.notation.tree import INT, Claim, Condition, Given
-from exactsearch.probing.budget import Budget
+from exactsearch.probing.budget import ProbeBudget
 from exactsearch.probing.result import FAILING, Cell, FailureMap, Scope
 from exactsearch.verification.result import scope_text
 from exactsearch.verification.units import Unit, attempt
@@ -47,7 +47,7 @@ def _is_root(given: Given) -> bool:
 class Mapper:
     """The level of a cell is the furthest that any of its roots has gone from its least value."""
 
-    def __init__(self, claim: Claim, budget: Budget) -> None:
+    def __init__(self, claim: Claim, budget: ProbeBudget) -> None:
         self.claim, self.budget = claim, budget
         self.integers = [given for given in claim.givens if given.type == INT]
         self.axes = tuple(given.name for given in self.integers)
@@ -107,16 +107,19 @@ class Mapper:
         roots = [given for given in self.integers if _is_root(given) and given not in idle]
 
         def extend(point: dict[str, int], position: int, reached: bool) -> Iterator[Cell]:
-            evaluate = Evaluator(point, self.budget.deadline)
+            evaluate = Evaluator(point)
             for i, line in enumerate(self.claim.premises[position:], position):
                 try:
-                    if isinstance(line, Condition):
-                        if line.expr.free <= point.keys() and not evaluate(line.expr):
-                            return
-                        continue
-                    if line.type != INT:
-                        continue
-                    values = self._values(line, evaluate)
+                    with self.budget.time:
+                        if isinstance(line, Condition):
+                            if line.expr.free <= point.keys() and not evaluate(line.expr):
+                                return
+                            continue
+                        if line.type != INT:
+                            continue
+                        values = self._values(line, evaluate)
+                except OutOfBudget:
+                    return
                 except (Undefined, Undecided):
                     if isinstance(line, Condition):
                         continue  # the engines will say what is wrong here
@@ -138,8 +141,8 @@ class Mapper:
 
     def admits(self, cell: Cell) -> bool:
         """Whether it is in the domains and the scope, and no assumption on the integers excludes it."""
-        evaluate, values = Evaluator(deadline=self.budget.deadline), iter(cell)
-        with suppress(Undefined, Undecided):
+        evaluate, values = Evaluator(), iter(cell)
+        with suppress(Undefined, Undecided, OutOfBudget), self.budget.time:
             for line in self.claim.premises:
                 if isinstance(line, Condition):
                     if line.expr.free <= evaluate.point.keys() and not evaluate(line.expr):
@@ -184,12 +187,11 @@ class Mapper:
         verdict, found, hunted = "unknown", Findings(), True
         for engine, details in self._engines(thorough):
             self.budget.warm_up()
-            started = time.monotonic()
             # A coarse grid misses many failures, so it counts only where the hunt had time to look too.
-            if started >= self.budget.deadline or (details and not hunted):
+            if self.budget.time.is_spent or (details and not hunted):
                 break
-            seconds = min(self.budget.left, STEP * (3 if thorough or len(self.cells) < 3 else 1))
-            findings = attempt(Unit(self.claim.text, engine, region, **details), seconds)
+            step = self.budget.time.part(STEP * (3 if thorough or len(self.cells) < 3 else 1))
+            findings = attempt(Unit(self.claim.text, engine, region, **details), step.left)
             found.absorb(findings)
             if found.refuted or found.undefined:
                 verdict = "refuted" if found.refuted else "undefined"
@@ -206,25 +208,25 @@ class Mapper:
                     break
             elif engine == "enumerate":
                 verdict = "checked" if findings.settled and findings.cases else verdict
-                if findings.stalled or (verdict == "checked" and time.monotonic() - started > STEP / 30):
+                if findings.stalled or (verdict == "checked" and step.elapsed > STEP / 30):
                     break
         self._last = verdict
         if verdict != "unknown" or self.budget.left > 0:
             self.cells[cell] = verdict if verdict != "unknown" else self.cells.get(cell, verdict)
         return verdict
 
-    def examine(self, cells: Iterable[Cell], until: float) -> bool:
+    def examine(self, cells: Iterable[Cell], until: Budget) -> bool:
         """Whether the cells were got through, without running into ones that are out of reach."""
         outcomes: Counter[bool] = Counter()
         for cell in cells:
-            if time.monotonic() > until or outcomes[False] >= max(2, outcomes[True]):
+            if until.is_spent or outcomes[False] >= max(2, outcomes[True]):
                 return False
             if cell not in self.cells:
                 outcomes[self.decide(cell) != "unknown"] += 1
         return outcomes[False] <= outcomes[True]
 
     def grow(
-        self, levels: int, cells: int, until: float, *, to: int | None = None, pace: float = math.inf
+        self, levels: int, cells: int, until: Budget, *, to: int | None = None, pace: float = math.inf
     ) -> None:
         """Add so many levels with a case. It stops sooner at that many cells, at the level `to`, or after a
         level that takes more than `pace` seconds.
@@ -232,9 +234,9 @@ class Mapper:
         wanted, empty = len(self.cells) + cells, 0
         self._review_idle()
         while levels and len(self.cells) < wanted and not self.is_complete and self.level != to:
-            started, known, self._reached = time.monotonic(), len(self.cells), False
+            step, known, self._reached = until.part(), len(self.cells), False
             if (
-                started > until
+                until.is_spent
                 or not self.examine(self.cells_at(self.level + 1, self._idle), until)
                 or self.budget.left <= 0
             ):
@@ -244,7 +246,7 @@ class Mapper:
             self._review_idle()
             empty = 0 if len(self.cells) > known else empty + 1
             levels -= not empty
-            if empty > _EMPTY_LEVELS or (self.level > 3 and time.monotonic() - started > pace):
+            if empty > _EMPTY_LEVELS or (self.level > 3 and step.elapsed > pace):
                 return
 
     def sides(self) -> tuple[list[Cell], list[Cell]]:

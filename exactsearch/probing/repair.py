@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
+from exactsearch.budget import Budget
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.kernel.evaluate.evaluator import evaluate
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.tree import INT
-from exactsearch.probing.budget import Budget
+from exactsearch.probing.budget import ProbeBudget
 from exactsearch.probing.fit import integer_atoms, points_where, simplest
 from exactsearch.probing.map import Mapper, spread
 from exactsearch.probing.result import FAILING, Cell, FailureMap, Repair
@@ -53,7 +53,7 @@ def predicate(condition: str, axes: Sequence[str]) -> Callable[[Cell], bool | No
     return cache(at)
 
 
-def fit(axes: Sequence[str], true: Sequence[Cell], false: Sequence[Cell], deadline: float) -> str | None:
+def fit(axes: Sequence[str], true: Sequence[Cell], false: Sequence[Cell], budget: Budget) -> str | None:
     """The simplest condition found that is true at some cells and false at others."""
     if not true or not false:
         return str(bool(true))
@@ -63,7 +63,7 @@ def fit(axes: Sequence[str], true: Sequence[Cell], false: Sequence[Cell], deadli
         columns = dict(zip(view.axes, zip(*view.cells, strict=True), strict=True))
         wanted = points_where(verdict == "checked" for verdict in view.cells.values())
         everywhere = (1 << len(view.cells)) - 1
-        if found := simplest(integer_atoms(columns, deadline), wanted, everywhere ^ wanted, deadline):
+        if found := simplest(integer_atoms(columns, budget), wanted, everywhere ^ wanted, budget):
             return found.text
     return None
 
@@ -98,9 +98,9 @@ class Fitter:
         self._seconds = mapper.budget.left
         self._levels = _LEVELS[min(len(mapper.axes), len(_LEVELS) - 1)]
 
-    def _until(self, share: float) -> float:
+    def _until(self, share: float) -> Budget:
         """A stage has this share of the time that the map had at first, and at most half of what is left."""
-        return time.monotonic() + min(share * self._seconds, self.mapper.budget.left / 2)
+        return self.mapper.budget.time.share(1 / 2).part(share * self._seconds)
 
     def start(self) -> None:
         """Where sizes end early, the last of them are held back to test the fit."""
@@ -195,11 +195,11 @@ class Fitter:
     def _recheck(self, holding: Sequence[Cell]) -> bool:
         """Whether a harder look overturns a cell that was only sampled."""
         mapper, until = self.mapper, self._until(0.4)
-        sampled = (cell for cell in holding if mapper.cells[cell] == "checked" and time.monotonic() < until)
+        sampled = (cell for cell in holding if mapper.cells[cell] == "checked" and not until.is_spent)
         return bool([cell for cell in sampled if mapper.decide(cell, thorough=True) in FAILING])
 
 
-def repair(refuted: Result, budget: Budget) -> tuple[FailureMap | None, Repair | None, str | None]:
+def repair(refuted: Result, budget: ProbeBudget) -> tuple[FailureMap | None, Repair | None, str | None]:
     """The map of a false claim, and its repair or why there is none."""
     claim = refuted.claim
     if claim is None or not any(given.type == INT for given in claim.givens):

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from exactsearch.budget import Budget
 from exactsearch.errors import InputError
 from exactsearch.notation.selection import claims_among, statements_in
 from exactsearch.notation.tree import INT, Claim, Statement
 from exactsearch.probing.assumptions import assumptions, ranges, status_at
-from exactsearch.probing.budget import Budget
+from exactsearch.probing.budget import ProbeBudget
 from exactsearch.probing.equality import inequalities
 from exactsearch.probing.repair import repair
 from exactsearch.probing.result import FAILING, Probe, Probes
@@ -22,12 +22,12 @@ from exactsearch.verification.scope import Options, read_sizes
 from exactsearch.verification.session import verify_at, verify_each
 
 
-def _false(result: Result, budget: Budget) -> Probe:
+def _false(result: Result, budget: ProbeBudget) -> Probe:
     failure_map, repaired, reason = repair(result, budget)
     return Probe(result, failure_map, repaired, reason=reason)
 
 
-def _probe(budget: Budget) -> Probe:
+def _probe(budget: ProbeBudget) -> Probe:
     claim = budget.claim
     budget.report("verify")
     # As long as `verify` would take by default, if that leaves half.
@@ -63,8 +63,9 @@ def probe_each(
     for claim in claims:
         integers = {given.name for given in claim.givens if given.type == INT}
         own = replace(options, sizes={name: ends for name, ends in options.sizes.items() if name in integers})
-        deadline = time.monotonic() + options.timeout
-        yield _probe(Budget(claim, own, context or claims, deadline, partial(progress, claim)))
+        yield _probe(
+            ProbeBudget(claim, own, context or claims, Budget(options.timeout), partial(progress, claim))
+        )
 
 
 def probe(

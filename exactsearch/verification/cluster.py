@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from exactsearch.budget import Budget
 from exactsearch.engines.task import Findings
 from exactsearch.errors import InputError, RunError, printable
 from exactsearch.verification.pools import POLL, Pool
@@ -121,7 +122,7 @@ class ClusterPool(Pool):
         except BaseException:
             self.close()
             raise
-        self._staffed_at = self._watched_at = time.monotonic()
+        self._staffed, self._watched = Budget(PATIENCE), Budget(POLL)
 
     def _lost(self) -> RunError:
         self._answers = False
@@ -140,9 +141,9 @@ class ClusterPool(Pool):
         return sum(self._ask(self._client.nthreads).values())
 
     def _admit_workers(self) -> None:
-        stop = time.monotonic() + PATIENCE
+        patience = Budget(PATIENCE)
         while (threads := self._threads_at_work()) == 0:
-            if time.monotonic() > stop:
+            if patience.is_spent:
                 raise InputError(
                     f"the scheduler at {self._address} has no workers\n"
                     f"fix: start some with `dask worker {self._address}`"
@@ -167,15 +168,14 @@ class ClusterPool(Pool):
         return future
 
     def _watch(self) -> None:
-        now = time.monotonic()
-        if self._client.status == "running" and now - self._watched_at < POLL:
+        if self._client.status == "running" and not self._watched.is_spent:
             return
         threads = self._threads_at_work()
         # After a spell of local work, it is not known since when the workers have been gone.
-        if threads > 0 or now - self._watched_at > PATIENCE:
-            self._staffed_at = now
-        self.width, self._watched_at = max(1, threads), now
-        if now - self._staffed_at > PATIENCE:
+        if threads > 0 or self._watched.elapsed > PATIENCE:
+            self._staffed = Budget(PATIENCE)
+        self.width, self._watched = max(1, threads), Budget(POLL)
+        if self._staffed.is_spent:
             raise RunError(f"the scheduler at {self._address} has no workers left")
 
     def _findings(self, future: futures.Future[Findings]) -> Findings:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 from typing import Any
 
+from exactsearch.budget import Budget
 from exactsearch.engines.circuit.choices import inputs_of
 from exactsearch.engines.task import Findings
 from exactsearch.notation.build import is_rational
@@ -59,23 +59,23 @@ class Search:
             self.ledger.record(unit, findings)
         return findings
 
-    def perform(self, engine: Any, level: int, deadline: float, **details: Any) -> Findings:
+    def perform(self, engine: Any, level: int, budget: Budget, **details: Any) -> Findings:
         unit = self.unit(engine, level, **details)
         self.report(f"{engine} {scope_text(self.ladder.scope(level))}")
         if (known := self.ledger.recall(unit)) is not None:
             self.found.absorb(known)
             return known
-        seconds = deadline - time.monotonic()
+        seconds = budget.left
         return self._learn(unit, attempt(unit, seconds)) if seconds > 0 else Findings(stalled=True)
 
-    def sample(self, level: int, grid: int, deadline: float) -> Findings:
+    def sample(self, level: int, grid: int, budget: Budget) -> Findings:
         """Enumerate a level: whole if that is quick, and otherwise in shares, each counted exactly once."""
         if (level, grid) not in self.shares:
             if self.ledger.recall(self.unit("measure", level, grid=grid)) is None:
-                whole = self.perform("enumerate", level, min(deadline, time.monotonic() + 0.25), grid=grid)
+                whole = self.perform("enumerate", level, budget.part(0.25), grid=grid)
                 if not whole.stalled:
                     return whole
-            if not (measured := self.perform("measure", level, deadline, grid=grid)).settled:
+            if not (measured := self.perform("measure", level, budget, grid=grid)).settled:
                 return replace(measured, cases=0)
             self.shares[level, grid] = measured.cases
         shares = self.shares[level, grid]
@@ -90,7 +90,7 @@ class Search:
                     outcomes[i] = known
                     self.found.absorb(known)
 
-        for unit, findings in self.pool.run(pending(), deadline):
+        for unit, findings in self.pool.run(pending(), budget):
             outcomes[unit.part[0]] = self._learn(unit, findings)
             self.report(
                 f"enumerate {scope_text(self.ladder.scope(level))}, grid {grid}: {len(outcomes)}/{shares}"
@@ -127,15 +127,15 @@ class Lane:
     def active(self) -> bool:
         raise NotImplementedError
 
-    def _advance(self, deadline: float) -> Findings:
+    def _advance(self, budget: Budget) -> Findings:
         raise NotImplementedError
 
-    def step(self, deadline: float) -> Findings:
-        started = time.monotonic()
-        findings = self._advance(deadline)
-        self.spent += time.monotonic() - started
+    def step(self, budget: Budget) -> Findings:
+        allowed, step = budget.left, budget.part()
+        findings = self._advance(step)
+        self.spent += step.elapsed
         self.reason = findings.reason or self.reason
-        if findings.stalled and deadline - started > 0.9 * self.slice:
+        if findings.stalled and allowed > 0.9 * self.slice:
             self.slice *= 3
         return findings
 
@@ -168,9 +168,9 @@ class Proving(Lane):
         # After a level that is out of reach, the next few may still give up a witness.
         return self.failures < 3 and self.search.ladder.has(self.level)
 
-    def _advance(self, deadline: float) -> Findings:
+    def _advance(self, budget: Budget) -> Findings:
         search = self.search
-        findings = self._solve(deadline) if search.has_reals else self._settle_finite(deadline)
+        findings = self._solve(budget) if search.has_reals else self._settle_finite(budget)
         if _is_clean(findings) and search.proved == self.level - 1:
             search.proved = self.level
             is_counted = self.cases is not None and ENUMERATION in findings.rests_on
@@ -185,35 +185,36 @@ class Proving(Lane):
             self._turn, self._solver_stalled = FIRST_TURN, False
         return findings
 
-    def _solve(self, deadline: float) -> Findings:
+    def _solve(self, budget: Budget) -> Findings:
         search = self.search
-        return search.perform("solve", self.level, deadline, keep_queries=search.options.keep_queries)
+        return search.perform("solve", self.level, budget, keep_queries=search.options.keep_queries)
 
-    def _enumerate(self, deadline: float) -> Findings:
-        findings = self.search.sample(self.level, 1, deadline)
+    def _enumerate(self, budget: Budget) -> Findings:
+        findings = self.search.sample(self.level, 1, budget)
         return replace(findings, rests_on=findings.rests_on | {ENUMERATION})
 
-    def _settle_finite(self, deadline: float) -> Findings:
+    def _settle_finite(self, budget: Budget) -> Findings:
         search, method = self.search, self.search.options.method
         if method == "enumerate" or not inputs_of(search.claim) or self._unsolvable == self.level:
-            return self._enumerate(deadline)
-        counted = search.perform("count", self.level, deadline)
+            return self._enumerate(budget)
+        counted = search.perform("count", self.level, budget)
         if counted.stalled:
             return replace(counted, cases=0)
         if not counted.settled or counted.cases <= ENUMERATED:
-            return self._enumerate(deadline)
+            return self._enumerate(budget)
         takes_turns = method != "solve" and counted.cases <= ENUMERABLE
-        turn_ends = min(deadline, time.monotonic() + self._turn) if takes_turns else deadline
+        has_whole_turn = takes_turns and self._turn < budget.left
+        turn = budget.part(self._turn) if takes_turns else budget
         if takes_turns and self._solver_stalled:
             self._turn, self._solver_stalled = 3 * self._turn, False
-            return self._enumerate(turn_ends)
-        findings = self._solve(turn_ends)
+            return self._enumerate(turn)
+        findings = self._solve(turn)
         # A turn that was cut short by another lane's is no sign that the solver will fail.
-        self._solver_stalled = findings.stalled and turn_ends < deadline
+        self._solver_stalled = findings.stalled and has_whole_turn
         if findings.settled or findings.stalled or findings.refuted or findings.undefined:
             return findings
         self._unsolvable = self.level
-        return self._enumerate(deadline)
+        return self._enumerate(budget)
 
 
 def _grid_after(grid: int) -> int:
@@ -243,13 +244,13 @@ class Sampling(Lane):
     def active(self) -> bool:
         return any(map(self._is_open, range(len(self._next))))
 
-    def _advance(self, deadline: float) -> Findings:
+    def _advance(self, budget: Budget) -> Findings:
         level = min(
             filter(self._is_open, range(len(self._next))), key=lambda i: self._cost[i] * (1 + i) ** 0.5
         )
-        grid, started = self._next[level], time.monotonic()
-        findings = self.search.sample(level, grid, deadline)
-        self._cost[level] += time.monotonic() - started
+        grid, step = self._next[level], budget.part()
+        findings = self.search.sample(level, grid, budget)
+        self._cost[level] += step.elapsed
         if _is_clean(findings):
             self._cases[level][grid] = findings.cases
         if self._is_final(findings):
@@ -315,20 +316,19 @@ class Hunting(Lane):
     def active(self) -> bool:
         return self.next is not None
 
-    def look(self, level: int, effort: int, deadline: float) -> Findings:
+    def look(self, level: int, effort: int, budget: Budget) -> Findings:
         """A claim with only integers and symmetric sets is enumerated, for as long as that is quick."""
         if self._enumerates:
-            now = time.monotonic()
-            findings = self.search.perform("enumerate", level, now + 0.7 * (deadline - now))
+            findings = self.search.perform("enumerate", level, budget.share(0.7))
             if not findings.stalled:
                 return replace(findings, searched=findings.settled)
             self._enumerates = False
-        return self.search.perform("hunt", level, deadline, effort=effort)
+        return self.search.perform("hunt", level, budget, effort=effort)
 
-    def _advance(self, deadline: float) -> Findings:
+    def _advance(self, budget: Budget) -> Findings:
         level, effort = self.next or (-1, 0)
         if level > self.search.proved and not 0 <= self._too_large <= level:
-            findings = self.look(level, effort, min(deadline, time.monotonic() + FIRST_SLICE * (2 + effort)))
+            findings = self.look(level, effort, budget.part(FIRST_SLICE * (2 + effort)))
             if findings.searched:
                 self.reached = max(self.reached, level)
             if findings.stalled and not effort:

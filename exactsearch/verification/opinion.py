@@ -6,13 +6,13 @@ counted in steps of the evaluator, so the same points are tried on any machine.
 
 from __future__ import annotations
 
-import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
+from exactsearch.budget import Budget, OutOfBudget, check_time
 from exactsearch.engines.circuit.choices import Region
 from exactsearch.engines.samples import Sampler, Style
 from exactsearch.engines.task import Findings, Task
@@ -53,8 +53,8 @@ class Question:
 class _Watcher(Evaluator):
     """It counts its steps, and notes the gaps."""
 
-    def __init__(self, point: Point | None, deadline: float, limit: float) -> None:
-        super().__init__(point, deadline)
+    def __init__(self, point: Point | None, limit: float) -> None:
+        super().__init__(point)
         self.steps, self._limit = 0, limit
         self.gaps: Gaps = {}
         self._visits: Counter[int] = Counter()
@@ -84,18 +84,18 @@ def _nearby_rational(x: Number) -> Number:
 
 
 class _Examiner:
-    def __init__(self, question: Question, deadline: float) -> None:
+    def __init__(self, question: Question) -> None:
         self.findings = Findings()
-        self._question, self._deadline = question, deadline
+        self._question = question
         self._claim = claim_in(question.text)
-        self._task = Task(self._claim, Region(question.ranges), deadline)
+        self._task = Task(self._claim, Region(question.ranges))
         self._rng = Random(0)
         self._sampler = Sampler(self._claim, self._rng, question.grid)
         self._ranges = dict(question.ranges)
         self._steps = 0
 
     def _try(self, point: Point, limit: float = STEPS_FOR_A_POINT) -> Gaps:
-        watcher = _Watcher(None, self._deadline, limit)
+        watcher = _Watcher(None, limit)
         try:
             status = judge(self._claim, point, evaluator=watcher).status
         finally:
@@ -111,9 +111,10 @@ class _Examiner:
         unfiltered = replace(self._claim, premises=self._claim.givens)
         self._steps = 0
         try:
-            for point in points(unfiltered, self._question.ranges, 1, self._deadline):
+            for point in points(unfiltered, self._question.ranges, 1):
                 self._try(point, limit - self._steps)
-                if self._steps > limit or time.monotonic() > self._deadline:
+                check_time()
+                if self._steps > limit:
                     return False
         except Undecided:
             return False
@@ -124,7 +125,7 @@ class _Examiner:
             return self._rng.choice(styles)
 
         def evaluator(point: Point) -> Evaluator:
-            return _Watcher(point, self._deadline, STEPS_FOR_A_POINT)
+            return _Watcher(point, STEPS_FOR_A_POINT)
 
         return self._sampler.point(self._ranges, style, fixed, evaluator)
 
@@ -132,8 +133,7 @@ class _Examiner:
         rounds: list[list[Style]] = [["low"], ["high"]]
         rounds += [["random"], ["low", "high"], ["random", "random", "low", "high"]] * (MOST_ROUNDS // 3)
         for number, styles in enumerate(rounds):
-            if time.monotonic() > self._deadline:
-                return
+            check_time()
             if number >= LEAST_ROUNDS and self._steps >= self._question.steps:
                 return
             try:
@@ -180,10 +180,10 @@ class _Examiner:
 
 
 def _examine(question: Question, seconds: float) -> Findings:
-    examiner = _Examiner(question, time.monotonic() + seconds)
+    examiner = _Examiner(question)
     workers.offer_partial(lambda: examiner.findings)
     claim = claim_in(question.text)
-    with suppress(MemoryError):
+    with suppress(MemoryError, OutOfBudget), Budget(seconds):
         examiner.sample()
         if not claim.sizes and not claim.has_reals:
             examiner.findings.settled = examiner.every_case()

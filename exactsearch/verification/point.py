@@ -1,9 +1,9 @@
 """A claim at one point that the user names."""
 
-import time
 from dataclasses import replace
 from typing import Any
 
+from exactsearch.budget import Budget, OutOfBudget
 from exactsearch.errors import InputError, Undecided
 from exactsearch.exact import real
 from exactsearch.kernel.evaluate.cases import Point, judge
@@ -28,10 +28,13 @@ def _remedy(given: Given, point: Point) -> str:
 
 
 def _evaluate(text: str, data: Any, seconds: float) -> Result:
-    claim, deadline = claim_in(text), time.monotonic() + seconds
-    point = read_point(claim, data, deadline)
+    claim = claim_in(text)
     try:
-        found = judge(claim, point, deadline)
+        with Budget(seconds):
+            point = read_point(claim, data)
+            found = judge(claim, point)
+    except OutOfBudget:
+        return Result(claim.name, "unknown", reason="the evaluation ran out of time")
     except Undecided as error:
         return Result(claim.name, "unknown", reason=str(error))
     line = found.line

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterable, Iterator
 from concurrent import futures
 
+from exactsearch.budget import Budget
 from exactsearch.engines.task import Findings
 from exactsearch.verification import workers
 from exactsearch.verification.units import Unit, attempt
@@ -36,18 +36,18 @@ class Pool:
         for future in running:
             future.cancel()
 
-    def run(self, units: Iterable[Unit], deadline: float) -> Iterator[tuple[Unit, Findings]]:
+    def run(self, units: Iterable[Unit], budget: Budget) -> Iterator[tuple[Unit, Findings]]:
         """The findings of each unit that is started before the deadline, once each, in any order."""
         waiting = iter(units)
         running: dict[futures.Future[Findings], Unit] = {}
         try:
             while True:
                 self._watch()
-                while len(running) < self.width and (left := deadline - time.monotonic()) > 0:
+                while len(running) < self.width and (left := budget.left) > 0:
                     if (unit := next(waiting, None)) is None:
                         break
                     running[self._start(unit, left)] = unit
-                patience = max(0, deadline + workers.GRACE + 0.1 - time.monotonic())
+                patience = budget.overtime(workers.GRACE + 0.1).left
                 done = futures.wait(running, min(POLL, patience), futures.FIRST_COMPLETED).done
                 if not done and (not running or patience <= POLL):
                     return

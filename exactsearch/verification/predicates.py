@@ -3,13 +3,13 @@
 import inspect
 import json
 import math
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 from typing import Any
 
+from exactsearch.budget import Budget, OutOfBudget
 from exactsearch.errors import InputError, NotationError, Undecided, Undefined
 from exactsearch.exact import real
 from exactsearch.exact.dist import unchecked
@@ -26,10 +26,6 @@ from exactsearch.verification.scope import Ladder, Options, read_sizes
 
 _FINAL_GRID = 12
 _SHRINKING = 1.5  # seconds spent on a smaller witness, once one is known
-
-
-class _TimeIsUp(Exception):
-    """Not a `TimeoutError`, which a predicate might raise itself."""
 
 
 def _read_domains(lines: tuple[str, ...]) -> Claim:
@@ -90,7 +86,7 @@ class _Search:
         self.ladder = Ladder(claim, options)
         self.has_reals = any(given.is_real for given in claim.givens)
         self.grid = (options.grid or claim.grid) if self.has_reals else 1
-        self.deadline = time.monotonic() + options.timeout
+        self.budget = Budget(options.timeout)
         self.layers: set[tuple[int, int]] = set()
         self.counts: Counter[int] = Counter()  # the cases of the finished layers, by denominator
         self.finished: tuple[int, int, int] | None = None  # level, grid and cases
@@ -107,7 +103,7 @@ class _Search:
                 return
 
     def run(self, watch: Watch) -> None:
-        """Raises `_TimeIsUp` if time is up first."""
+        """Raises `OutOfBudget` if time is up first."""
         for level, grid in self._stages():
             divisors = sorted(
                 {x for d in range(1, math.isqrt(grid) + 1) if grid % d == 0 for x in (d, grid // d)}
@@ -126,42 +122,38 @@ class _Search:
 
     def _scan(self, level: int, grid: int) -> int:
         cases = 0
-        for point in points(self.claim, self.ladder.box(level), grid, self.deadline):
-            self._check_time()
+        for point in points(self.claim, self.ladder.box(level), grid):
+            self.budget.check()
             if self.ladder.level_of(point) != level or denominator(self.claim, point) != grid:
                 continue
             if self.witness is None or smallness(self.claim, point) < smallness(self.claim, self.witness):
                 cases += self._try(point)
-        self._check_time()
+        self.budget.check()
         return cases
-
-    def _check_time(self) -> None:
-        if time.monotonic() > self.deadline:
-            raise _TimeIsUp
 
     def _try(self, point: Point) -> bool:
         """Whether the point is a case at which the predicate gave an answer."""
         try:
-            premises = judge(self.claim, point, self.deadline)
+            premises = judge(self.claim, point)
             if premises.status == "undefined":
                 raise Undefined(premises.reason)
             if premises.status != "holds":
                 return False
             answer = self._ask(point)
         except (Undecided, Undefined) as problem:
-            self._check_time()
             self.unsettled = self.unsettled or f"no answer at {self._written(point)}: {problem}"
             return False
         if not answer:
             self.witness = point
-            self.deadline = min(self.deadline, time.monotonic() + _SHRINKING)
+            self.budget = self.budget.part(_SHRINKING)
         return True
 
     def _ask(self, point: Point) -> bool:
         depths = {"dist": 0, "dists": 1}
         arguments = {g.name: _python(point[g.name], g.type, depths.get(g.kind)) for g in self.wanted}
         try:
-            answer = self.predicate(**arguments)
+            with Budget():  # the predicate may use this package, and is not to be interrupted
+                answer = self.predicate(**arguments)
         except Exception as problem:
             problem.add_note(f"The predicate was called at {self._written(point)}.")
             raise
@@ -227,7 +219,8 @@ def check(
     name = name if name.isidentifier() else "predicate"
     with no_draws("the predicate", "make each random choice a `given`", predicate) as watch:
         try:
-            search.run(watch)
-        except _TimeIsUp:
+            with search.budget:
+                search.run(watch)
+        except OutOfBudget:
             return search.result(name, out_of_time=True)
         return search.result(name, out_of_time=False)

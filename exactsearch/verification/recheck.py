@@ -3,13 +3,13 @@
 import os
 import pickle
 import tempfile
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from exactsearch.budget import Budget
 from exactsearch.errors import InputError, printable
 from exactsearch.notation.tree import Claim
 from exactsearch.verification import workers
@@ -81,12 +81,12 @@ def _limit_met(error: workers.WorkerLost | MemoryError, seconds: float) -> str:
 def _within_limits(packed: _Packed, timeout: float) -> Result:
     with suppress(workers.WorkerLost):  # the time that a worker takes to start is not the certificate's
         workers.call(_load_kernel, seconds=_STARTING_SECONDS)
-    deadline = time.monotonic() + timeout
+    budget = Budget(timeout)
     try:
         claim: Claim = workers.call(_claim_of, packed, seconds=timeout)
     except (workers.WorkerLost, MemoryError) as error:
         raise InputError(f"its claim was not read: {_limit_met(error, timeout)}") from None
-    left = max(0.0, deadline - time.monotonic())
+    left = budget.left
     try:
         result: Result = workers.call(_confirm, packed, left, seconds=left)
     except (workers.WorkerLost, MemoryError) as error:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-import time
 from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
+from exactsearch.budget import Budget
 from exactsearch.engines.circuit.choices import inputs_of
 from exactsearch.engines.task import GROUNDING, SYMMETRY, Witness
 from exactsearch.kernel.evaluate.cases import reach
@@ -50,11 +50,10 @@ class Schedule:
 
     def __init__(self, search: Search, lemmas: tuple[Claim, ...]) -> None:
         self.search, self.lemmas = search, lemmas
-        self.deadline = time.monotonic() + search.options.timeout
+        self.budget = Budget(search.options.timeout)
         self.method = str(search.options.method)
         self.proof: tuple[Any, Theorem] | None = None
         self.no_proof = ""
-        self._started = time.monotonic()
         self._warning = ""
         self._all_evaluated = False
         self._open_lanes()
@@ -84,8 +83,7 @@ class Schedule:
         search, options = self.search, self.search.options
         solves = self.method != "enumerate" and (search.has_reals or bool(inputs_of(search.claim)))
         units.warm_up("enumerate", *(["solve"] if solves else []))
-        self._started = time.monotonic()
-        self.deadline = max(self.deadline, time.monotonic() + min(options.timeout, FIRST_SLICE))
+        self.budget = Budget(max(self.budget.left, min(options.timeout, FIRST_SLICE)))
         if self.method in ("auto", "prove") and not search.ladder.confined:
             self._first_look()
             complete = search.ladder.is_everything and self._is_settled
@@ -106,10 +104,9 @@ class Schedule:
             return
         sampled = self.sampling.finished() if result.verdict == "checked" else None
         level, grid = (search.proved, None) if sampled is None else sampled[:2]
-        now = time.monotonic()
-        steps = OPINION_STEPS + int(OPINION_STEPS_A_SECOND * min(now - self._started, 10))
+        steps = OPINION_STEPS + int(OPINION_STEPS_A_SECOND * min(self.budget.elapsed, 10))
         every_case = search.options.wants_evidence and not search.claim.sizes and not search.has_reals
-        seconds = max(OPINION_SECONDS, self.deadline - now) if every_case else OPINION_SECONDS
+        seconds = max(OPINION_SECONDS, self.budget.left) if every_case else OPINION_SECONDS
         search.report("second opinion")
         question = Question(search.claim.text, search.ladder.box(level), grid, steps, every_case)
         opinion = second_opinion(question, seconds)
@@ -133,12 +130,12 @@ class Schedule:
 
     def _move_on(self) -> None:
         """If no larger size has a case either, the verdict is about the scope that was asked for."""
-        asked, stop = self.search, time.monotonic() + MOVING_ON
+        asked, stop = self.search, Budget(MOVING_ON)
         lanes = self.proving, self.sampling, self.hunting, self.lanes
         ladder = Ladder(asked.claim, replace(asked.options, max_size=None), within=False)
         self.search = replace(asked, ladder=ladder, proved=-1, shares={})
         self._open_lanes()
-        while not asked.found.met and time.monotonic() < stop and self._step(until_met=True, brief=True):
+        while not asked.found.met and not stop.is_spent and self._step(until_met=True, brief=True):
             pass
         if asked.found.met or self._witness is not None:
             self._share(until_met=True)
@@ -157,43 +154,44 @@ class Schedule:
 
     def _step(self, until_met: bool = False, *, brief: bool = False) -> bool:
         """Give a step to the lane that has had least of its share. Returns whether there was one to give."""
-        now, lanes = time.monotonic(), [lane for lane in self.lanes if lane.active]
-        if now >= self.deadline or not lanes or self._is_done(until_met):
+        lanes = [lane for lane in self.lanes if lane.active]
+        if self.budget.is_spent or not lanes or self._is_done(until_met):
             return False
         lane = min(lanes, key=lambda lane: lane.spent / lane.share)
-        lane.step(min(self.deadline, now + lane.slice) if brief or len(lanes) > 1 else self.deadline)
+        lane.step(self.budget.part(lane.slice) if brief or len(lanes) > 1 else self.budget)
         return True
 
     def _first_look(self) -> None:
         """Cheap refutations come first: the smallest sizes, then structured cases at larger ones."""
-        search, started = self.search, time.monotonic()
+        search = self.search
         seconds = min(FIRST_LOOK / (10 if search.claim.within else 1), search.options.timeout / 10)
         lanes = [lane for lane in self.lanes if not isinstance(lane, Climbing)]
+        short, long = self.budget.part(seconds), self.budget.part(3 * seconds)
         for steps in count():
-            stop = min(self.deadline, started + seconds * (1 if steps >= FIRST_STEPS else 3))
+            stop = short if steps >= FIRST_STEPS else long
             ready = [lane for lane in lanes if lane.active]
-            if time.monotonic() >= stop or not ready or self._is_done(False):
+            if stop.is_spent or not ready or self._is_done(False):
                 break
             lane = min(ready, key=lambda lane: lane.spent / lane.share)
-            if lane.step(min(self.deadline, time.monotonic() + max(seconds, 0.1))).stalled:
+            if lane.step(self.budget.part(max(seconds, 0.1))).stalled:
                 lanes.remove(lane)
-        stop = time.monotonic() + 2 * seconds
-        while time.monotonic() < stop and not self._is_done(False) and search.ladder.last is None:
+        stop = Budget(2 * seconds)
+        while not stop.is_spent and not self._is_done(False) and search.ladder.last is None:
             if self.hunting.next is None or self.hunting.next[0] > SMALL_LEVELS:
                 return
-            self.hunting.step(self.deadline)
+            self.hunting.step(self.budget)
 
     def _share(self, *, until_met: bool = False) -> None:
         """A refutation ranks above an undefined case, so an endless search gets a while to find one."""
-        search, stop = self.search, math.inf
+        search, stop = self.search, Budget()
         endless = search.ladder.last is None or search.ladder.is_everything
-        while time.monotonic() < stop and self._step(until_met, brief=stop < math.inf):
+        while not stop.is_spent and self._step(until_met, brief=stop.left < math.inf):
             if endless and search.found.undefined is not None:
-                stop = min(stop, time.monotonic() + SHRINKING)
+                stop = stop.part(SHRINKING)
 
     def _prove(self, share: float) -> None:
         self.search.report("prove")
-        seconds = share * (self.deadline - time.monotonic())
+        seconds = share * self.budget.left
         texts = tuple(claim.text for claim in (*self.lemmas, self.search.claim))
         try:
             outcome = workers.call(units.prove, texts, seconds, seconds=seconds) if seconds > 0 else ""
@@ -213,12 +211,12 @@ class Schedule:
         """Look for a witness at a smaller size, with smaller integers, or with a smaller denominator."""
         search = self.search
 
-        def stage() -> float:
-            return min(self.deadline, time.monotonic() + SHRINKING)
+        def stage() -> Budget:
+            return self.budget.part(SHRINKING)
 
         hunted, stop = self.hunting.searched, stage()
         low = max(search.proved, hunted if hunted < min(self._level(), SMALL_LEVELS) else -1)
-        while self.hunting in self.lanes and self._level() - low > 1 and time.monotonic() < stop:
+        while self.hunting in self.lanes and self._level() - low > 1 and not stop.is_spent:
             middle = (low + self._level()) // 2
             self.hunting.look(middle, 0, stop)
             low = middle if self._level() > middle else low

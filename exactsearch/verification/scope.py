@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from exactsearch.budget import Budget, OutOfBudget
 from exactsearch.engines.circuit.bounds import End
 from exactsearch.engines.circuit.choices import Region
 from exactsearch.errors import InputError, Undecided, Undefined
@@ -21,6 +21,8 @@ _NO_LOWER_END = -(10**30)
 # A size that starts above this is treated as if it started here, so that others do not have to catch up with
 # it.
 _HEAD_START = 4
+# For the sizes of a claim's spaces, which may be any expression.
+_SIZING_SECONDS = 0.1
 
 
 def _whole(value: Any) -> bool:
@@ -109,10 +111,11 @@ def is_trivial(claim: Claim, scope: Scope) -> bool:
     ]
     if not spaces:
         return bool(largest) and max(largest.values()) <= 1
-    evaluate_at_largest = Evaluator(largest, time.monotonic() + 0.1)
+    evaluate_at_largest = Evaluator(largest)
     try:
-        return any(evaluate_at_largest(space).size <= 1 for space in spaces)
-    except (Undefined, Undecided):
+        with Budget(_SIZING_SECONDS):
+            return any(evaluate_at_largest(space).size <= 1 for space in spaces)
+    except (Undefined, Undecided, OutOfBudget):
         return False
 
 

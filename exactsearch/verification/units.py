@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 import traceback
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
+from exactsearch.budget import Budget, OutOfBudget
 from exactsearch.engines.circuit.choices import Region
 from exactsearch.engines.circuit.nodes import Unsupported
 from exactsearch.engines.task import Findings, Task
@@ -62,26 +62,20 @@ def _fault(error: BaseException) -> str:
 
 def perform(unit: Unit, seconds: float) -> Findings:
     """A fault in an engine costs this attempt only, and the points that it had found are kept."""
-    deadline = time.monotonic() + seconds
+    budget = Budget(seconds)
     findings = Findings()
     workers.offer_partial(lambda: replace(findings, settled=False, stalled=True))
     module, name = ENGINES[unit.engine]
     engine = getattr(import_module(f"exactsearch.{module}"), name)
     task = Task(
-        claim_in(unit.text),
-        unit.region,
-        deadline,
-        unit.grid,
-        unit.part,
-        unit.effort,
-        unit.ceiling,
-        unit.keep_queries,
+        claim_in(unit.text), unit.region, unit.grid, unit.part, unit.effort, unit.ceiling, unit.keep_queries
     )
     try:
-        engine(task, findings)
+        with budget:
+            engine(task, findings)
     except Exception as error:
         findings.settled = False
-        findings.stalled = isinstance(error, TimeoutError) or time.monotonic() > deadline
+        findings.stalled = isinstance(error, OutOfBudget) or budget.is_spent
         if isinstance(error, Unsupported):
             findings.reason = f"the {unit.engine} method cannot express {error}"
         elif not findings.stalled:
@@ -114,14 +108,14 @@ def warm_up(*engines: str, seconds: float = 30) -> None:
 
 def prove(texts: tuple[str, ...], seconds: float) -> tuple[Any, Theorem] | str:
     """A proof of the last claim, checked by the kernel, or why there is none. The others are its hints."""
-    deadline = time.monotonic() + seconds
+    budget = Budget(seconds)
     earlier: dict[str, tuple[Claim, Any]] = {}
     try:
         from exactsearch.kernel.proof import check_proof
         from exactsearch.prover import find_proof
 
         for claim in map(claim_in, texts):
-            proof = find_proof(claim, earlier, deadline - time.monotonic())
+            proof = find_proof(claim, earlier, budget.left)
             if proof is not None:
                 earlier[claim.name] = claim, proof
         return "no proof for all sizes was found" if proof is None else (proof, check_proof(claim, proof))

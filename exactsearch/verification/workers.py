@@ -16,10 +16,11 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
+
+from exactsearch.budget import Budget
 
 MEMORY_BYTES = 1750 << 20
 GRACE = 0.35
@@ -176,7 +177,7 @@ class Worker:
         _read(stream, self._replies)
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> Any:
-        started, pipe = time.monotonic(), self.process.stdin
+        budget, pipe = Budget(seconds), self.process.stdin
         try:
             if pipe is not None:
                 pipe.write(pickle.dumps((function, arguments, seconds)))
@@ -190,7 +191,7 @@ class Worker:
         if reply is None or reply[0] == "last":
             self.stop()
         if reply is None:
-            raise WorkerLost(late=time.monotonic() - started >= seconds, started=self._greeted)
+            raise WorkerLost(late=budget.is_spent, started=self._greeted)
         if reply[0] == "error":
             raise reply[1]
         return reply[1]

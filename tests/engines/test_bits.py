@@ -1,7 +1,6 @@
 """Finite givens as bits, held to the plain evaluator and to listing."""
 
 import math
-import time
 from itertools import product
 from pathlib import Path
 
@@ -144,7 +143,7 @@ def test_assignments_are_numbered_past_int64():
 )
 def test_each_orbit_has_a_leader_and_few_more(lines, n, orbits):
     claim = claim_with(lines)
-    (choice,) = Task(claim, Region({"n": (n, n)}), math.inf).choices()
+    (choice,) = Task(claim, Region({"n": (n, n)})).choices()
     instance = instantiate(claim, choice)
     formula, every = is_leader(instance), assignments.Assignments(instance.selections)
     columns = every.columns(0, every.size).T.tolist()
@@ -154,7 +153,7 @@ def test_each_orbit_has_a_leader_and_few_more(lines, n, orbits):
 
 def test_a_claim_that_names_a_point_has_no_leaders():
     claim = claim_with(f"{FAMILY}\nshow {{2}} not in C")
-    (choice,) = Task(claim, Region({"n": (3, 3)}), math.inf).choices()
+    (choice,) = Task(claim, Region({"n": (3, 3)})).choices()
     assert not nodes_under(is_leader(instantiate(claim, choice)))
 
 
@@ -210,5 +209,5 @@ def test_a_claim_that_first_fails_at_4_or_5_is_refuted(claim):
 )
 def test_the_hunt_finds_structures_that_cannot_be_enumerated(lines, n):
     findings = Findings()
-    hunt(Task(claim_with(lines), Region({"n": (n, n)}), time.monotonic() + 120, effort=1), findings)
+    hunt(Task(claim_with(lines), Region({"n": (n, n)}), effort=1), findings)
     assert findings.refuted

@@ -1,13 +1,12 @@
 """The reduction to one variable. The claims here are model-written."""
 
-import math
 import random
-import time
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
+from exactsearch.budget import Budget, OutOfBudget
 from exactsearch.engines import entropy
 from exactsearch.engines.circuit.choices import Region, choices
 from exactsearch.engines.circuit.instance import instantiate
@@ -37,7 +36,7 @@ def answers(statement, n=4, formulas=("refuted", "undefined")):
         instance = instantiate(statement, choice, tie_rows=True)
         for name in formulas:
             if getattr(instance, name) is not False:
-                yield instance, entropy.decide(instance, getattr(instance, name), math.inf)
+                yield instance, entropy.decide(instance, getattr(instance, name))
 
 
 def facts_of_proof(statement, n=4):
@@ -208,8 +207,8 @@ def test_what_is_out_of_reach_says_why():
 
 def test_the_deadline():
     instance, _ = next(answers(KNOWN["sharp_trade_off"]))
-    with pytest.raises(TimeoutError):
-        entropy.decide(instance, instance.refuted, time.monotonic() - 1)
+    with pytest.raises(OutOfBudget), Budget(0):
+        entropy.decide(instance, instance.refuted)
 
 
 # Functions of a distribution R on four points and a number y in [0, 1].

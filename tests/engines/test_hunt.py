@@ -1,13 +1,12 @@
 """The hunt, on claims that grids miss. The claims here are model-written."""
 
-import math
-import time
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from exactsearch.budget import Budget, OutOfBudget
 from exactsearch.engines.circuit.choices import Region, choices
 from exactsearch.engines.circuit.exact_values import value_at
 from exactsearch.engines.circuit.instance import instantiate
@@ -29,10 +28,10 @@ def claim(text):
     return NAMED.get(text) or read_claims("claim c\n" + text.replace("; ", "\n"))[0]
 
 
-def task_for(text, n=3, effort=0, deadline=math.inf):
+def task_for(text, n=3, effort=0):
     statement = claim(text)
     ranges = {size: (n, n) if size == "n" else (1, 2) for size in statement.sizes}
-    return Task(statement, Region(ranges), deadline, effort=effort)
+    return Task(statement, Region(ranges), effort=effort)
 
 
 def hunted(text, n=3, efforts=(0,)):
@@ -145,8 +144,8 @@ def test_the_hunt_is_repeatable():
 
 
 def test_the_deadline():
-    with pytest.raises(TimeoutError):
-        hunt(task_for("given x in [0, 1]; show h(x) <= 1", deadline=time.monotonic() - 1), Findings())
+    with pytest.raises(OutOfBudget), Budget(0):
+        hunt(task_for("given x in [0, 1]; show h(x) <= 1"), Findings())
 
 
 def shrunk(text, values, n=3):

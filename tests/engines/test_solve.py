@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
+from exactsearch.budget import OutOfBudget
 from exactsearch.engines.circuit.nodes import Unsupported
 from exactsearch.engines.enumeration.engine import enumerate_grid
 from exactsearch.engines.hunt import hunt
@@ -40,7 +41,7 @@ def contradictions(claim, n):
 def test_no_engine_proves_what_another_refutes(text, n):
     try:
         wrong, settled = contradictions(read_claims(text)[0], n)
-    except (Unsupported, Undecided, NotationError, TimeoutError):
+    except (Unsupported, Undecided, NotationError, OutOfBudget):
         reject()
     assert not wrong, text
     for query in settled.queries[:2]:

@@ -1,10 +1,10 @@
 """One check for each engine. It returns what the engine decided, or None, or raises `Disagreement`."""
 
-import time
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from exactsearch.budget import Budget, OutOfBudget
 from exactsearch.engines.circuit.choices import Region, choices, inputs_of
 from exactsearch.engines.circuit.exact_values import value_at
 from exactsearch.engines.circuit.instance import instantiate
@@ -33,10 +33,6 @@ class Disagreement(Exception):
     pass
 
 
-def _after(seconds):
-    return time.monotonic() + seconds
-
-
 def _place(claim, judgement):
     return f"{judgement.status} at {write_point(claim, judgement.point)}"
 
@@ -54,7 +50,7 @@ def _block_values(rng, block, grid):
     return zip(block.variables, values, strict=True)
 
 
-def _compare_formulas(rng, instance, deadline):
+def _compare_formulas(rng, instance):
     claim, grid = instance.claim, rng.choice(plain.GRIDS)
     values = dict(pair for block in instance.blocks for pair in _block_values(rng, block, grid))
     for selection in instance.selections:
@@ -62,7 +58,7 @@ def _compare_formulas(rng, instance, deadline):
         values |= dict.fromkeys(selection.bits, False) | dict.fromkeys(
             rng.sample(selection.bits, count), True
         )
-    judgement = judge(claim, instance.point(values), deadline)
+    judgement = judge(claim, instance.point(values))
     in_show = judgement.status == "undefined" and any(judgement.line is show for show in claim.shows)
     expected = {
         "met": judgement.status in ("holds", "refuted") or in_show,
@@ -79,18 +75,19 @@ def _compare_formulas(rng, instance, deadline):
 
 def check_circuit(trial, rng):
     """Mostly with finite givens as bits. Nothing is enumerated then, so the size need not be so small."""
-    claim, ranges, deadline, compared = trial.claim, trial.ranges, _after(SECONDS["circuit"]), 0
+    claim, ranges, compared = trial.claim, trial.ranges, 0
     symmetry, tie_rows = rng.random() < 0.7, rng.random() < 0.5
     inputs = inputs_of(claim, symmetry=symmetry) if rng.random() < 0.8 else frozenset()
     if inputs and ranges["n"][1] < 3:
         ranges = ranges | {"n": (3, 3)}
-    listed = list(islice(choices(claim, Region(ranges), deadline, symmetry=symmetry, inputs=inputs), 10))
-    for choice in rng.sample(listed, min(len(listed), 2 if claim.has_reals and not inputs else 1)):
-        instance = instantiate(claim, choice, deadline, symmetry=symmetry, tie_rows=tie_rows)
-        for _ in range(4 if inputs else 3 if instance.blocks else 1):
-            with suppress(Undecided, plain.NoPoint):
-                _compare_formulas(rng, instance, deadline)
-                compared += 1
+    with suppress(OutOfBudget), Budget(SECONDS["circuit"]):
+        listed = list(islice(choices(claim, Region(ranges), symmetry=symmetry, inputs=inputs), 10))
+        for choice in rng.sample(listed, min(len(listed), 2 if claim.has_reals and not inputs else 1)):
+            instance = instantiate(claim, choice, symmetry=symmetry, tie_rows=tie_rows)
+            for _ in range(4 if inputs else 3 if instance.blocks else 1):
+                with suppress(Undecided, plain.NoPoint):
+                    _compare_formulas(rng, instance)
+                    compared += 1
     return "agrees" if compared else None
 
 
@@ -101,11 +98,11 @@ def summary(findings):
     return ("undefined", None) if findings.undefined else ("holds", findings.cases)
 
 
-def enumerated(claim, region, grid, shares, deadline):
+def enumerated(claim, region, grid, shares):
     total = Findings(settled=True)
     for share in range(shares):
         findings = Findings()
-        enumerate_grid(Task(claim, region, deadline, grid, (share, shares)), findings)
+        enumerate_grid(Task(claim, region, grid, (share, shares)), findings)
         total.absorb(findings)
         total.cases += findings.cases
         total.settled &= findings.settled
@@ -123,9 +120,11 @@ def _region(trial, rng):
 
 def check_enumeration(trial, rng):
     claim, region = trial.claim, _region(trial, rng)
-    expected = plain.summary(claim, plain.on_grid(claim, trial.ranges, trial.grid, _after(PLAIN_SECONDS)))
+    with Budget(PLAIN_SECONDS):
+        expected = plain.summary(claim, plain.on_grid(claim, trial.ranges, trial.grid))
     for shares in rng.choice([[1]] * 8 + [[2], [2], [3], [1, 5]]):
-        findings = enumerated(claim, region, trial.grid, shares, _after(SECONDS["enumeration"]))
+        with Budget(SECONDS["enumeration"]):
+            findings = enumerated(claim, region, trial.grid, shares)
         if not findings.settled and findings.reason:
             return None
         if not findings.settled:
@@ -146,18 +145,20 @@ def check_solver(trial, rng):
     """Where a verdict rests on the entropy method, the answer is a pair that says so."""
     claim, findings = trial.claim, Findings()
     has_reals = claim.has_reals
-    solve(Task(claim, _region(trial, rng), _after(SECONDS[trial.engine])), findings)
+    with Budget(SECONDS[trial.engine]):
+        solve(Task(claim, _region(trial, rng)), findings)
     if not has_reals and findings.candidate and not findings.reason.startswith("the evaluator could not"):
         raise Disagreement(findings.candidate)
     if not findings.settled:
         return None
-    verdict, deadline = _verdict(findings), _after(PLAIN_SECONDS)
+    verdict = _verdict(findings)
     if verdict == "refuted" and has_reals:
         return "solver", verdict  # the evaluator has judged its witness
-    judgements = plain.on_grid(claim, trial.ranges, trial.grid, deadline)
-    if has_reals:
-        judgements += plain.on_grid(claim, trial.ranges, 1, deadline) if trial.grid > 1 else []
-        judgements += plain.at_random(rng, claim, trial.ranges, 8, deadline)
+    with Budget(PLAIN_SECONDS):
+        judgements = plain.on_grid(claim, trial.ranges, trial.grid)
+        if has_reals:
+            judgements += plain.on_grid(claim, trial.ranges, 1) if trial.grid > 1 else []
+            judgements += plain.at_random(rng, claim, trial.ranges, 8)
     ruled_out = {
         "refuted": [],
         "undefined": ["refuted"],
@@ -211,11 +212,11 @@ def _translations(claim, names):
             yield x, term, needs, trusting.take_needs()
 
 
-def _compare_term(translation, point, where, deadline):
+def _compare_term(translation, point, where):
     """Whether the kernel has said anything about the expression here."""
     x, term, needs, own_needs = translation
     try:
-        expected = Evaluator(point, deadline)(x)
+        expected = Evaluator(point)(x)
     except Undefined:
         if all(semantics.value(need.formula, where) for need in needs):
             raise Disagreement(f"the needs of a `{x.op}` hold where it is undefined, at {point}") from None
@@ -228,17 +229,18 @@ def _compare_term(translation, point, where, deadline):
 
 
 def check_kernel(trial, rng):
-    claim, deadline, compared = trial.claim, _after(SECONDS["kernel"]), 0
+    claim, budget, compared = trial.claim, Budget(SECONDS["kernel"]), 0
     with work_limit(20_000):
         variables, names = _declared(claim)
         translations = list(_translations(claim, names))
     for _ in range(4):
-        point = plain.random_point(rng, claim, trial.ranges | {"n": (1, 3)}, deadline)
+        with budget:
+            point = plain.random_point(rng, claim, trial.ranges | {"n": (1, 3)})
         if point.keys() == variables.keys():
             where = {variables[name]: value for name, value in point.items()}
             for translation in translations:
-                with suppress(Undecided):
-                    compared += _compare_term(translation, point, where, deadline)
+                with suppress(Undecided, OutOfBudget), budget:
+                    compared += _compare_term(translation, point, where)
     return "agrees" if compared else None
 
 
@@ -246,9 +248,9 @@ def check_prover(trial, rng):
     claim = trial.claim
     if find_proof(claim, {}, SECONDS["prover"]) is None:
         return None
-    deadline = _after(PLAIN_SECONDS)
-    judgements = plain.on_grid(claim, trial.ranges, trial.grid, deadline)
-    judgements += plain.at_random(rng, claim, trial.ranges | {"n": (1, 4)}, 12, deadline)
+    with Budget(PLAIN_SECONDS):
+        judgements = plain.on_grid(claim, trial.ranges, trial.grid)
+        judgements += plain.at_random(rng, claim, trial.ranges | {"n": (1, 4)}, 12)
     for judgement in judgements:
         if judgement.status in ("refuted", "undefined"):
             raise Disagreement(f"proved, but the evaluator says {_place(claim, judgement)}")

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from itertools import pairwise
 
+from exactsearch.budget import OutOfBudget
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.kernel.evaluate.cases import domain, grid_range, judge, points
 from exactsearch.kernel.evaluate.evaluator import Evaluator
@@ -17,8 +18,8 @@ class NoPoint(Exception):
     """A domain has no member to draw."""
 
 
-def on_grid(claim, ranges, grid, deadline=None):
-    return [judge(claim, point, deadline) for point in points(claim, ranges, grid, deadline)]
+def on_grid(claim, ranges, grid):
+    return [judge(claim, point) for point in points(claim, ranges, grid)]
 
 
 def summary(claim, judgements):
@@ -75,24 +76,24 @@ def _random_value(rng, given, ends, ranges, grid):
     return indexed([random_real(rng, given, *ends[1:], grid) for _ in ends[0]], ends[0])
 
 
-def random_point(rng, claim, ranges, deadline=None):
+def random_point(rng, claim, ranges):
     """It stops short at a domain that is empty or undefined."""
     point, grid = {}, rng.choice(GRIDS)
     for given in claim.givens:
         try:
-            ends = [Evaluator(point, deadline)(end) for end in given.args]
+            ends = [Evaluator(point)(end) for end in given.args]
             point[given.name] = _random_value(rng, given, ends, ranges, grid)
         except (Undefined, NoPoint):
             break
     return point
 
 
-def at_random(rng, claim, ranges, tries, deadline=None):
+def at_random(rng, claim, ranges, tries):
     """The judgements at that many random points, but for those that cannot be made."""
     found = []
     for _ in range(tries):
         try:
-            found.append(judge(claim, random_point(rng, claim, ranges, deadline), deadline))
-        except Undecided:
+            found.append(judge(claim, random_point(rng, claim, ranges)))
+        except (Undecided, OutOfBudget):
             continue
     return found

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from multiprocessing.connection import wait
 
+from exactsearch.budget import Budget, OutOfBudget
 from exactsearch.engines.circuit.nodes import Unsupported
 from exactsearch.errors import Undecided
 from exactsearch.kernel.proof import ProofError
@@ -68,7 +69,7 @@ def _put(case, engine, tally):
     try:
         with lowered(case.thresholds):
             word = CHECKS[engine](case, random.Random(f"{case.seed} {engine}"))
-    except (Unsupported, Undecided, ProofError, TimeoutError):
+    except (Unsupported, Undecided, ProofError, OutOfBudget):
         pass
     except Disagreement as error:
         problem = str(error)
@@ -115,10 +116,10 @@ class _Worker:
         self.process.start()
         theirs.close()
         self.connection.recv()
-        self.seed, self.deadline, self.trials = None, 0, 0
+        self.seed, self.patience, self.trials = None, Budget(0), 0
 
     def begin(self, seed):
-        self.seed, self.deadline, self.trials = seed, time.monotonic() + HANG_SECONDS, self.trials + 1
+        self.seed, self.patience, self.trials = seed, Budget(HANG_SECONDS), self.trials + 1
         self.connection.send(seed)
 
     def result(self):
@@ -129,7 +130,7 @@ class _Worker:
             except (EOFError, ConnectionError):
                 self.stop()
                 return Tally(1, disagreements=[f"seed {self.seed}: the process died"])
-        if time.monotonic() < self.deadline:
+        if not self.patience.is_spent:
             return None
         self.stop()
         return Tally(1, HANG_SECONDS, hung=[self.seed])

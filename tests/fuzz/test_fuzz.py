@@ -8,6 +8,7 @@ from functools import cache
 
 import pytest
 
+from exactsearch.budget import Budget
 from exactsearch.engines.circuit import layers
 from exactsearch.engines.circuit.instance import Answer
 from exactsearch.kernel.normalize import translate
@@ -110,7 +111,7 @@ def test_a_run_goes_on_after_a_trial_that_hangs(monkeypatch):
             os.kill(worker.process.pid, signal.SIGSTOP)
         begin(worker, seed)
         if seed == 1:
-            worker.deadline = 0
+            worker.patience = Budget(0)
 
     monkeypatch.setattr(runner._Worker, "begin", begin_or_hang)
     before, hung, after = tallies(range(3))

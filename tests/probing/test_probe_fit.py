@@ -1,10 +1,10 @@
 """Fitted conditions are held to Python's own reading of them, at sizes that the fit has not seen."""
 
-import math
 from itertools import product
 
 import pytest
 
+from exactsearch.budget import Budget
 from exactsearch.probing.fit import integer_atoms
 from exactsearch.probing.map import spread
 from exactsearch.probing.repair import fit, predicate
@@ -25,7 +25,7 @@ def python(condition, axes):
 
 def fitted(truth, axes, size):
     seen = cells(axes, size)
-    return fit(axes, [c for c in seen if truth(c)], [c for c in seen if not truth(c)], math.inf)
+    return fit(axes, [c for c in seen if truth(c)], [c for c in seen if not truth(c)], Budget())
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 """What the kernel assumes is true where it can be evaluated, and false without its hypotheses."""
 
-import time
 from pathlib import Path
 
 import pytest
 
+from exactsearch.budget import Budget
 from exactsearch.engines.circuit.choices import Region
 from exactsearch.engines.enumeration.engine import enumerate_grid
 from exactsearch.engines.solve.engine import solve
@@ -106,7 +106,8 @@ def examined(engine, name, largest, grid=1):
     (claim,) = read_claims(fact(name).text.replace("a in (-inf, inf)", "a in [-1, 1]") + "\n")
     findings = Findings()
     region = Region(dict.fromkeys(claim.sizes, (-2, largest)))
-    engine(Task(claim, region, time.monotonic() + PATIENCE, grid), findings)
+    with Budget(PATIENCE):
+        engine(Task(claim, region, grid), findings)
     assert findings.settled, findings.reason
     assert findings.refuted is None
     assert findings.undefined is None

@@ -1,10 +1,10 @@
 """Running one engine in this process, and the plain twin of enumeration."""
 
-import time
 from collections import Counter
 
 import cvc5
 
+from exactsearch.budget import Budget
 from exactsearch.engines.circuit.choices import Region
 from exactsearch.engines.enumeration.engine import enumerate_grid
 from exactsearch.engines.task import Findings, Task
@@ -25,7 +25,7 @@ def quickly(claim, ranges, grid, shares=1):
     total = Findings()
     for share in range(shares):
         findings = Findings()
-        enumerate_grid(Task(claim, Region(ranges), time.monotonic() + 600, grid, (share, shares)), findings)
+        enumerate_grid(Task(claim, Region(ranges), grid, (share, shares)), findings)
         assert findings.settled, findings.reason
         total.absorb(findings)
         total.cases += findings.cases
@@ -40,7 +40,8 @@ def summary(findings):
 
 def run(engine, claim, ranges, seconds=60, **details):
     findings = Findings()
-    engine(Task(claim, Region(ranges), time.monotonic() + seconds, **details), findings)
+    with Budget(seconds):
+        engine(Task(claim, Region(ranges), **details), findings)
     return findings
 
 

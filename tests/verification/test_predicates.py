@@ -6,7 +6,6 @@ import pytest
 import exactsearch as es
 from exactsearch.kernel.evaluate.cases import points
 from exactsearch.notation.reader import read_claims
-from exactsearch.verification import predicates
 
 TARGETS = "given n in 1..\ngiven k in 1..n\ngiven P in dist(n)"
 
@@ -100,7 +99,7 @@ def test_a_case_with_no_answer_blocks_checked_but_not_refuted():
 
 def test_when_time_is_up_only_what_was_finished_is_stated(monkeypatch):
     ticks, seen = count(), []
-    monkeypatch.setattr(predicates.time, "monotonic", lambda: next(ticks))
+    monkeypatch.setattr("exactsearch.budget.monotonic", lambda: next(ticks))
     result = es.check(
         lambda t: seen.append(t) is None, "given n in 1..", "given t in subsets(n)", timeout=500
     )

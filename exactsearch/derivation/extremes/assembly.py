@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import random
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 import sympy
 
+from exactsearch.budget import Budget
 from exactsearch.derivation import samples
 from exactsearch.derivation.claims import declared
 from exactsearch.derivation.decisions import Branch, Leaf, Test, bits, decide, leaves_of
@@ -46,9 +46,9 @@ _OPPOSITE = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "==": "!=", "!=": "=="}
 
 
 class _Assembly:
-    def __init__(self, problem: Problem, lessons: Lessons, deadline: float) -> None:
+    def __init__(self, problem: Problem, lessons: Lessons, budget: Budget) -> None:
         self.problem = problem
-        self.started, self.deadline, self.seed = time.monotonic(), deadline, len(lessons)
+        self.auditing, self.seed = budget.share(1 / 2), len(lessons)
         self.lessons = samples.learnt(problem.derivation, lessons)
         taught = [self._kept_part(point) for point in self.lessons]
         near, far = problem.points
@@ -98,8 +98,7 @@ class _Assembly:
             yield from self._regions()
             yield from sorted(chance.sample(range(count), min(OTHERS, count)))
 
-        patience = self.started + (self.deadline - self.started) / 2
-        yield from takewhile(lambda _: time.monotonic() < patience, fresh(audits()))
+        yield from takewhile(lambda _: not self.auditing.is_spent, fresh(audits()))
 
     def _regions(self) -> list[int]:
         """The plainest point for each of the commonest choices of witnesses that fit, and that are best."""
@@ -418,14 +417,14 @@ def _where(tree: Leaf | Branch) -> str | None:
     return f"({yes}) if {holds} else ({no})"
 
 
-def extreme(derivation: Derivation, lessons: Lessons, deadline: float) -> Proposal:
+def extreme(derivation: Derivation, lessons: Lessons, budget: Budget) -> Proposal:
     if (listed := by_enumeration(derivation)) is not None:
         return listed
     problem = Problem(derivation)
     if not lessons and not problem.points[0]:
         return Proposal("infeasible")
     try:
-        return _Assembly(problem, lessons, deadline).proposal()
+        return _Assembly(problem, lessons, budget).proposal()
     except NoFormula:
         with suppress(NoFormula):
             if not problem.kept:

@@ -140,7 +140,6 @@ def inputs_of(claim: Claim, *, symmetry: bool = True) -> frozenset[str]:
 def choices(
     claim: Claim,
     region: Region,
-    deadline: float | None = None,
     *,
     symmetry: bool = True,
     inputs: frozenset[str] = frozenset(),
@@ -161,7 +160,7 @@ def choices(
 
     def extend(choice: Choice, risky: bool) -> Iterator[Choice]:
         """`risky` says that a line above may be undefined for some values of the variables."""
-        evaluate = Evaluator(choice.point, deadline)
+        evaluate = Evaluator(choice.point)
         for i, line in enumerate(claim.premises[choice.reached :], choice.reached):
             if i == last_size + 1 and not region.includes(choice.point):
                 return
@@ -208,9 +207,9 @@ def choices(
     return (choice for choice in extend(Choice({}, inputs=inputs), False) if region.includes(choice.point))
 
 
-def assignment_count(claim: Claim, choice: Choice, deadline: float | None = None) -> int:
+def assignment_count(claim: Claim, choice: Choice) -> int:
     """How many values a choice's inputs have together. A domain that depends on an input counts as one."""
-    evaluate, count = Evaluator(choice.point, deadline), 1
+    evaluate, count = Evaluator(choice.point), 1
     for given in claim.premises[: choice.reached]:
         if (
             isinstance(given, Given)

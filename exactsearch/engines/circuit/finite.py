@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from exactsearch.budget import check_time
 from exactsearch.engines.circuit.nodes import Formula, Node, Unsupported, is_formula, is_term
 from exactsearch.engines.circuit.symbolic import (
     Collection,
@@ -55,9 +56,6 @@ def _has_irrational(cases: Cases) -> bool:
 class FiniteStructures(Symbolic):
     circuit: BitCircuit
 
-    def check_time(self) -> None:
-        raise NotImplementedError
-
     def apply(self, op: str, *args: Any) -> Any:
         split = self._split(op, args) if self.circuit.bit_count else None
         if split is None:
@@ -98,7 +96,7 @@ class FiniteStructures(Symbolic):
 
     def _merge(self, branches: Sequence[tuple[Formula, Callable[[], Any]]]) -> Any:
         """The value of whichever branch is taken. Exactly one of the conditions must hold."""
-        self.check_time()
+        check_time()
         results = [(condition, self.under(condition, compute)) for condition, compute in branches]
         defined = [value for _, value in results if value is not None]
         if not defined:

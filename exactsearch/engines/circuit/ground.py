@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from exactsearch.budget import check_time
 from exactsearch.engines.circuit.layers import FOLDS, AnySubset, SubsetFolds
 from exactsearch.engines.circuit.nodes import Formula, Node, Unsupported
 from exactsearch.engines.circuit.symbolic import Collection, guarded, is_concrete, vector
@@ -44,10 +44,9 @@ def _definition(op: str, types: tuple[Type, ...], result: Type) -> tuple[tuple[s
 class Grounder(SubsetFolds):
     """`scope` has the value of each name, concrete or not."""
 
-    def __init__(self, deadline: float | None = None) -> None:
+    def __init__(self) -> None:
         super().__init__(BitCircuit())
         self.scope: dict[str, Any] = {}
-        self._deadline = deadline
         self._known: dict[tuple[int, ...], _Known] = {}
 
     def ground(self, x: Expr) -> Any:
@@ -72,12 +71,8 @@ class Grounder(SubsetFolds):
         self.scope |= bindings
         return self.ground(x)
 
-    def check_time(self) -> None:
-        if self._deadline is not None and time.monotonic() > self._deadline:
-            raise TimeoutError
-
     def _compute(self, x: Expr) -> Any:
-        self.check_time()
+        check_time()
         op, args, c = x.op, x.args, self.circuit
         if op in _STRICT:  # the commonest case comes first
             operands = [self.ground(a) for a in args]

@@ -132,8 +132,8 @@ class Groundwork:
     The choices of a claim with no real given may share one, so that what they have in common is done once.
     """
 
-    def __init__(self, deadline: float | None = None) -> None:
-        self.grounder = Grounder(deadline)
+    def __init__(self) -> None:
+        self.grounder = Grounder()
         self._inputs: dict[tuple[object, ...], tuple[Input | None, list[Any]]] = {}
 
     def input(self, given: Given, arguments: list[Any]) -> Input | None:
@@ -283,13 +283,12 @@ class _Builder:
 def instantiate(
     claim: Claim,
     choice: Choice,
-    deadline: float | None = None,
     *,
     symmetry: bool = True,
     tie_rows: bool = False,
     groundwork: Groundwork | None = None,
 ) -> Instance:
     """`tie_rows` keeps every verdict over the reals, but not the points of a grid. Raises `Unsupported`,
-    `Undecided`, or `TimeoutError` at the deadline.
+    `Undecided` or `OutOfBudget`.
     """
-    return _Builder(claim, choice, groundwork or Groundwork(deadline), symmetry, tie_rows).build()
+    return _Builder(claim, choice, groundwork or Groundwork(), symmetry, tie_rows).build()

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count, islice, pairwise, product
 
+from exactsearch.budget import check_time
 from exactsearch.engines import univariate
 from exactsearch.engines.circuit.instance import Answer, Block, Instance
 from exactsearch.engines.circuit.nodes import Formula, Node, Unsupported, nodes_under
@@ -60,8 +60,8 @@ def _interval(system: System) -> univariate.Interval:
 
 
 class _Reduction:
-    def __init__(self, instance: Instance, formula: Formula, deadline: float) -> None:
-        self.instance, self.deadline = instance, deadline
+    def __init__(self, instance: Instance, formula: Formula) -> None:
+        self.instance = instance
         self.rests_on: dict[str, None] = {SIGN_ANALYSIS: None}
         self.doubts: list[str] = []
         self.nameless = ""  # says where the formula holds, if it surely does at a point with no closed form
@@ -92,8 +92,7 @@ class _Reduction:
 
     def _step(self) -> None:
         self._steps += 1
-        if time.monotonic() > self.deadline:
-            raise TimeoutError
+        check_time()
         if self._steps > MAX_STEPS:
             raise Unsupported("too many cases")
 
@@ -107,7 +106,7 @@ class _Reduction:
         shown = all(
             v.value <= len(self.variables) for v in variables
         )  # a group's sum of logs is in no witness
-        decision = univariate.decide(terms.negation(whole), interval, self.deadline, simplest=shown)
+        decision = univariate.decide(terms.negation(whole), interval, simplest=shown)
         if decision.status in ("unknown", "undefined"):
             self._step()
             self.doubts.append(decision.reason or "a term has no value")
@@ -292,10 +291,10 @@ class _Reduction:
         return {x: values[variable].value for x, variable in self.variables.items()}
 
 
-def decide(instance: Instance, formula: Formula, deadline: float) -> Answer:
-    """Can the formula hold for values in the instance's blocks? Raises `TimeoutError` at the deadline."""
+def decide(instance: Instance, formula: Formula) -> Answer:
+    """Can the formula hold for values in the instance's blocks? It may raise `OutOfBudget`."""
     try:
-        reduction = _Reduction(instance, formula, deadline)
+        reduction = _Reduction(instance, formula)
         if (values := reduction.solution()) is not None:
             return Answer(values=reduction.point(values))
     except (Unsupported, Undecided, RecursionError) as error:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from exactsearch.budget import check_time
 from exactsearch.engines.circuit.choices import Choice, assignment_count, has_moving_domain, lists_every_value
 from exactsearch.engines.circuit.instance import Groundwork, Instance, instantiate
 from exactsearch.engines.circuit.nodes import Unsupported, nodes_under
@@ -63,9 +64,8 @@ def count_assignments(task: Task, findings: Findings) -> None:
     """Puts in `findings.cases` the most values that the inputs of one of the first choices have."""
     try:
         for _, choice in zip(range(COUNTED_CHOICES), task.choices(), strict=False):
-            findings.cases = max(findings.cases, assignment_count(task.claim, choice, task.deadline))
+            findings.cases = max(findings.cases, assignment_count(task.claim, choice))
     except TooLarge:
-        task.check_time()
         findings.cases = MANY_ASSIGNMENTS
     findings.cases, findings.settled = min(findings.cases, MANY_ASSIGNMENTS), True
 
@@ -79,7 +79,7 @@ def measure(task: Task, findings: Findings) -> None:
 def _cost(task: Task, choices: Iterable[Choice]) -> int:
     instances, total = _Instances(task), 0
     for number, choice in enumerate(choices):
-        task.check_time()
+        check_time()
         if number >= SPLIT_CHOICES:
             return max(16 * total, 8 * SHARE_COST)
         if (prepared := instances.prepare(choice)) is not None:
@@ -109,7 +109,7 @@ class _Instances:
         # Whether a circuit can be built might depend on what was built before it, and all the shares of a
         # task must agree on that. So only a task that is done whole shares its groundwork.
         shares_groundwork = task.part[1] == 1 and not task.claim.has_reals
-        self._groundwork = Groundwork(task.deadline) if shares_groundwork else None
+        self._groundwork = Groundwork() if shares_groundwork else None
 
     def prepare(self, choice: Choice) -> tuple[Instance, Grid] | None:
         """None if the choice is left to listing, or to the plain evaluator."""
@@ -130,7 +130,7 @@ class _Instances:
         try:
             return instantiate(self._task.claim, choice, groundwork=self._groundwork)
         except (Unsupported, Undecided):
-            self._groundwork = Groundwork(self._task.deadline)
+            self._groundwork = Groundwork()
             if was_empty:
                 raise
             return None
@@ -139,7 +139,7 @@ class _Instances:
         """The same instance serves every grid and every share, so the last few are kept."""
         key = (self._task.claim, choice.reached, choice.inputs, *choice.point.items())
         if (instance := _recent.get(key)) is None:
-            instance = _recent[key] = instantiate(self._task.claim, choice, self._task.deadline)
+            instance = _recent[key] = instantiate(self._task.claim, choice)
             while len(_recent) > 128 or sum(kept.circuit.size for kept in _recent.values()) > KEPT_NODES:
                 del _recent[next(iter(_recent))]
         return instance
@@ -147,11 +147,10 @@ class _Instances:
 
 def _status(task: Task, findings: Findings, point: Point) -> str:
     """By the plain evaluator."""
-    task.check_time()
+    check_time()
     try:
-        return judge(task.claim, point, task.deadline).status
+        return judge(task.claim, point).status
     except Undecided:
-        task.check_time()
         if findings.settled:
             findings.offer(task, point)  # for its reason
         findings.settled = False
@@ -160,10 +159,8 @@ def _status(task: Task, findings: Findings, point: Point) -> str:
 
 def _plainly(task: Task, findings: Findings, choice: Choice, number: int) -> None:
     claim, (share, shares) = task.claim, task.part
-    for i, point in enumerate(
-        points(claim, task.region.ranges, task.grid, task.deadline, choice.point), number
-    ):
-        task.check_time()
+    for i, point in enumerate(points(claim, task.region.ranges, task.grid, fixed=choice.point), number):
+        check_time()
         if i % shares != share or not task.region.includes(point):
             continue
         status = _status(task, findings, point)
@@ -173,7 +170,7 @@ def _plainly(task: Task, findings: Findings, choice: Choice, number: int) -> Non
         elif status in ("refuted", "undefined"):
             best = findings.refuted if status == "refuted" else findings.undefined
             if best is None or smallness(claim, point) < best.smallness:
-                findings.offer(task, point)
+                _confirm(task, findings, point, status)
 
 
 @dataclass(frozen=True)
@@ -225,7 +222,7 @@ def _verdicts(
     """Blocks of points, each with where it meets the assumptions, refutes the claim and is undefined."""
     statuses, program = ("holds", "refuted", "undefined"), _program(instance, grid)
     for block in _blocks(instance, grid, task.part, offset):
-        task.check_time()
+        check_time()
         *results, doubt = program(block.numerators, block.bits)
         if not doubt.any():
             yield block, dict(zip(statuses, results, strict=True))

@@ -13,6 +13,7 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
+from exactsearch.budget import check_time
 from exactsearch.engines.circuit.exact_values import Values
 from exactsearch.engines.circuit.instance import Instance
 from exactsearch.engines.circuit.nodes import Formula
@@ -51,13 +52,13 @@ class Chase:
     ) -> None:
         self._task, self._findings, self._instance = task, findings, instance
         self._space = Space(instance.blocks)
-        self._terrain = Terrain(formula, self._space, rng, task.check_time)
+        self._terrain = Terrain(formula, self._space, rng)
         self._rows = max(16, BATCH_COST // max(1, self._terrain.landscape.cost))
         self._judged: set[tuple[object, ...]] = set()
         self._wanted, self._is_witness = ("refuted", sought), sought != "holds"
 
     def accepts(self, values: Values) -> bool:
-        self._task.check_time()
+        check_time()
         key = tuple(id(x) if isinstance(x, Real) else x for x in values.values())
         if key in self._judged:
             return False

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.random import Generator
 
+from exactsearch.budget import check_time
 from exactsearch.engines.circuit.nodes import Formula
 from exactsearch.engines.hunt.equations import Equations
 from exactsearch.engines.hunt.landscape import Array, Landscape
@@ -18,15 +17,15 @@ SMALLEST_STEP = 1e-10
 
 
 class Terrain:
-    """A formula on a space. `check` is called before each batch of work, and may raise."""
+    """A formula on a space."""
 
-    def __init__(self, formula: Formula, space: Space, rng: Generator, check: Callable[[], None]) -> None:
-        self.formula, self.space, self.rng, self._check = formula, space, rng, check
+    def __init__(self, formula: Formula, space: Space, rng: Generator) -> None:
+        self.formula, self.space, self.rng = formula, space, rng
         self.equations = Equations(formula, space)
         self.landscape = Landscape([] if isinstance(formula, bool) else [formula], space.variables)
 
     def miss(self, points: Array) -> Array:
-        self._check()
+        check_time()
         if isinstance(self.formula, bool):
             misses = np.full(len(points), float(not self.formula))
         else:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from random import Random
 
 import numpy as np
 from numpy.random import Generator, default_rng
 
+from exactsearch.budget import OutOfBudget, check_time
 from exactsearch.engines.circuit.choices import (
     Choice,
     assignment_count,
@@ -58,9 +58,7 @@ def _plan(task: Task) -> tuple[list[Choice], bool]:
     claim = task.claim
     every_set = inputs_of(claim, symmetry=False)
     if every_set != inputs_of(claim) and len(list(islice(task.choices(), FEW_CHOICES + 1))) > FEW_CHOICES:
-        return _sample(
-            task, choices(claim, task.region, task.deadline, symmetry=False, inputs=every_set)
-        ), False
+        return _sample(task, choices(claim, task.region, symmetry=False, inputs=every_set)), False
     return _sample(task, task.choices()), True
 
 
@@ -70,9 +68,9 @@ def hunt(task: Task, findings: Findings) -> None:
         _Hunt(task, findings, 0, symmetry=False).blindly(Choice({}))
         return
     planned, symmetry = _plan(task)
-    groundwork = None if task.claim.has_reals else Groundwork(task.deadline)
+    groundwork = None if task.claim.has_reals else Groundwork()
     for number, choice in enumerate(planned):
-        task.check_time()
+        check_time()
         if not findings.is_outranked(task, choice):
             _Hunt(task, findings, number, symmetry=symmetry).search(choice, groundwork)
 
@@ -88,19 +86,12 @@ class _Hunt:
     def search(self, choice: Choice, groundwork: Groundwork | None = None) -> None:
         task = self._task
         if choice.inputs and task.claim.has_reals and self._has_few_values(choice):
-            for one in choices(
-                task.claim, task.region, task.deadline, symmetry=self._symmetry, fixed=choice.point
-            ):
+            for one in choices(task.claim, task.region, symmetry=self._symmetry, fixed=choice.point):
                 self.search(one)
             return
         try:
             instance = instantiate(
-                task.claim,
-                choice,
-                task.deadline,
-                symmetry=self._symmetry,
-                tie_rows=True,
-                groundwork=groundwork,
+                task.claim, choice, symmetry=self._symmetry, tie_rows=True, groundwork=groundwork
             )
         except (Unsupported, TooLarge):
             self.blindly(choice)
@@ -117,7 +108,7 @@ class _Hunt:
 
     def _has_few_values(self, choice: Choice) -> bool:
         try:
-            return assignment_count(self._task.claim, choice, self._task.deadline) <= LISTED_VALUES
+            return assignment_count(self._task.claim, choice) <= LISTED_VALUES
         except TooLarge:
             return False
 
@@ -130,10 +121,8 @@ class _Hunt:
             yield instance.met, "holds"
 
     def _draw(self, choice: Choice, style: Style = "random") -> Point:
-        task = self._task
-        task.check_time()
-        evaluator = partial(Evaluator, deadline=task.deadline)
-        return self._sampler.point(task.region.ranges, lambda _: style, choice.point, evaluator)
+        check_time()
+        return self._sampler.point(self._task.region.ranges, lambda _: style, choice.point, Evaluator)
 
     def blindly(self, choice: Choice) -> None:
         """With no circuit to guide the search, the evaluator is given corners and random points."""
@@ -145,7 +134,7 @@ class _Hunt:
 
     def _among_structures(self, instance: Instance, formula: Formula, sought: str) -> None:
         task = self._task
-        search = StructureSearch(instance, formula, self._rng, task.check_time)
+        search = StructureSearch(instance, formula, self._rng)
         count = STRUCTURES * min(1 + task.effort, 4)
         samples = (self._draw(instance.choice) for _ in range(count))
         starts = [point for point in samples if instance.inputs.keys() <= point.keys()]
@@ -166,7 +155,7 @@ class _Hunt:
 def _with_structure(task: Task, instance: Instance, structure: Point) -> Instance:
     """The instance in which the inputs have these values."""
     choice = replace(instance.choice, point=structure, cells={}, inputs=frozenset())
-    return instantiate(task.claim, choice, task.deadline, symmetry=False, tie_rows=True)
+    return instantiate(task.claim, choice, symmetry=False, tie_rows=True)
 
 
 def _formula(instance: Instance, sought: str) -> Formula:
@@ -196,7 +185,7 @@ def shrink(task: Task, findings: Findings, instance: Instance, formula: Formula,
         return
     findings.confirm(task, point)
     sought = "refuted" if formula is instance.refuted else "undefined"
-    with suppress(TimeoutError, TooLarge), np.errstate(all="ignore"):
+    with suppress(OutOfBudget, TooLarge), np.errstate(all="ignore"):
         if instance.inputs:
             _chase_reals(
                 task, findings, instance, instance.finite_point(values), sought, default_rng(0), True

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.random import Generator
 
+from exactsearch.budget import check_time
 from exactsearch.engines.circuit.instance import Instance
 from exactsearch.engines.circuit.nodes import Formula, Node
 from exactsearch.engines.hunt.landscape import Array, Landscape
@@ -20,12 +21,10 @@ PRUNING_ROUNDS = 40
 
 
 class StructureSearch:
-    """A climber is a row: its bits, and then its real coordinates. `check` may raise before each batch."""
+    """A climber is a row: its bits, and then its real coordinates."""
 
-    def __init__(
-        self, instance: Instance, formula: Formula, rng: Generator, check: Callable[[], None]
-    ) -> None:
-        self._instance, self._formula, self._rng, self._check = instance, formula, rng, check
+    def __init__(self, instance: Instance, formula: Formula, rng: Generator) -> None:
+        self._instance, self._formula, self._rng = instance, formula, rng
         self._bits = instance.bits
         self._space = Space(instance.blocks) if instance.variables else None
         roots = [formula] if isinstance(formula, Node) else []
@@ -50,7 +49,7 @@ class StructureSearch:
         return np.hstack([rows, self._rng.permutation(self._space.structured(self._rng, len(rows)))])
 
     def miss(self, rows: Array) -> Array:
-        self._check()
+        check_time()
         if isinstance(self._formula, bool):
             misses = np.full(len(rows), float(not self._formula))
         else:

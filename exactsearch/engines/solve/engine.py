@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import math
-import time
 from dataclasses import replace
 from fractions import Fraction
 
+from exactsearch.budget import OutOfBudget, check_time, current
 from exactsearch.engines import entropy, hunt
 from exactsearch.engines.circuit.choices import Choice, assignment_count
 from exactsearch.engines.circuit.exact_values import Values
@@ -24,7 +24,8 @@ from exactsearch.exact.real import Number
 from exactsearch.kernel.evaluate.witness import denominator, write_point
 
 IDENTITIES = "exact polynomial identities"
-FIRST_LOOK = 0.8
+# Seconds: for a choice while others wait; for simplifying a witness; and for a query that only approximates.
+FIRST_LOOK, SHRINKING, INEXACT_QUERY = 0.8, 1.0, 2.0
 # Beside real variables, the values of the finite givens are listed if they are this few: always; if the claim
 # is not linear; and if Z3 has not settled them all at its first look.
 ALWAYS_LISTED, LISTED_IF_CURVED, LISTED_IF_HARD = 8, 300, 5000
@@ -61,7 +62,7 @@ class _Solver:
         self.task, self.findings = task, findings
         self.out_of_reach = False
         self._impossible: set[str] = set()
-        self._groundwork = None if task.claim.has_reals else Groundwork(task.deadline)
+        self._groundwork = None if task.claim.has_reals else Groundwork()
 
     def first_look(self, choice: Choice) -> list[Choice]:
         """The choices that are left when each has had a short time."""
@@ -75,16 +76,16 @@ class _Solver:
         task = self.task
         if choice.inputs and task.claim.has_reals and self._count(choice) <= LISTED_IF_HARD:
             return all(self.persist(one) for _, one in self.findings.choices(task, task.listed(choice)))
-        return self._settle(self._instance(choice), None)
+        return self._settle(self._instance(choice), math.inf)
 
     def _count(self, choice: Choice) -> int:
-        return assignment_count(self.task.claim, choice, self.task.deadline)
+        return assignment_count(self.task.claim, choice)
 
     def _instance(self, choice: Choice) -> Instance:
         if self._groundwork is not None and self._groundwork.grounder.circuit.size > MAX_NODES // 4:
-            self._groundwork = Groundwork(self.task.deadline)
+            self._groundwork = Groundwork()
         groundwork = self._groundwork if choice.inputs else None
-        return instantiate(self.task.claim, choice, self.task.deadline, tie_rows=True, groundwork=groundwork)
+        return instantiate(self.task.claim, choice, tie_rows=True, groundwork=groundwork)
 
     def _with_bits(self, choice: Choice) -> Instance | None:
         """The instance, unless the values of its inputs are better listed."""
@@ -104,7 +105,7 @@ class _Solver:
             return None
         return instance
 
-    def _settle(self, instance: Instance, seconds: float | None) -> bool:
+    def _settle(self, instance: Instance, seconds: float) -> bool:
         task, findings = self.task, self.findings
         settled = self._rule_out(instance, instance.refuted, "refuted", seconds)
         if findings.refuted is None:
@@ -119,7 +120,7 @@ class _Solver:
             findings.undecided_vacuity |= not answer.impossible
         return settled
 
-    def _rule_out(self, instance: Instance, formula: Formula, status: str, seconds: float | None) -> bool:
+    def _rule_out(self, instance: Instance, formula: Formula, status: str, seconds: float) -> bool:
         """Whether it is now known if the formula can hold."""
         task, findings = self.task, self.findings
         answer = self._decide(instance, formula, seconds)
@@ -146,29 +147,27 @@ class _Solver:
         task, known = self.task, self.findings.candidate
         if len(instance.variables) <= 4 and denominator(task.claim, instance.point(values)) <= 12:
             return  # enumeration tries each coarser grid, and that is quicker
-        brief = replace(task, deadline=min(task.deadline, time.monotonic() + 1))
         try:
-            hunt.shrink(brief, self.findings, instance, formula, values)
-        except TimeoutError:
-            task.check_time()
+            with current().part(SHRINKING):
+                hunt.shrink(task, self.findings, instance, formula, values)
+        except OutOfBudget:
+            check_time()
         self.findings.candidate = known
 
-    def _decide(self, instance: Instance, formula: Formula, seconds: float | None) -> Answer:
+    def _decide(self, instance: Instance, formula: Formula, seconds: float) -> Answer:
         task, findings = self.task, self.findings
         formula = without_identities(instance.circuit, formula)
         if isinstance(formula, bool):
             findings.rests_on.update([IDENTITIES] * bool(instance.blocks))
             return Answer(values=_somewhere(instance), exists=True) if formula else Answer(impossible=True)
 
-        def deadline(most: float = math.inf) -> float:
-            return min(task.deadline, time.monotonic() + min(most, seconds or math.inf))
-
         reason = ""
         if not instance.inputs and any(node.op in _TRANSCENDENTAL for node in nodes_under(formula)):
             try:
-                answer = entropy.decide(instance, formula, deadline())
-            except TimeoutError:
-                task.check_time()
+                with current().part(seconds):
+                    answer = entropy.decide(instance, formula)
+            except OutOfBudget:
+                check_time()
                 return Answer(reason="the entropy method ran out of time")
             if answer.impossible or answer.exists or answer.values is not None:
                 findings.rests_on.update(answer.rests_on if answer.impossible else ())
@@ -179,7 +178,8 @@ class _Solver:
         query = Query(instance, formula)
         if query.text in self._impossible:
             return Answer(impossible=True)
-        answer = smt.ask(instance, query, deadline() if query.exact else deadline(2))
+        with current().part(seconds if query.exact else min(seconds, INEXACT_QUERY)):
+            answer = smt.ask(instance, query)
         if answer.impossible:
             self._impossible.add(query.text)
             findings.rests_on.update(answer.rests_on)

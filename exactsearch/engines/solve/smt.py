@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from fractions import Fraction
 from typing import Any
 
+from exactsearch.budget import Budget, current
 from exactsearch.engines.circuit.instance import Answer, Instance
 from exactsearch.engines.circuit.nodes import Formula, Node
 from exactsearch.engines.solve.smtlib import Query
@@ -16,6 +16,8 @@ from exactsearch.exact.real import Number
 MEMORY_MB = 1200
 # For making a model smaller: in all, and for one step, since showing that a step is impossible may be hard.
 SHRINKING_SECONDS, STEP_SECONDS = 1.0, 0.1
+# For trying a rational value in place of an irrational one.
+PINNING_SECONDS = 0.3
 
 
 def _solver(query: Query) -> Any:
@@ -30,8 +32,8 @@ def _solver(query: Query) -> Any:
     return solver
 
 
-def _check(solver: Any, deadline: float) -> str:
-    solver.set("timeout", max(1, min(int(1000 * (deadline - time.monotonic())), 2**31)))
+def _check(solver: Any, budget: Budget) -> str:
+    solver.set("timeout", max(1, int(min(1000 * budget.left, 2**31))))
     return str(solver.check())  # as text, because bool(z3.unknown) is True
 
 
@@ -57,22 +59,22 @@ def _formula_for(value: Any) -> Number:
     )
 
 
-def _least_model(solver: Any, query: Query, instance: Instance, deadline: float) -> Any:
+def _least_model(solver: Any, query: Query, instance: Instance) -> Any:
     """A model whose sets have fewest members, and then the first ones, as far as there is time to find it."""
     import z3
 
-    model, deadline = solver.model(), min(deadline, time.monotonic() + SHRINKING_SECONDS)
+    model, shrinking = solver.model(), current().part(SHRINKING_SECONDS)
 
     def is_set(bit: Any) -> bool:
         return bool(z3.is_true(model.eval(bit, model_completion=True)))
 
     def improves(condition: Any) -> bool:
         nonlocal model
-        if time.monotonic() > deadline:
+        if shrinking.is_spent:
             return False
         solver.push()
         solver.add(condition)
-        if found := _check(solver, min(deadline, time.monotonic() + STEP_SECONDS)) == "sat":
+        if found := _check(solver, shrinking.part(STEP_SECONDS)) == "sat":
             model = solver.model()
         solver.pop()
         return found
@@ -91,7 +93,7 @@ def _least_model(solver: Any, query: Query, instance: Instance, deadline: float)
     return model
 
 
-def _values(model: Any, query: Query, instance: Instance, deadline: float) -> dict[Node, Number]:
+def _values(model: Any, query: Query, instance: Instance) -> dict[Node, Number]:
     """Z3 may give an irrational value where a rational will do, so each is first pinned to one nearby."""
     import z3
 
@@ -105,7 +107,7 @@ def _values(model: Any, query: Query, instance: Instance, deadline: float) -> di
             pin = constant == z3.RealVal(rational_text(simplest_between(near - slack, near + slack)))
             attempt = _solver(query)
             attempt.add(*pins, pin)
-            if _check(attempt, min(deadline, time.monotonic() + 0.3)) == "sat":
+            if _check(attempt, current().part(PINNING_SECONDS)) == "sat":
                 model = attempt.model()
                 pins.append(pin)
                 break
@@ -118,21 +120,21 @@ def _values(model: Any, query: Query, instance: Instance, deadline: float) -> di
     return reals | {bit: z3.is_true(truth) for bit, truth in zip(instance.bits, truths, strict=True)}
 
 
-def ask(instance: Instance, query: Query, deadline: float) -> Answer:
+def ask(instance: Instance, query: Query) -> Answer:
     import z3
 
     try:
         solver = _solver(query)
-        outcome = _check(solver, deadline)
+        outcome = _check(solver, current())
         if outcome == "unsat":
             return Answer(impossible=True, rests_on=("Z3",))
         if outcome == "sat":
-            values = _values(_least_model(solver, query, instance, deadline), query, instance, deadline)
+            values = _values(_least_model(solver, query, instance), query, instance)
             return Answer(values=values, rests_on=("Z3",), exists=query.exact)
         return Answer(reason=f"Z3 gave no answer ({solver.reason_unknown()})")
     except z3.Z3Exception as error:
         return Answer(reason=f"Z3 failed ({error})")
 
 
-def decide(instance: Instance, formula: Formula, deadline: float) -> Answer:
-    return ask(instance, Query(instance, formula), deadline)
+def decide(instance: Instance, formula: Formula) -> Answer:
+    return ask(instance, Query(instance, formula))

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import heapq
 import math
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from functools import cached_property
 from itertools import count
 from typing import Any, Literal
 
+from exactsearch.budget import current
 from exactsearch.engines.univariate import terms
 from exactsearch.engines.univariate.algebra import Algebra
 from exactsearch.engines.univariate.enclosure import Enclosure, Jets, precision_for
@@ -268,7 +268,7 @@ class _Search:
         if height > 1 / PROBED:  # its turn may be long in coming
             self.probe(piece.simplest)
 
-    def run(self, deadline: float, spare: int) -> None:
+    def run(self, spare: int) -> None:
         """Pieces are taken in the order of their simplest points, so the simplest failure is the one kept."""
         while self.pieces < MAX_PIECES and (spare or not self.failure):
             self.pieces += 1
@@ -277,7 +277,7 @@ class _Search:
                 return  # a simpler failure is likely to be too many cuts away
             if not self._queue or self._queue[0][0] >= self._height:
                 return
-            if time.monotonic() > deadline:
+            if current().is_spent:
                 self.doubt = "time ran out"
                 return
             self._settle(heapq.heappop(self._queue)[2])
@@ -346,10 +346,8 @@ class _Search:
         return None
 
 
-def decide(
-    condition: Term, interval: Interval, deadline: float = math.inf, *, simplest: bool = True
-) -> Decision:
-    """Whether a condition on `X` is defined and true throughout. `deadline` is on `time.monotonic`.
+def decide(condition: Term, interval: Interval, *, simplest: bool = True) -> Decision:
+    """Whether a condition on `X` is defined and true throughout.
 
     Without `simplest`, the first point of failure is returned.
     """
@@ -362,7 +360,7 @@ def decide(
                     search.test(end)
         if order < 0:
             search.add(interval.low, interval.high, 0)
-            search.run(deadline, SIMPLIFYING if simplest else 0)
+            search.run(SIMPLIFYING if simplest else 0)
     except (Undecided, RecursionError) as error:
         search.doubt = str(error)
     return search.failure or Decision(

@@ -57,18 +57,12 @@ def _admitted(given: Given, ends: Sequence[Any], value: Any) -> Any:
     return indexed(value, ends[0]) if fits else None
 
 
-def judge(
-    claim: Statement,
-    point: Mapping[str, Any],
-    deadline: float | None = None,
-    *,
-    evaluator: Evaluator | None = None,
-) -> Judgement:
+def judge(claim: Statement, point: Mapping[str, Any], *, evaluator: Evaluator | None = None) -> Judgement:
     """Read the claim's lines in order at this point. Raises `Undecided` where that cannot be done.
 
-    An `evaluator` that is given must be new, and has its own deadline.
+    An `evaluator` that is given must be new.
     """
-    evaluate = evaluator or Evaluator(deadline=deadline)
+    evaluate = evaluator or Evaluator()
     reached = evaluate.point
     for line in claim.premises:
         try:
@@ -167,9 +161,7 @@ def domain(given: Given, ends: Sequence[Any], ranges: Ranges, grid: int) -> Iter
     return (indexed(vector, ends[0]) for vector in _powers(rows, ends[0].size))
 
 
-def points(
-    claim: Statement, ranges: Ranges, grid: int, deadline: float | None = None, fixed: Point | None = None
-) -> Iterator[Point]:
+def points(claim: Statement, ranges: Ranges, grid: int, *, fixed: Point | None = None) -> Iterator[Point]:
     """Every assignment that no assumption excludes, in order; `ranges` must bound each size.
 
     An assignment stops short at a line that is undefined or undecided there. `judge` tells which.
@@ -177,7 +169,7 @@ def points(
     """
 
     def extend(point: Point, position: int) -> Iterator[Point]:
-        evaluate = Evaluator(point, deadline)
+        evaluate = Evaluator(point)
         for i, line in enumerate(claim.premises[position:], position):
             try:
                 if isinstance(line, Condition):

@@ -1,6 +1,5 @@
 """The plain evaluator: the meaning of the notation, and the reference for every engine."""
 
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
@@ -8,6 +7,7 @@ from functools import cmp_to_key, reduce
 from itertools import chain
 from typing import Any
 
+from exactsearch.budget import check_time
 from exactsearch.errors import TooLarge, Undefined
 from exactsearch.exact import extended, information, real
 from exactsearch.exact.extended import Extended, compare, finite
@@ -165,13 +165,12 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
 class Evaluator:
     """Evaluates expressions at one point, a value for each free name.
 
-    It raises `Undefined` where there is no value, and `Undecided` where it cannot tell what the value is,
-    which includes passing the `deadline` of `time.monotonic`.
+    It raises `Undefined` where there is no value, and `Undecided` where it cannot tell what the value is.
+    Past the current budget's deadline it raises `OutOfBudget`.
     """
 
-    def __init__(self, point: Mapping[str, Any] | None = None, deadline: float | None = None) -> None:
+    def __init__(self, point: Mapping[str, Any] | None = None) -> None:
         self.point = dict(point or {})
-        self._deadline = deadline
         self._bound: set[str] = set()
         self._known: dict[Expr, Any] = {}
 
@@ -199,8 +198,7 @@ class Evaluator:
             self.point.pop(name, None)
 
     def _compute(self, x: Expr) -> Any:
-        if self._deadline is not None and time.monotonic() > self._deadline:
-            raise TooLarge("the evaluation ran out of time")
+        check_time()
         op, args = x.op, x.args
         if op in OPERATIONS:
             return OPERATIONS[op](*[self(a) for a in args])

@@ -32,7 +32,7 @@ def write_point(claim: Statement, point: Mapping[str, Any]) -> dict[str, Any]:
     return {g.name: write_value(point[g.name], g.type) for g in claim.givens if g.name in point}
 
 
-def _read_number(data: Any, deadline: float | None) -> Any:
+def _read_number(data: Any) -> Any:
     try:
         return data if isinstance(data, real.Real) else rational(data)
     except InputError:
@@ -41,17 +41,17 @@ def _read_number(data: Any, deadline: float | None) -> Any:
     formula = parse_expression(data, {})
     if not formula.type.is_number:
         raise InputError(f"{data[:40]!r} is not a number")
-    return Evaluator(deadline=deadline)(formula)
+    return Evaluator()(formula)
 
 
-def _read_value(data: Any, type: Type, deadline: float | None) -> Any:
+def _read_value(data: Any, type: Type) -> Any:
     if type.kind in ("set", "vector") and isinstance(data, list | tuple | set | frozenset):
-        members = tuple(_read_value(x, type.member, deadline) for x in data)
+        members = tuple(_read_value(x, type.member) for x in data)
         return finite_set(members) if type.kind == "set" else members
     if type.kind == "bool" and isinstance(data, bool):
         return data
     if type.is_number and not isinstance(data, list | dict | None):
-        value = _read_number(data, deadline)
+        value = _read_number(data)
         return value if isinstance(value, float | real.Real) else real.total([value])
     raise InputError(f"expected {describe(type)}" + ", written as a list" * (type.element is not None))
 
@@ -66,7 +66,7 @@ def load_json(text: str) -> Any:
         ) from None
 
 
-def read_point(claim: Statement, data: Any, deadline: float | None = None) -> Point:
+def read_point(claim: Statement, data: Any) -> Point:
     """The inverse of `write_point`. Only types are checked here: `judge` checks the domains."""
     if not isinstance(data, Mapping):
         raise InputError('a point gives each name a value, as in {"n": 2, "P": ["1/3", "2/3"]}')
@@ -77,7 +77,7 @@ def read_point(claim: Statement, data: Any, deadline: float | None = None) -> Po
             known = ", ".join(types) or "none"
             raise InputError(f"{str(name)[:40]!r} is not a `given` of {claim.name}; it has {known}")
         try:
-            point[name] = _read_value(value, types[name], deadline)
+            point[name] = _read_value(value, types[name])
         except (InputError, Undefined, Undecided) as error:
             raise InputError(f"the value of {name}: {error}") from None
     return point

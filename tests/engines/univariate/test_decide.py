@@ -5,6 +5,7 @@ from fractions import Fraction as F
 
 import pytest
 
+from exactsearch.budget import Budget
 from exactsearch.engines.univariate import Interval, decide
 from exactsearch.engines.univariate.resolve import Point
 from exactsearch.engines.univariate.terms import (
@@ -213,5 +214,6 @@ def test_a_failure_beyond_every_number_that_fits_is_not_proved():
 
 
 def test_a_deadline_that_has_passed():
-    decision = decide(h(x) <= 1, UNIT, deadline=0)
+    with Budget(0):
+        decision = decide(h(x) <= 1, UNIT)
     assert (decision.status, decision.reason) == ("unknown", "time ran out")
