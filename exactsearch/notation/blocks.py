@@ -17,18 +17,25 @@ _SYNONYMS = {
 }
 
 
-def parse_blocks(source: Source) -> list[Block]:
+def parse_file(source: Source) -> tuple[list[Line], list[Block]]:
+    """The shared definitions, which are the `let` lines above the first block, and the blocks."""
+    above: list[list[Token]] = []
     groups: list[list[list[Token]]] = []
     for tokens in logical_lines(source):
         first = tokens[0]
         if first.text not in LINE_WORDS:
             raise source.error(first.start, f"a line cannot start with `{first.text[:40]}`", _likely(first))
         if first.text in HEADERS:
-            groups.append([])
-        elif not groups:
-            raise source.error(first.start, "this line is in no block", "start a block with `claim NAME`")
-        groups[-1].append(tokens)
-    return [_block(source, *group) for group in groups]
+            groups.append([tokens])
+        elif groups:
+            groups[-1].append(tokens)
+        elif first.text == "let":
+            above.append(tokens)
+        else:
+            fix = "start a block with `claim NAME`; only `let` lines may stand above the first one"
+            raise source.error(first.start, "this line is in no block", fix)
+    shared = [parse_line(Parser(source, tokens)) for tokens in above]
+    return shared, [_block(source, *group) for group in groups]
 
 
 def _likely(first: Token) -> str:
@@ -51,11 +58,11 @@ def _block(source: Source, header: list[Token], *lines: list[Token]) -> Block:
         raise source.error(rest.start, "a block needs a name: up to 200 letters, digits and `_`", fix)
     text = source.text[word.start : source.line_end((header, *lines)[-1][-1].end)].rstrip()
     label = Syntax("name", (), name, source, rest.start, rest.start + len(name))
-    parsed = tuple(_line(Parser(source, tokens)) for tokens in lines)
+    parsed = tuple(parse_line(Parser(source, tokens)) for tokens in lines)
     return Block(word.text, label, " ".join(title.split()), parsed, text)
 
 
-def _line(parser: Parser) -> Line:
+def parse_line(parser: Parser) -> Line:
     first = parser.take()
     word = first.text
     names: tuple[Syntax, ...] = ()

@@ -30,7 +30,7 @@ from exactsearch.notation.lexer import logical_lines
 from exactsearch.notation.messages import REAL_DOMAINS, as_subscript, describe, instead_of, remedy
 from exactsearch.notation.parser import COMPARISONS, Parser
 from exactsearch.notation.source import Source
-from exactsearch.notation.syntax import Syntax
+from exactsearch.notation.syntax import Line, Syntax
 from exactsearch.notation.tree import (
     FALSE,
     INT,
@@ -132,23 +132,37 @@ class Elaborator:
             result = joined
         return result
 
-    def check_names(self, body: Syntax, known: set[str], defined: str) -> None:
-        """Find unknown names in the body of a `let`, which may be a function that is never called."""
-        known = known | {name for part in body.walk() if part.kind == "for" for name in part.value}
-        known |= {*self._functions, *_CONSTANTS, *REAL_DOMAINS, "volume"}
-        for part in body.walk():
-            if part.kind == "name" and part.value not in known:
-                if part.value == defined:
-                    fix = "use `sum` or `prod`: there is no recursion"
-                    raise part.error(f"`{defined}` is defined in terms of itself", fix)
-                raise self._unknown(part, dict.fromkeys(sorted(known), ZERO))
+    def knows(self, name: str) -> bool:
+        """Whether the notation itself gives this name a meaning."""
+        return name in self._functions or name in _CONSTANTS or name in REAL_DOMAINS or name == "volume"
 
-    def _unknown(self, node: Syntax, scope: Scope) -> NotationError:
+    def define(self, line: Line, scope: Scope) -> Expr | Definition:
+        """The meaning of a `let` line. Its names are checked now, since a function may never be called."""
+        name, parameters, body = line.names[0], line.parameters, line.expression
+        if len(set(parameters)) < len(parameters):
+            raise name.error("two parameters have the same name", "rename one")
+        local = {*parameters, *(bound for part in body.walk() if part.kind == "for" for bound in part.value)}
+        for part in body.walk():
+            if part.kind != "name" or part.value in local or part.value in scope or self.knows(part.value):
+                continue
+            if part.value == name.value:
+                fix = "use `sum` or `prod`: there is no recursion"
+                raise part.error(f"`{name.value}` is defined in terms of itself", fix)
+            raise self.unknown(part, {**dict.fromkeys(sorted(local), ZERO), **scope})
+        if not parameters:
+            return self.expression(body, scope)
+        return Definition(
+            parameters, body, {used: scope[used] for used in line.free_names() if used in scope}
+        )
+
+    def unknown(
+        self, node: Syntax, scope: Scope, fix: str = "introduce it above, with `given` or `let`"
+    ) -> NotationError:
         name = node.value
         known = [*scope, *self._functions, *REAL_DOMAINS, "volume"]
         close = [k for k in known if k.lower() == name.lower() and k not in ("h", "H")]
         close += get_close_matches(name[:50], known[-500:], 1, 0.7)
-        fix = f"did you mean `{close[0]}`?" if close else "introduce it above, with `given` or `let`"
+        fix = f"did you mean `{close[0]}`?" if close else fix
         problem = "a bare `log` is ambiguous" if name == "log" else f"unknown name `{name[:50]}`"
         return node.error(problem, instead_of(name) or as_subscript(name, scope) or fix)
 
@@ -162,7 +176,7 @@ class Elaborator:
         if meaning or node.value in self._functions:
             fix = f"call it, as in `{node.value}(...)`, or introduce a name above with `given` or `let`"
             raise node.error(f"`{node.value}` is a function, not a value", fix)
-        raise self._unknown(node, scope)
+        raise self.unknown(node, scope)
 
     def _unary(self, node: Syntax, scope: Scope) -> Expr:
         x = self.typed(node.children[0], scope, TRUTH if node.value == "not" else NUMBER)
@@ -387,7 +401,7 @@ class Elaborator:
             fix = "make its variable a `given`, or write `volume(c for D in dist(m))`"
             raise node.error(f"`{name}(...)` has too many members to list", fix)
         if name not in self._functions:
-            raise self._unknown(node.children[0], scope)
+            raise self.unknown(node.children[0], scope)
         function = self._functions[name]
         args = self.arguments(node, scope, function)
         if name == "range" and len(args) == 1:

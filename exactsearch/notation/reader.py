@@ -6,17 +6,19 @@ from difflib import get_close_matches
 from typing import Any
 
 from exactsearch.notation import build
-from exactsearch.notation.blocks import parse_blocks
+from exactsearch.notation.blocks import parse_file
 from exactsearch.notation.elaborate import Definition, Elaborator
 from exactsearch.notation.functions import COLLECTION, NUMBER, TRUTH
 from exactsearch.notation.habits import latex_fixes
 from exactsearch.notation.lexer import GOALS
 from exactsearch.notation.messages import REAL_DOMAINS
+from exactsearch.notation.shared import Shared
 from exactsearch.notation.source import Source, read_source
 from exactsearch.notation.syntax import Block, Line, Syntax
 from exactsearch.notation.tree import (
     INT,
     REAL,
+    ZERO,
     Claim,
     Condition,
     Derivation,
@@ -45,24 +47,46 @@ def source_of(origin: Origin) -> Source:
 
 
 def _one_line_block(text: str) -> bool:
-    return text.split()[0] in ("claim", "derive", "show", "given") and not os.path.exists(text)
+    return text.split()[0] in ("claim", "derive", "show", "given", "let") and not os.path.exists(text)
 
 
 @latex_fixes()
 def read(origin: Origin) -> list[Claim | Derivation]:
     """Every block of a text or a file, checked for names and types."""
     source = source_of(origin)
-    blocks = parse_blocks(source)
+    definitions, blocks = parse_file(source)
+    shared = Shared(definitions)
+    _check_shared(definitions)
     if not blocks:
-        raise source.error(
-            0, "there is no claim here", "start with `claim NAME`, then `given` and `show` lines"
-        )
+        if definitions:
+            fix = "a definition serves only its own file: add `claim NAME` and its lines below"
+            raise definitions[-1].whole.error("there are definitions here, but no claim", fix)
+        fix = "start with `claim NAME`, then `given` and `show` lines"
+        raise source.error(0, "there is no claim here", fix)
     seen: dict[str, Syntax] = {}
     for block in blocks:
         if (first := seen.setdefault(block.name.value, block.name)) is not block.name:
             problem = f"the name `{first.value}` is already used on line {source.place(first.start).line}"
             raise block.name.error(problem, "give each block a name of its own")
-    return [_Reader(block).statement() for block in blocks]
+    return [_Reader(shared.added_to(block)).statement() for block in blocks]
+
+
+def _check_shared(lines: list[Line]) -> None:
+    """Find the errors in shared definitions, whether or not a block uses them."""
+    elaborator = Elaborator()
+    scope: dict[str, Expr | Definition] = {}
+    names = {line.names[0].value for line in lines}
+    for line in lines:
+        own = line.names[0].value
+        for name in sorted(line.free_names()):
+            if name in scope or name == own or elaborator.knows(name):
+                continue
+            use = next(part for part in line.expression.walk() if part.kind == "name" and part.value == name)
+            if name in names:
+                raise use.error(f"`{name}` is used above its definition", "move its `let` line up")
+            fix = "a shared definition sees only its parameters and the `let` lines above it"
+            raise elaborator.unknown(use, {**dict.fromkeys(line.parameters, ZERO), **scope}, fix)
+        scope[own] = elaborator.define(line, scope)
 
 
 def read_claims(origin: Origin) -> list[Claim]:
@@ -121,7 +145,7 @@ class _Reader:
                 self._declare(name, variable(name.value, self.givens[name.value].type))
                 self.premises.append(self.givens[name.value])
         elif word == "let":
-            self._let(line.names[0], line.names[1:], body)
+            self._declare(line.names[0], self.elaborator.define(line, self.scope))
         elif word == "assume":
             self.premises.append(Condition(self.elaborator.typed(body, self.scope, TRUTH), body.text))
         elif (word == "show") != (self.block.word == "claim"):
@@ -142,21 +166,6 @@ class _Reader:
         if name.value in self.scope:
             raise name.error(f"`{name.value}` already has a meaning in this block", "use another name")
         self.scope[name.value] = meaning
-
-    def _let(self, name: Syntax, parameters: tuple[Syntax, ...], body: Syntax) -> None:
-        names = tuple(p.value for p in parameters)
-        if len(set(names)) < len(names):
-            raise name.error("two parameters have the same name", "rename one")
-        self.elaborator.check_names(body, {*self.scope, *names}, name.value)
-        if parameters:
-            used = {
-                p.value: self.scope[p.value]
-                for p in body.walk()
-                if p.kind == "name" and p.value in self.scope
-            }
-            self._declare(name, Definition(names, body, used))
-        else:
-            self._declare(name, self.elaborator.expression(body, self.scope))
 
     def _given(self, name: str, domain: Syntax) -> Given:
         elaborator, scope, text = self.elaborator, self.scope, domain.text

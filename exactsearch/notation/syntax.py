@@ -56,6 +56,20 @@ class Syntax:
         for child in self.children:
             yield from child.walk()
 
+    def free_names(self) -> set[str]:
+        """The names that no `for` in it binds, those of functions included."""
+        if self.kind == "name":
+            return {self.value}
+        if self.kind != "comprehension":
+            return {name for child in self.children for name in child.free_names()}
+        body, *clauses = self.children
+        names = body.free_names()
+        for clause in reversed(clauses):
+            if clause.kind == "for":
+                names -= set(clause.value)
+            names |= clause.free_names()
+        return names
+
 
 @dataclass(frozen=True)
 class Line:
@@ -75,10 +89,31 @@ class Line:
     body: Syntax | None
     whole: Syntax = field(compare=False, repr=False)
 
+    @property
+    def expression(self) -> Syntax:
+        """The body of a line that has one."""
+        if self.body is None:
+            raise ValueError(f"a `{self.word}` line has no expression")
+        return self.body
+
+    @property
+    def introduced(self) -> tuple[Syntax, ...]:
+        """The names to which it gives a meaning in the lines below."""
+        if self.word == "let":
+            return self.names[:1]
+        return self.names if self.word == "given" else ()
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(name.value for name in self.names[1:]) if self.word == "let" else ()
+
+    def free_names(self) -> set[str]:
+        return self.body.free_names() - set(self.parameters) if self.body else set()
+
 
 @dataclass(frozen=True)
 class Block:
-    """A `claim` or a `derive` block."""
+    """A `claim` or a `derive` block. Its `lines` and its `text` begin with the shared definitions it uses."""
 
     word: str
     name: Syntax

@@ -192,7 +192,9 @@ class Condition:
 
 @dataclass(frozen=True)
 class Statement:
-    """What claims and derivations share. `text` is the block alone, and parses to the same statement."""
+    """What claims and derivations share. `text` is one block, with the shared definitions that it uses as
+    its first lines, and parses to the same statement.
+    """
 
     name: str
     title: str
