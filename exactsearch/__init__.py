@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 from exactsearch._version import __version__ as __version__
 
+import_module("exactsearch.display")  # which registers how notebooks show values, and loads nothing else
+
 if TYPE_CHECKING:
     from exactsearch._api import *  # noqa: F403
 else:

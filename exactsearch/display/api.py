@@ -93,9 +93,3 @@ def latex(thing: Any) -> str:
     if isinstance(thing, str):
         return letters.ascii_tex(typeset.Typesetter().text(thing).latex).strip()
     return as_latex.fragment(content.blocks(thing))
-
-
-def markdown(thing: object) -> str:
-    from exactsearch.display import as_markdown, content
-
-    return as_markdown.fragment(content.blocks(thing))

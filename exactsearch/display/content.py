@@ -22,7 +22,7 @@ from exactsearch.exact.ensemble import Ensemble
 from exactsearch.exact.real import Real
 from exactsearch.exact.space import brief
 from exactsearch.exact.values import text
-from exactsearch.kernel.proof import Theorem
+from exactsearch.export.narration import Theorem
 from exactsearch.notation.tree import Statement
 from exactsearch.probing.result import Probe, Probes
 from exactsearch.runs.bounds import Bounds

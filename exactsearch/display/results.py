@@ -23,8 +23,8 @@ from exactsearch.display.document import (
 from exactsearch.display.statements import number, related, separated, written
 from exactsearch.display.typeset import Typesetter
 from exactsearch.exact.real import Real
+from exactsearch.export.narration import Theorem
 from exactsearch.kernel.evaluate.witness import Comparison, value_text
-from exactsearch.kernel.proof import Theorem
 from exactsearch.notation.tree import Statement
 from exactsearch.probing.result import Probe
 from exactsearch.verification.result import POSITIVE, Result, largest_text, scope_text

@@ -14,7 +14,7 @@ from exactsearch.display.meanings import Meanings
 from exactsearch.display.typeset import Typesetter
 from exactsearch.errors import InputError
 from exactsearch.exact import real, values
-from exactsearch.kernel.proof import Theorem
+from exactsearch.export.narration import Theorem
 from exactsearch.notation.syntax import Line, Syntax
 from exactsearch.notation.tree import Claim, Statement
 

@@ -12,11 +12,11 @@ from exactsearch.budget import Budget, OutOfBudget, check_time
 from exactsearch.errors import InputError, Undecided, printable
 from exactsearch.kernel.evaluate.cases import judge, points
 from exactsearch.kernel.evaluate.witness import read_point
-from exactsearch.kernel.proof import ProofError, Theorem, check_proof
-from exactsearch.kernel.proof.checker import one_claim
+from exactsearch.kernel.proof import CheckedProof, ProofError, check_proof
+from exactsearch.kernel.proof.reading import one_claim
 from exactsearch.notation.tree import Claim
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 5_000_000
 SECONDS = 30
 
@@ -26,8 +26,9 @@ EVIDENCE = {"proved": ("proof", "example"), "refuted": ("witness",), "undefined"
 
 @dataclass(frozen=True)
 class Certificate:
-    """A certificate that has been read, and not yet confirmed."""
+    """A certificate that has been read, and not yet confirmed. Only their proofs differ between formats."""
 
+    format: int
     claim: Claim
     verdict: str
     evidence: dict[str, Any]
@@ -76,9 +77,10 @@ def read_certificate(data: Any) -> Certificate:
     version = data.get("format") if isinstance(data, dict) else None
     if type(version) is not int or "results" in data:
         raise InputError("this is not a certificate; `exactsearch verify --certificates DIR` writes them")
-    if version != FORMAT:
+    if not 1 <= version <= FORMAT:
         raise InputError(
-            f"it is of format {str(version)[:20]}, and this release reads format {FORMAT}: update exactsearch"
+            f"it is of format {str(version)[:20]}, and this release reads formats 1 to {FORMAT}: "
+            "update exactsearch"
         )
     verdict = data.get("verdict")
     if not isinstance(verdict, str) or verdict not in EVIDENCE:
@@ -88,11 +90,12 @@ def read_certificate(data: Any) -> Certificate:
         raise InputError(
             f"for the verdict {verdict}, its fields must be {', '.join(fields)}, with the claim's text"
         )
-    return Certificate(one_claim(data["claim"]), verdict, {name: data[name] for name in EVIDENCE[verdict]})
+    evidence = {name: data[name] for name in EVIDENCE[verdict]}
+    return Certificate(version, one_claim(data["claim"]), verdict, evidence)
 
 
-def recheck(certificate: Certificate, seconds: float = SECONDS) -> Theorem | None:
-    """Confirm the verdict, or raise `ProofError`. Returns the theorem, where the evidence is a proof."""
+def recheck(certificate: Certificate, seconds: float = SECONDS) -> CheckedProof | None:
+    """Confirm the verdict, or raise `ProofError`. A proof, which must be of format 2, is returned checked."""
     claim, evidence, budget = certificate.claim, certificate.evidence, Budget(seconds)
     try:
         if certificate.verdict != "proved":
@@ -100,12 +103,14 @@ def recheck(certificate: Certificate, seconds: float = SECONDS) -> Theorem | Non
             return None
         if evidence["proof"] is None:
             _every_case(claim, budget)
-        theorem = None if evidence["proof"] is None else check_proof(claim, evidence["proof"])
+            checked = None
+        else:
+            checked = check_proof(claim, evidence["proof"])
         # The proof covers the `show` lines, which the evaluator may not be able to decide at a tie.
         _require(replace(claim, shows=()), evidence["example"], "example", "holds", budget)
     except (Undecided, OutOfBudget, RecursionError, MemoryError) as error:
         raise ProofError(f"the evaluator could not confirm it: {error}") from None
-    return theorem
+    return checked
 
 
 def _require(claim: Claim, data: Any, role: str, status: str, budget: Budget) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from exactsearch.export.writing import cited_lemmas, written_goals
 from exactsearch.kernel.normalize.terms import work_limit
 from exactsearch.kernel.proof import ProofError, check_proof
 from exactsearch.kernel.proof.goals import establish
@@ -38,28 +39,21 @@ def find_proof(
 
 def _search(claim: Claim, earlier: Mapping[str, tuple[Claim, Any]], seconds: float) -> dict[str, Any]:
     from exactsearch.prover.search import Search
-    from exactsearch.prover.writing import steps
 
     hints = [
         (earlier[name][0], "lemma") if name in earlier else (fact(name), "fact")
         for name in claim.hints
         if name in earlier or name in fact_texts()
     ]
-    search, goals = Search(claim, hints, seconds), []
+    search = Search(claim, hints, seconds)
 
     def refute(scope: Scope) -> None:
         if not search.reach(scope) or scope.contradiction is None:
             raise ProofError("no proof was found")
-        goals.append(steps(scope.contradiction, scope.start))
 
-    establish(claim, refute)
-    used = _lemmas([step for goal in goals for step in goal])
+    goals = written_goals(establish(claim, refute))
+    used = cited_lemmas({"goals": goals})
     lemmas = [
         {"claim": lemma.text, "proof": proof} for lemma, proof in earlier.values() if lemma.name in used
     ]
     return {"lemmas": lemmas, "goals": goals}
-
-
-def _lemmas(steps: list[dict[str, Any]]) -> set[str]:
-    named = {step["name"] for step in steps if step["rule"] == "lemma"}
-    return named.union(*(_lemmas(step.get("steps", [])) for step in steps))

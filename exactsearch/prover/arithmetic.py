@@ -13,13 +13,12 @@ from exactsearch.kernel.normalize import logic, signs
 from exactsearch.kernel.normalize.logic import FALSE, TRUE, compare, negate
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, make, poly
 from exactsearch.kernel.proof import rules
-from exactsearch.kernel.proof.rules import Product
+from exactsearch.kernel.proof.rules import COMBINABLE, Product
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import oracle
 from exactsearch.prover.products import Programme, factors
 
 Tactic = Callable[[Scope], bool]
-COMBINABLE = (">=", ">", "==")
 
 
 def have(scope: Scope, goal: Term, refute: Tactic) -> bool:
@@ -29,7 +28,7 @@ def have(scope: Scope, goal: Term, refute: Tactic) -> bool:
     inner = rules.suppose(scope, goal)
     if not (inner.contradiction or refute(inner)):
         return False
-    scope.add(inner.conclude(goal, "have"))
+    scope.add(rules.infer(inner, rules.Have(goal)))
     return True
 
 
@@ -252,7 +251,7 @@ def _times(literal: Term, positive: Poly, power: int = 1) -> Product:
 
 def _derive(scope: Scope, products: list[Product]) -> Term:
     line = scope.add(rules.combine(scope, products))
-    return oracle.raw(*line.details["result"]) if line.formula is TRUE else line.formula
+    return oracle.raw(*rules.Combine(products).total()) if line.formula is TRUE else line.formula
 
 
 def _substituted(scope: Scope, literal: Term, equation: Term, atom: Term, side: int) -> Term:

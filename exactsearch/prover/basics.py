@@ -6,12 +6,12 @@ import itertools
 import math
 from fractions import Fraction
 
+from exactsearch.export.printer import new_names
 from exactsearch.kernel.normalize import logic, sets, signs
 from exactsearch.kernel.normalize.atoms import inverse
 from exactsearch.kernel.normalize.terms import Poly, Term, Value, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.enclosure import constant_ends
-from exactsearch.kernel.proof.printer import new_names
 from exactsearch.prover import oracle
 from exactsearch.prover.pool import Pool, atoms_within, parts, replace
 

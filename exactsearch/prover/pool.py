@@ -212,7 +212,7 @@ class Pool:
                 continue
             added = True
             if self.first_time(line.formula):
-                premise, shown = line.details["sides"]
+                _, premise, shown = rules.instantiation_of(line)
                 premises = logic.members("and", premise)
                 hard = tuple(p for p in premises if is_quantified(p) and p not in self.scope.known)
                 easy = both(*(p for p in premises if not is_quantified(p)))

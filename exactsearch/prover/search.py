@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from exactsearch.export.printer import new_names
 from exactsearch.kernel.normalize import logic, sets
 from exactsearch.kernel.normalize.substitution import substitute
 from exactsearch.kernel.normalize.terms import ProofError, Term, Value
 from exactsearch.kernel.proof import rules
-from exactsearch.kernel.proof.printer import new_names
-from exactsearch.kernel.proof.scope import Line, Scope
+from exactsearch.kernel.proof.scope import Conflict, Line, Scope
 from exactsearch.notation.tree import Claim
 from exactsearch.prover import basics, counting, logarithms, oracle, reuse, summing
 from exactsearch.prover.arithmetic import Arithmetic, have, open_cases, split
@@ -106,7 +106,7 @@ class Search:
         pool = Pool(scope, goal, _relevant(goal, hypotheses) if depth else hypotheses, depth, self.tick)
         if self._staged(pool):
             scope.contradiction = Line(
-                logic.FALSE, "conflict", (*filter(None, [scope.contradiction]), *pool.witnesses)
+                logic.FALSE, Conflict(), (*filter(None, [scope.contradiction]), *pool.witnesses)
             )
             return True
         for formula in [f for f in pool.formulas if f.op == "or" and f in scope.known] if splits else ():

@@ -26,7 +26,8 @@ _Packed = str | bytes
 
 
 def _load_kernel() -> None:
-    import exactsearch.kernel.certificate  # noqa: F401
+    import exactsearch.export.format1
+    import exactsearch.export.narration  # noqa: F401
 
 
 def _unpack(packed: _Packed) -> "Certificate":
@@ -44,13 +45,16 @@ def _refusal(claim: Claim, why: str) -> Result:
 
 
 def _confirm(packed: _Packed, seconds: float) -> Result:
+    from exactsearch.export.format1 import upgraded_certificate
+    from exactsearch.export.narration import narrate
     from exactsearch.kernel import certificate as kernel
     from exactsearch.kernel.proof import ProofError
 
     certificate = _unpack(packed)
     claim = certificate.claim
     try:
-        theorem = kernel.recheck(certificate, seconds)
+        checked = kernel.recheck(upgraded_certificate(certificate), seconds)
+        theorem = narrate(checked) if checked else None
     except ProofError as error:
         if isinstance(error.__context__, MemoryError):  # which has no message to pass on
             raise MemoryError from None

@@ -13,7 +13,7 @@ from exactsearch.notation.tree import Claim
 from exactsearch.shown import Shown
 
 if TYPE_CHECKING:
-    from exactsearch.kernel.proof import Theorem
+    from exactsearch.export.narration import Theorem
 
 FORMAT = 1
 POSITIVE = ("checked", "proved-in-scope", "proved")

@@ -31,7 +31,7 @@ from exactsearch.verification.result import POSITIVE, Result
 from exactsearch.verification.scope import Ladder, is_trivial
 
 if TYPE_CHECKING:
-    from exactsearch.kernel.proof import Theorem
+    from exactsearch.export.narration import Theorem
 
 # Seconds: for cheap refutations before the prover starts, for each stage of making a witness smaller, and
 # for finding a case past a scope that has none.

@@ -21,7 +21,7 @@ from exactsearch.notation.tree import Claim
 from exactsearch.verification import workers
 
 if TYPE_CHECKING:
-    from exactsearch.kernel.proof import Theorem
+    from exactsearch.export.narration import Theorem
 
 # Each is imported by the worker that first needs it.
 ENGINES = {
@@ -111,6 +111,7 @@ def prove(texts: tuple[str, ...], seconds: float) -> tuple[Any, Theorem] | str:
     budget = Budget(seconds)
     earlier: dict[str, tuple[Claim, Any]] = {}
     try:
+        from exactsearch.export.narration import narrate
         from exactsearch.kernel.proof import check_proof
         from exactsearch.prover import find_proof
 
@@ -118,6 +119,8 @@ def prove(texts: tuple[str, ...], seconds: float) -> tuple[Any, Theorem] | str:
             proof = find_proof(claim, earlier, budget.left)
             if proof is not None:
                 earlier[claim.name] = claim, proof
-        return "no proof for all sizes was found" if proof is None else (proof, check_proof(claim, proof))
+        if proof is None:
+            return "no proof for all sizes was found"
+        return proof, narrate(check_proof(claim, proof))
     except Exception as error:
         return _fault(error)

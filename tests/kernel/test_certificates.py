@@ -91,19 +91,19 @@ def test_rechecking_loads_no_solver(folder):
 
 
 def claim_with(old, new):
-    return lambda data: data | {"claim": data["claim"].replace(old, new)}
+    return lambda data: json.loads(json.dumps(data).replace(old, json.dumps(new)[1:-1]))
 
 
 @pytest.mark.parametrize(
     ("name", "edit", "message"),
     [
-        ("famine", claim_with(") <= b", ") < b"), "goal 1, step"),
-        ("famine", claim_with("(0, 1]", "[0, 1]"), "goal 1"),
+        ("famine", claim_with(") <= b", ") < b"), "(n * q)`, step h"),
+        ("famine", claim_with("(0, 1]", "[0, 1]"), "goal `needs of show"),
         ("famine", claim_with("n >= 2", "n < 0"), "the example is wrong: it fails an assumption"),
         ("famine", lambda data: data | {"example": None}, "the example cannot be read"),
         ("famine", lambda data: data | {"example": {"n": 2}}, "a value is missing"),
         ("famine", lambda data: data | {"proof": None}, "infinitely many cases"),
-        ("famine", lambda data: data | {"proof": {"lemmas": [], "goals": []}}, "goal 1 has no proof"),
+        ("famine", lambda data: data | {"proof": {"lemmas": [], "goals": {}}}, "it has no proof"),
         ("half", claim_with("1/2", "1"), "the claim holds there"),
         ("half", lambda data: data | {"witness": {"n": 1, "P": [2]}}, "outside its domain"),
         ("half", lambda data: data | {"witness": {"n": 1, "P": ["__import__('os')"]}}, "cannot be read"),
@@ -124,7 +124,7 @@ def test_a_certificate_that_does_not_hold_is_refused(recheck_edited, name, edit,
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda data: data | {"format": 2}, "update exactsearch"),
+        (lambda data: data | {"format": 3}, "update exactsearch"),
         (lambda data: data | {"format": True}, "not a certificate"),
         (lambda data: [data], "not a certificate"),
         (lambda data: data | {"verdict": "checked"}, "must be one of"),
@@ -176,7 +176,8 @@ def test_a_forged_proof_of_a_false_claim_is_refused(path):
     assert run("recheck", path).exit_code == 1
 
 
-def test_certificates_of_format_1_still_hold():
+@pytest.mark.parametrize("version", [1])
+def test_stored_certificates_still_hold(version):
     """These files are never written again: a change that breaks one needs a migration."""
-    stored = sorted(TESTS.glob("stored/certificates-1/*.json"))
+    stored = sorted(TESTS.glob(f"stored/certificates-{version}/*.json"))
     assert run("recheck", *stored).output.count(": confirmed: ") == len(stored) > 0

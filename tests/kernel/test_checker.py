@@ -1,190 +1,126 @@
 """The kernel accepts a right use of each rule, and refuses wrong ones."""
 
 import copy
-import pickle
 
 import pytest
 
-from exactsearch.kernel.proof import ProofError, check_proof
-from exactsearch.notation.elaborate import parse_expression
-from exactsearch.notation.reader import read_claims
+from exactsearch.kernel.normalize.logic import FALSE
+from exactsearch.kernel.proof import ProofError, Refusal, check_proof
+from exactsearch.kernel.proof.goals import establish
+from exactsearch.kernel.proof.rules import RULES, fact
 from exactsearch.prover import find_proof
+from tests.support.proofs import changed, claim, product, with_junk
+from tests.support.rule_examples import (
+    ADD_SQUARE,
+    EXAMPLES,
+    POINTS,
+    REAL,
+    SQUARE,
+    SQUARE_PROOF,
+    proof,
+    refutation,
+    step,
+    use,
+)
 
 
-def claim(*lines):
-    return read_claims("claim example\n" + "\n".join(lines) + "\n")[0]
-
-
-def proof(*goals, lemmas=()):
-    return {"lemmas": list(lemmas), "goals": list(goals)}
-
-
-def product(*factors, multiplier="1", square="1"):
-    return {"multiplier": multiplier, "factors": [list(factor) for factor in factors], "square": square}
-
-
-def combine(*products):
-    return {"rule": "combine", "products": list(products)}
-
-
-def use(rule, name, show=1, **values):
-    return {"rule": rule, "on" if rule == "induction" else "name": name, "show": show, "with": values}
-
-
-REAL = "given x in (-inf, inf)"
-POINTS = ["given n in 1..", "given P in dist(n)"]
-SQUARE = claim(REAL, "show x^2 + 1 >= 2*x")
-SQUARE_PROOF = proof([combine(product(("2*x - x^2 - 1", ">")), product(square="x - 1"))])
-MASS = {
-    "rule": "sum",
-    "over": [["i", "range(n)"]],
-    "term": "0 if i in t else P[i]",
-    "relation": ">=",
-    "steps": [],
-}
-
-# For each rule: a claim, a proof that needs the rule, and the changes that must spoil it.
-EXAMPLES = {
-    "combine": (
-        SQUARE,
-        SQUARE_PROOF,
-        [("x - 1", "x + 1"), (">", ">="), (">", "!="), ("1", "-1"), ("1", "x")],
-    ),
-    "have": (
-        SQUARE,
-        proof([{"rule": "have", "statement": "x^2 + 1 >= 2*x", "steps": SQUARE_PROOF["goals"][0]}]),
-        [("x^2 + 1 >= 2*x", "x^2 + 1 > 2*x"), ("x^2 + 1 >= 2*x", "x"), ("x^2 + 1 >= 2*x", "y > 0")],
-    ),
-    "sum": (
-        claim(*POINTS, "given t in subsets(n)", "show P(t) <= 1"),
-        proof([MASS]),
-        [
-            (">=", ">"),
-            (">=", "=="),
-            (">=", "!="),
-            ("range(n)", "range(n - 1)"),
-            ("range(n)", "t"),
-            ("i", "n"),
-        ],
-    ),
-    "define": (
-        claim(REAL, "show floor(x) <= x"),
-        proof([{"rule": "define", "term": "floor(x)"}]),
-        [("floor(x)", "floor(2*x)"), ("floor(x)", "2*floor(x)"), ("floor(x)", "x")],
-    ),
-    "enclose": (
-        claim("show ln(2) < 7/10"),
-        proof([{"rule": "enclose", "term": "ln(2)", "low": "0.69", "high": "7/10"}]),
-        [("0.69", "0.6932"), ("7/10", "0.6931"), ("ln(2)", "ln(3)"), ("0.69", "ln(2)")],
-    ),
-    "instance": (
-        claim(*POINTS, "assume all(y > 0 for y in P)", "show P[0] > 0"),
-        proof([{"rule": "instance", "of": "all(y > 0 for y in P)", "at": "0"}]),
-        [("0", "n"), ("0", "1/2"), ("0", "{0}"), ("all(y > 0 for y in P)", "any(y > 0 for y in P)")],
-    ),
-    "obtain": (
-        claim(*POINTS, "assume all(2*y < 1 for y in P)", "show all(2*y <= 1 for y in P)"),
-        proof(
-            [
-                {"rule": "obtain", "of": "any(2*y > 1 for y in P)", "name": "i"},
-                {"rule": "instance", "of": "all(2*y < 1 for y in P)", "at": "i"},
-                combine(product(("2*P[i] - 1", ">")), product(("1 - 2*P[i]", ">"))),
-            ]
-        ),
-        [("i", "n"), ("i", "#0"), ("any(2*y > 1 for y in P)", "any(3*y > 2 for y in P)")],
-    ),
-    "congruence": (
-        claim(REAL, "assume x == 2", "show exp(x) == exp(2)"),
-        proof([{"rule": "congruence", "name": "z", "term": "exp(z)", "sides": ["x", "2"]}]),
-        [("2", "3"), ("exp(z)", "exp(x)"), ("z", "y")],
-    ),
-    "fact": (
-        claim(*POINTS, "show H(P) <= log2(n)"),
-        proof([use("fact", "log_sum", S="range(n)", a=["i", "P[i]"], b=["i", "1"])]),
-        [
-            ("log_sum", "grouping"),
-            ("log_sum", "no_such_fact"),
-            (1, 0),
-            (1, 2),
-            ("1", "-1"),
-            ("range(n)", "P"),
-        ],
-    ),
-    "lemma": (
-        claim(REAL, "show 4*x^2 + 1 >= 4*x"),
-        proof([use("lemma", "example", x="2*x")], lemmas=[{"claim": SQUARE.text, "proof": SQUARE_PROOF}]),
-        [("2*x", "x"), ("example", "other"), (SQUARE.text, SQUARE.text.replace(">=", ">")), ("x - 1", "x")],
-    ),
-    "induction": (
-        claim("given n in 0..", "show 2^n >= 1 + n"),
-        proof(
-            [
-                {"rule": "congruence", "name": "z", "term": "2^z", "sides": ["n", "0"]},
-                {
-                    "rule": "have",
-                    "statement": "n != 0",
-                    "steps": [
-                        combine(
-                            product(("1 + n - 2^n", ">")), product(("2^n - 1", "==")), product(("-n", "=="))
-                        )
-                    ],
-                },
-                use("induction", "n", n="n - 1"),
-                combine(
-                    product(("2^n - 2*n", ">=")), product(("1 + n - 2^n", ">")), product(("n - 1", ">="))
-                ),
-            ]
-        ),
-        [("n - 1", "n"), ("n - 1", "n + 1")],
-    ),
-}
-
-
-def places(data):
-    """Each container in JSON data, with each of its keys."""
-    for key in data if isinstance(data, dict) else range(len(data)) if isinstance(data, list) else ():
-        yield data, key
-        yield from places(data[key])
-
-
-def changed(data, old, new):
-    result = copy.deepcopy(data)
-    container, key = next((c, k) for c, k in places(result) if c[k] == old)
-    container[key] = new
-    return result
-
-
-@pytest.mark.parametrize("rule", EXAMPLES)
-def test_a_right_use_is_accepted_and_told(rule):
+@pytest.mark.parametrize("rule", RULES)
+def test_a_right_use_is_accepted(rule):
     statement, steps, _ = EXAMPLES[rule]
-    theorem = check_proof(statement, steps)
-    assert [step.number for step in theorem.steps] == list(range(1, len(theorem.steps) + 1))
-    assert theorem.steps[-1].statement == statement.shows[-1].text
-    assert theorem.rests_on == (("the log-sum inequality",) if rule == "fact" else ())
-    assert pickle.loads(pickle.dumps(theorem)).steps == theorem.steps
-    types = {given.name: given.type for given in statement.givens} | {"i": parse_expression("0", {}).type}
-    assert all(parse_expression(step.statement, types).type.kind == "bool" for step in theorem.steps)
+    checked = check_proof(statement, steps)
+    assert checked.rests_on == (("the log-sum inequality",) if rule == "fact" else ())
+    assert any(isinstance(line.step, RULES[rule]) for line in checked.lines[-1].refutation.lines())
 
 
 @pytest.mark.parametrize(
     ("rule", "old", "new"), [(r, *change) for r in EXAMPLES for change in EXAMPLES[r][2]]
 )
-def test_a_wrong_use_is_refused_with_its_place(rule, old, new):
+def test_a_wrong_use_is_refused_with_its_goal(rule, old, new):
     statement, steps, _ = EXAMPLES[rule]
-    with pytest.raises(ProofError, match="goal 1"):
+    with pytest.raises(Refusal, match="goal `show "):
         check_proof(statement, changed(steps, old, new))
 
 
 @pytest.mark.parametrize("rule", EXAMPLES)
 def test_data_of_the_wrong_shape_is_refused(rule):
     statement, steps, _ = EXAMPLES[rule]
-    for place in range(len(list(places(steps)))):
-        for junk in (None, True, 7, "(", [[None]], {"rule": 1}):
-            damaged = copy.deepcopy(steps)
-            container, key = list(places(damaged))[place]
-            container[key] = junk
-            with pytest.raises(ProofError):
-                check_proof(statement, damaged)
+    for damaged in with_junk(steps):
+        with pytest.raises(ProofError):
+            check_proof(statement, damaged)
+
+
+def test_a_refusal_carries_the_goal_that_was_left_and_why():
+    with pytest.raises(Refusal) as caught:
+        check_proof(SQUARE, changed(SQUARE_PROOF, ["no"], []))
+    refusal = caught.value
+    assert refusal.goal is check_proof(SQUARE, SQUARE_PROOF).lines[-1].formula
+    assert (refusal.name, refusal.step) == ("show x^2 + 1 >= 2*x", "step one (combine)")
+    assert refusal.why == "it uses a statement that has not been established"
+    with pytest.raises(Refusal, match="goal `needs of show 1 / x > 0`: its steps do not end"):
+        establish(claim(REAL, "show 1 / x > 0"), lambda scope: None)
+
+
+@pytest.mark.parametrize(
+    ("steps", "message"),
+    [
+        ([ADD_SQUARE | {"uses": ["no", "one"]}], "there is no line `one` here"),
+        ([ADD_SQUARE | {"uses": ["show x^2 + 1 >= 2*x"]}], "there is no line `show"),
+        ([ADD_SQUARE | {"line": "no"}], "there is already a line no"),
+        ([ADD_SQUARE | {"line": "given x"}], "expected a name"),
+        (
+            [
+                step("have", "two", statement="x > 0", proof=refutation(ADD_SQUARE, suppose="in_")),
+                ADD_SQUARE | {"uses": ["in_"]},
+            ],
+            "there is no line `in_` here",
+        ),
+    ],
+)
+def test_a_step_cites_only_earlier_lines_in_scope(steps, message):
+    with pytest.raises(Refusal, match=message):
+        check_proof(SQUARE, proof(SQUARE, *steps))
+
+
+def test_a_need_cannot_cite_a_later_assumption():
+    statement = claim("given x in [0, 1]", "assume 1 / x > 0", "assume x != 0", "show True")
+    goals = {"needs of assume 1 / x > 0": [refutation(contradiction=["no", "assume x != 0"])]}
+    with pytest.raises(Refusal, match="there is no line `assume x != 0` here"):
+        check_proof(statement, {"lemmas": [], "goals": goals})
+
+
+def test_goals_do_not_hang_on_their_order_or_on_what_is_evident():
+    lines = ["assume x > 0", "assume y > 0", "show 0 / x + 0 / y == 0"]
+    needs = []
+    for v in "xy":
+        products = [product((v, ">")), product((f"-{v}", "=="))]
+        needs.append(refutation(step("combine", products=products, uses=["no", f"assume {v} > 0"])))
+    for domain in ("(-inf, inf)", "(0, 1)"):
+        statement = claim(f"given x in {domain}", "given y in (-inf, inf)", *lines)
+        for order in (needs, needs[::-1]):
+            steps = {"lemmas": [], "goals": {f"needs of {lines[-1]}": order}}
+            assert check_proof(statement, steps).claim is statement
+        with pytest.raises(Refusal, match="goal `needs of show"):
+            check_proof(statement, {"lemmas": [], "goals": {f"needs of {lines[-1]}": needs[:1]}})
+
+
+def test_a_lemma_is_cited_by_the_text_of_its_show_line():
+    statement, steps, _ = copy.deepcopy(EXAMPLES["lemma"])
+    steps["lemmas"][0]["claim"] = claim(REAL, "show True", "show x^2 + 1 >= 2*x  # a square").text
+    assert check_proof(statement, changed(steps, "x^2 + 1 >= 2*x", "x^2+1>=2*x")).lemmas.keys() == {"example"}
+
+
+def test_a_lemma_needs_its_own_proof():
+    false = claim(REAL, "show False")
+    for goals in ({}, proof(false, use("lemma", false, x="x"))["goals"]):
+        lemma = {"claim": false.text, "proof": {"lemmas": [], "goals": goals}}
+        with pytest.raises(Refusal, match="lemma example, goal `show False`") as caught:
+            check_proof(SQUARE, proof(SQUARE, use("lemma", false, x="x"), lemmas=[lemma]))
+        assert caught.value.goal is FALSE
+
+
+def test_a_goal_that_the_claim_lacks_is_refused():
+    with pytest.raises(ProofError, match="the claim has no goal `show x"):
+        check_proof(claim(REAL, "show True"), SQUARE_PROOF)
 
 
 @pytest.mark.parametrize(
@@ -214,9 +150,8 @@ def test_data_of_the_wrong_shape_is_refused(rule):
     ],
 )
 def test_what_is_undefined_or_false_at_an_edge_is_not_evident(lines):
-    for goals in range(4):
-        with pytest.raises(ProofError):
-            check_proof(claim(*lines), proof(*[[]] * goals))
+    with pytest.raises(ProofError):
+        establish(claim(*lines), lambda scope: None)
 
 
 @pytest.mark.parametrize(
@@ -234,35 +169,51 @@ def test_what_is_skipped_need_not_be_defined(lines):
 
 def test_a_name_from_an_inner_proof_is_gone_after_it():
     statement, steps, _ = EXAMPLES["obtain"]
-    obtain, instance, _ = inner = steps["goals"][0]
-    with pytest.raises(ProofError, match=r"step 2 \(instance\): unknown name `i`"):
-        check_proof(statement, proof([{"rule": "have", "statement": "False", "steps": inner}, instance]))
+    ((inner,),) = steps["goals"].values()
+    obtain, instance, _ = inner["steps"]
+    have = step("have", "two", statement="False", proof=inner | {"suppose": "inner"})
+    with pytest.raises(ProofError, match=r"step small \(instance\): unknown name `i`"):
+        check_proof(statement, proof(statement, have, instance))
     with pytest.raises(ProofError, match="already in use"):
-        check_proof(statement, proof([obtain, obtain]))
+        check_proof(statement, proof(statement, obtain, obtain | {"line": "again"}))
 
 
 def test_inductions_on_two_sizes_cannot_support_each_other():
     false = claim("given n, m in 0..", "show n + m == 0")
-    steps = [use("induction", "n", n="n - 1", m="m + 1"), use("induction", "m", n="n + 1", m="m - 1")]
+    steps = [
+        use("induction", false, n="n - 1", m="m + 1") | {"on": "n"},
+        use("induction", false, "two", n="n + 1", m="m - 1") | {"on": "m"},
+    ]
     with pytest.raises(ProofError, match="already by induction on n"):
-        check_proof(false, proof(steps))
+        check_proof(false, proof(false, *steps))
 
 
 def test_an_induction_needs_a_least_value():
+    false = claim(REAL, "given n in ceil(x)..", "show n > 0")
+    for size in "nx":
+        with pytest.raises(ProofError, match="fixed least value"):
+            check_proof(false, proof(false, use("induction", false, x="x - 1", n="n - 1") | {"on": size}))
+
+
+def test_an_induction_is_not_on_a_witness_with_the_name_of_a_size():
+    some = "any(i > 2 for i in range(k))"
+    statement = claim(
+        "given k in 0..", f"assume {some}", "assume 1 / (k - 5) > 0", "given n in 0..", "show True"
+    )
+    steps = [
+        step("obtain", "two", of=some, name="n", uses=[f"assume {some}"]),
+        use("induction", statement, k="k", n="0") | {"on": "n"},
+    ]
+    goals = {"needs of assume 1 / (k - 5) > 0": [refutation(*steps)]}
     with pytest.raises(ProofError, match="fixed least value"):
-        check_proof(
-            claim(REAL, "given n in ceil(x)..", "show n > 0"),
-            proof([use("induction", "n", x="x - 1", n="n - 1")]),
-        )
+        check_proof(statement, {"lemmas": [], "goals": goals})
 
 
 @pytest.mark.parametrize("values", [{"x": ["i", "1"], "c": "inf"}, {"x": ["i", "inf"], "c": "1"}])
 def test_a_fact_about_real_numbers_does_not_apply_to_infinity(values):
+    false = claim("given n in 1..", "show n > 5")
     with pytest.raises(ProofError, match="a finite number is needed"):
-        check_proof(
-            claim("given n in 1..", "show n > 5"),
-            proof([use("fact", "simplex_markov", S="range(n)", **values)]),
-        )
+        check_proof(false, proof(false, use("fact", fact("simplex_markov"), S="range(n)", **values)))
 
 
 @pytest.mark.parametrize(
@@ -278,15 +229,16 @@ def test_a_vector_with_other_indices_cannot_be_a_member(where, member):
         line = f"{member} in T"
         return claim(f"given T in {where}", f"given Y in dist({indices})", f"assume {line}", f"show {line}")
 
-    assert check_proof(trivial("range(2)"), proof([])).steps
+    assert establish(trivial("range(2)"), lambda scope: None)
     with pytest.raises(ProofError, match="other indices"):
-        check_proof(trivial("range(1, 3)"), proof([]))
+        establish(trivial("range(1, 3)"), lambda scope: None)
 
 
 def test_sequences_cannot_stand_for_sets():
     values = {"R": "range(1)", "S": "range(n)", "F": "tuples(n, 2)"}
+    false = claim("given n in 1..", "show n > 5")
     with pytest.raises(ProofError, match="a set is needed"):
-        check_proof(claim("given n in 1..", "show n > 5"), proof([use("fact", "fano", **values)]))
+        check_proof(false, proof(false, use("fact", fact("fano"), **values)))
 
 
 @pytest.mark.parametrize(
@@ -302,13 +254,13 @@ def test_sequences_cannot_stand_for_sets():
 )
 def test_a_huge_term_is_refused(term, monkeypatch):
     monkeypatch.setattr("exactsearch.kernel.proof.checker.MAX_WORK", 100_000)
-    with pytest.raises(ProofError, match=r"step 1 \(define\)"):
-        check_proof(SQUARE, proof([{"rule": "define", "term": term}]))
+    with pytest.raises(ProofError, match=r"step one \(define\)"):
+        check_proof(SQUARE, proof(SQUARE, step("define", term=term)))
 
 
 def test_a_deep_proof_is_refused():
     steps = []
-    for _ in range(5000):
-        steps = [{"rule": "have", "statement": "x > 0", "steps": steps}]
+    for i in range(5000):
+        steps = [step("have", statement="x > 0", proof=refutation(*steps, suppose=f"h{i}"))]
     with pytest.raises(ProofError, match="nested too deeply"):
-        check_proof(SQUARE, proof(steps))
+        check_proof(SQUARE, proof(SQUARE, *steps))

@@ -6,13 +6,13 @@ import pytest
 
 from exactsearch.errors import InputError, Undecided, Undefined
 from exactsearch.exact import real
+from exactsearch.export.printer import text
 from exactsearch.kernel.evaluate.evaluator import OPERATIONS, evaluate
 from exactsearch.kernel.normalize import logic, sets, signs
 from exactsearch.kernel.normalize.substitution import substitute
 from exactsearch.kernel.normalize.terms import Poly, ProofError, poly, work_limit
 from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.kernel.proof import definitions
-from exactsearch.kernel.proof.printer import text
 from exactsearch.notation.elaborate import parse_expression
 from tests.support.expressions import POINTS, TYPES, expression
 from tests.support.semantics import value

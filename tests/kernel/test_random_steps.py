@@ -7,8 +7,10 @@ import pytest
 
 from exactsearch.errors import Undecided
 from exactsearch.kernel.normalize.terms import work_limit
-from exactsearch.kernel.proof import ProofError, fact_names
-from exactsearch.kernel.proof.checker import _Checker
+from exactsearch.kernel.proof import ProofError, fact_names, rules
+from exactsearch.kernel.proof.checker import inside_step
+from exactsearch.kernel.proof.goals import plain_text
+from exactsearch.kernel.proof.reading import StepReader
 from exactsearch.kernel.proof.rules import UNIVERSE, fact
 from exactsearch.kernel.proof.scope import Scope
 from tests.support.expressions import HEADER, POINTS, expression
@@ -51,20 +53,20 @@ def random_step(rng):
     def of_fact():
         claim = fact(rng.choice(fact_names()))
         values = {given.name: argument(given) for given in claim.givens if given.name != UNIVERSE}
-        return {"rule": "fact", "name": claim.name, "show": rng.randint(1, len(claim.shows)), "with": values}
+        show = plain_text(rng.choice(claim.shows).text)
+        return {"rule": "fact", "claim": claim.name, "show": show, "arguments": values}
 
     others = [
         lambda: {"rule": "define", "term": text("R")},
         lambda: {"rule": "instance", "of": f"all({text('C', 'i0')} for i0 in {text('S')})", "at": text("I")},
         lambda: {"rule": "instance", "of": f"all({text('C', 'r0')} for r0 in {text('F')})", "at": text("S")},
-        lambda: {"rule": "congruence", "name": "j", "term": text("R"), "sides": [text("I"), text("R")]},
-        lambda: {"rule": "have", "statement": text("C"), "steps": []},
+        lambda: {"rule": "congruence", "variable": "j", "term": text("R"), "sides": [text("I"), text("R")]},
+        lambda: {"rule": "have", "statement": text("C")},
         lambda: {
             "rule": "sum",
             "over": [["i0", text("S")]],
             "term": text("R", "i0"),
             "relation": ">",
-            "steps": [],
         },
     ]
     return rng.choice([of_fact] * 5 + others)()
@@ -75,8 +77,13 @@ def check_step(seed):
     rng, scope = random.Random(seed), Scope()
     step, scope.names = random_step(rng), dict(VARIABLES)
     try:
-        with work_limit(30_000):
-            _Checker(HEADER, "").run(scope, [step], "")
+        with work_limit(30_000), inside_step("the step"):
+            fields = {name: item for name, item in step.items() if name != "rule"}
+            record = StepReader(HEADER, {}).read(rules.RULES[step["rule"]], fields, scope.names)
+            where = scope
+            if isinstance(record, rules.ByContradiction):
+                where = rules.suppose(scope, record.goal(), record.indices())
+            scope.add(rules.infer(where, record))
     except ProofError:
         return False
     assert scope.contradiction is None, step

@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import pytest
 
+from exactsearch.export.narration import narrate
 from exactsearch.kernel.proof import ProofError, check_proof
 from exactsearch.notation import catalogue
 from exactsearch.notation.reader import read_claims
@@ -16,6 +17,7 @@ from exactsearch.prover import find_proof, search
 from tests.fuzz.generate import claim_text
 from tests.support.expressions import random_claim, statuses
 from tests.support.falsified import FALSIFIED
+from tests.support.proofs import carried_over
 
 CASES = Path(__file__).parent / "cases"
 PATIENCE = 120
@@ -70,7 +72,7 @@ def proof_of(name):
 
 @pytest.mark.parametrize("name", TRUE_ENTRIES)
 def test_a_true_entry_is_proved_with_no_hint(name):
-    assert check_proof(catalogue.claims()[name], proof_of(name)).steps
+    assert narrate(check_proof(catalogue.claims()[name], proof_of(name))).steps
 
 
 @pytest.mark.parametrize("name", TRUE_ENTRIES)
@@ -80,7 +82,7 @@ def test_its_proof_does_not_carry_over_to_a_false_copy(name):
     for false in (text.replace(*FALSIFIED[name]), late):
         assert false != text
         with pytest.raises(ProofError):
-            check_proof(claim_in(false), proof_of(name))
+            check_proof(claim_in(false), carried_over(proof_of(name), claim_in(text), claim_in(false)))
 
 
 @pytest.mark.parametrize("name", TRUE_ENTRIES)
@@ -138,7 +140,7 @@ def test_a_hint_names_an_earlier_claim_whose_proof_is_embedded():
     assert searched(user)[0] is None
     proof = find_proof(user, {"doubling": (lemma, find_proof(lemma, {}, PATIENCE))}, PATIENCE)
     assert [embedded["claim"] for embedded in proof["lemmas"]] == [lemma.text]
-    assert any("the claim doubling" in step.reason for step in check_proof(user, proof).steps)
+    assert any("the claim doubling" in step.reason for step in narrate(check_proof(user, proof)).steps)
 
 
 def test_a_hint_may_name_a_fact():
@@ -152,7 +154,7 @@ def test_a_hint_adds_no_axiom():
     false, user = read_claims(
         "claim a\n given n in 1..\n show n <= 9\nclaim b\n given n in 1..\n show n <= 10\n using a\n"
     )
-    assert find_proof(user, {"a": (false, {"lemmas": [], "goals": [[]]})}, PATIENCE) is None
+    assert find_proof(user, {"a": (false, {"lemmas": [], "goals": {}})}, PATIENCE) is None
 
 
 def test_generated_claims_that_are_proved_hold_at_random_points():

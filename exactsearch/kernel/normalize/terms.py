@@ -17,7 +17,7 @@ from contextvars import ContextVar
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
-from typing import Any, TypeAlias
+from typing import Any, Generic, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
 from flint import fmpq
@@ -31,6 +31,7 @@ UNORDERED = "the kernel does not know the order of this vector's entries"
 Monomial: TypeAlias = "tuple[tuple[Term, int], ...]"
 Value: TypeAlias = "Term | Poly"
 Rational: TypeAlias = "int | Fraction | fmpq"
+T = TypeVar("T")
 
 
 class ProofError(Exception):
@@ -63,8 +64,50 @@ def spend(units: int) -> None:
             raise OutOfWork("it takes more work than the kernel allows")
 
 
+class _Part(Generic[T]):
+    """A name for one of a term's arguments. Asking it of another kind of term is a fault in the program."""
+
+    def __init__(self, index: int, operations: str) -> None:
+        self.index, self.operations = index, frozenset(operations.split())
+
+    def __get__(self, term: Term, owner: type) -> T:
+        if term.op not in self.operations:
+            raise TypeError(f"a term of the kind `{term.op}` has no such part")
+        part: T = term.args[self.index]
+        return part
+
+
 class Term:
-    """An atom, a formula, a set or a vector. Only `make` creates one."""
+    """An atom, a formula, a set or a vector: `op` applied to `args`, in which it binds the variables `bound`.
+
+    Only `make` creates one. Each name below is an argument of the operations that are listed with it.
+    """
+
+    # Numbers.
+    domain: _Part[Term] = _Part(0, "var")
+    vector: _Part[Term] = _Part(0, "entry")
+    position: _Part[Value] = _Part(1, "entry")
+    argument: _Part[Poly] = _Part(0, "inverse abs ln exp sqrt floor factorial")
+    base: _Part[Poly] = _Part(0, "power")
+    exponent: _Part[Poly] = _Part(1, "power")
+    top: _Part[Poly] = _Part(0, "binomial")
+    bottom: _Part[Poly] = _Part(1, "binomial")
+    body: _Part[Poly] = _Part(-1, "sum prod max min")
+    guard: _Part[Term] = _Part(0, "max min piece")
+
+    # Formulas. The members of `and` and `or` are their `args`.
+    left: _Part[Poly] = _Part(0, ">= > == !=")  # the right side is 0
+    condition: _Part[Term] = _Part(0, "indicator volume not all any")
+    member: _Part[Value] = _Part(0, "in")
+    collection: _Part[Term] = _Part(1, "in")
+
+    # Sets and vectors. The pieces of a `set` or a `bag` are its `args`.
+    low: _Part[Poly] = _Part(0, "range")
+    high: _Part[Poly] = _Part(1, "range")  # which is not a member
+    points: _Part[Term] = _Part(0, "subsets choose tuples families cup_families dist functions table")
+    length: _Part[Poly] = _Part(1, "choose tuples")
+    codomain: _Part[Term] = _Part(1, "functions")
+    element: _Part[Value] = _Part(1, "piece table")
 
     def __init__(
         self, op: str, args: tuple[Any, ...], bound: tuple[Term, ...], data: Any, type: Type
@@ -85,6 +128,18 @@ class Term:
         self.memo: dict[str, Any] = {}
         if op == "var":
             self.free |= {self}
+
+    @property
+    def name(self) -> str:
+        """The name of a variable."""
+        name: str = self.data[0]
+        return name
+
+    @property
+    def is_local(self) -> bool:
+        """Whether a variable is other than one of the claim's givens."""
+        local: bool = self.data[1]
+        return local
 
 
 _terms: WeakValueDictionary[str, Term] = WeakValueDictionary()

@@ -1,17 +1,24 @@
 """The proof kernel: the only code that can show a claim to hold at all sizes.
 
-Read it in this order. `terms`, `signs`, `logic`, `atoms`, `sets`, `sums` and `substitution` build terms in
-normal form. `extended`, `needs`, `measures` and `translate` turn the notation into such terms. `definitions`,
-`enclosure`, `scope` and `rules` are the logic, `goals` says what must be proved, and `checker` reads a proof.
-`printer` and `narration` only write things down, and no verdict depends on them.
+Its terms are those of `kernel/normalize`. Then read, in this order:
+
+    scope         the lines that are known at one place in a proof
+    definitions   what each kind of atom means
+    enclosure     bounds on constants
+    rules         one record for each rule of inference
+    goals         what must be proved of a claim
+    reading       from the JSON of a step to its record
+    checker       checks each goal's steps
+
+Nothing here writes a term or a proof down. That is left to `exactsearch.export`, which is not trusted.
 """
 
 from exactsearch.kernel.normalize.terms import ProofError
-from exactsearch.kernel.proof.checker import Theorem, check_proof
-from exactsearch.kernel.proof.narration import Step
+from exactsearch.kernel.proof.checker import CheckedProof, check_proof
+from exactsearch.kernel.proof.goals import Refusal
 from exactsearch.kernel.proof.rules import fact_texts
 
-__all__ = ["ProofError", "Step", "Theorem", "check_proof", "fact_names"]
+__all__ = ["CheckedProof", "ProofError", "Refusal", "check_proof", "fact_names"]
 
 
 def fact_names() -> tuple[str, ...]:

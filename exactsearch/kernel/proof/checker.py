@@ -1,259 +1,178 @@
-"""Reading a proof, which is plain JSON data, and applying its rules."""
+"""Checking a proof, which is plain JSON data of format 2. A step sees only the lines that it cites."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, TypeVar
 
 from exactsearch.errors import InputError, NotationError, Undecided, printable
-from exactsearch.kernel.normalize import sets
-from exactsearch.kernel.normalize.logic import compare
-from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, spend, work_limit
-from exactsearch.kernel.normalize.translate import Translator
+from exactsearch.kernel.normalize.terms import ProofError, Term, spend, work_limit
 from exactsearch.kernel.proof import rules
-from exactsearch.kernel.proof.goals import establish
-from exactsearch.kernel.proof.narration import Step, narrate
+from exactsearch.kernel.proof.goals import ClaimLine, Refusal, StepError, establish_by, goal_names
+from exactsearch.kernel.proof.reading import StepReader, fields, name_in, one_claim, record_for, typed
 from exactsearch.kernel.proof.scope import Line, Scope
-from exactsearch.notation.elaborate import parse_expression
-from exactsearch.notation.lexer import is_name
-from exactsearch.notation.reader import read_claims
-from exactsearch.notation.source import Source
-from exactsearch.notation.tree import BINDERS, Claim, Expr, Type, variable
-from exactsearch.shown import Shown
+from exactsearch.notation.tree import Claim
 
 MAX_WORK = 1_000_000
-T = TypeVar("T")
-_KINDS: dict[type, str] = {str: "a string", int: "an integer", list: "a list", dict: "an object"}
+
+# The lines that can be cited at one place in a proof, by name.
+Citable = dict[str, list[Line]]
 
 
-@dataclass(frozen=True, repr=False)
-class Theorem(Shown):
-    """A claim that the kernel has proved for all sizes. `rests_on` names the facts that the proof assumes."""
+@dataclass(frozen=True)
+class CheckedProof:
+    """A claim that is defined and true at all sizes, given the facts whose titles are in `rests_on`.
+
+    `lines` are those of the claim, in order, and each goal among them has its refutation.
+    """
 
     claim: Claim
     rests_on: tuple[str, ...]
-    steps: tuple[Step, ...]
-
-    def __repr__(self) -> str:
-        return "\n".join(map(str, self.steps))
+    lines: tuple[Line, ...]
+    lemmas: Mapping[str, CheckedProof]
 
 
-class _Failed(ProofError):
-    """An error that already names its step."""
-
-
-def check_proof(claim: Claim, proof: Any) -> Theorem:
-    """The theorem, if the proof establishes that the claim is defined and true; otherwise `ProofError`."""
+def check_proof(claim: Claim, proof: object) -> CheckedProof:
+    """Raises `ProofError` unless the proof establishes the claim: a `Refusal`, if a goal is left."""
     with work_limit(MAX_WORK):
-        return _Checker(claim, "").check(proof)
+        return _check(claim, proof)
 
 
-def _typed(data: Any, kind: type[T]) -> T:
-    if type(data) is not kind:
-        raise ProofError(f"expected {_KINDS[kind]}")
-    return data
+def _check(claim: Claim, proof: object) -> CheckedProof:
+    embedded, goals = fields(proof, "lemmas", "goals")
+    lemmas = {}
+    for number, item in enumerate(typed(embedded, list), 1):
+        lemma, its_proof = read_lemma(item, number)
+        with inside_lemma(lemma):
+            lemmas[lemma.name] = _check(lemma, its_proof)
+    checker = _GoalChecker(claim, lemmas, goals)
+    lines = establish_by(claim, checker.refute)
+    return CheckedProof(claim, tuple(checker.rests_on), tuple(lines), lemmas)
 
 
-def _fields(data: Any, *names: str) -> list[Any]:
-    if set(_typed(data, dict)) != set(names):
-        raise ProofError(f"expected the fields {', '.join(names)}")
-    return [data[name] for name in names]
+def read_lemma(data: object, number: int) -> tuple[Claim, object]:
+    text, proof = fields(data, "claim", "proof")
+    spend(10 * len(typed(text, str)))
+    try:
+        return one_claim(text), proof
+    except InputError:
+        raise ProofError(f"lemma {number} is not one claim") from None
 
 
-def _pair(data: Any) -> tuple[str, str]:
-    if len(_typed(data, list)) != 2:
-        raise ProofError("expected two strings")
-    return _typed(data[0], str), _typed(data[1], str)
+@contextmanager
+def inside_lemma(lemma: Claim) -> Iterator[None]:
+    """Have a refusal say which lemma its goal belongs to."""
+    try:
+        yield
+    except Refusal as refusal:
+        refusal.args = (printable(f"lemma {lemma.name}, {refusal}"),)
+        raise
 
 
-def _name(data: Any) -> str:
-    if not is_name(_typed(data, str)):
-        raise ProofError("expected a name")
-    return str(data)
+@contextmanager
+def inside_step(place: str) -> Iterator[None]:
+    """Have an error name the innermost step that it arose in."""
+    try:
+        yield
+    except StepError:
+        raise
+    except NotationError as error:
+        raise StepError(place, error.problem) from None
+    except (ProofError, InputError, Undecided) as error:
+        raise StepError(place, str(error)) from None
 
 
-@lru_cache(maxsize=1024)
-def _parsed(text: str, types: tuple[tuple[str, Type], ...]) -> Expr:
-    return _renamed(parse_expression(text, dict(types)))
-
-
-def _renamed(x: Expr) -> Expr:
-    """Name each bound variable by its binder's depth, so that a repeated sum is translated only once."""
-    args = tuple(map(_renamed, x.args))
-    if x.op not in BINDERS:
-        return x.with_args(args)
-    name = f"#{x.depth}"
-    uses = {
-        v.value: variable(name, v.type)
-        for a in args[1:]
-        for v in a.walk()
-        if v.op == "var" and v.value == x.value
-    }
-    return Expr(x.op, tuple(a.substitute(uses) for a in args), x.type, name)
-
-
-def one_claim(text: Any) -> Claim:
-    claims = read_claims(Source(_typed(text, str)))
-    if len(claims) != 1:
-        raise InputError("expected the text of one claim")
-    return claims[0]
-
-
-class _Checker:
-    def __init__(self, claim: Claim, place: str) -> None:
-        self.claim, self.place = claim, place
-        self.lemmas: dict[str, Theorem] = {}
-        self.induction = ""
+class _GoalChecker:
+    def __init__(self, claim: Claim, lemmas: Mapping[str, CheckedProof], goals: object) -> None:
+        self.lemmas = lemmas
+        self.reader = StepReader(claim, {name: lemma.claim for name, lemma in lemmas.items()})
+        self.unused = {name: list(typed(proofs, list)) for name, proofs in typed(goals, dict).items()}
+        possible = goal_names(claim)
+        for name in self.unused:
+            if name not in possible:
+                raise ProofError(printable(f"the claim has no goal `{name}`"))
         self.rests_on: dict[str, None] = {}
-        # A step's text only names a term: what is true of the term does not depend on the text's needs.
-        self.translate = Translator(defined=True)
+        self.induction: Term | None = None
 
-    def check(self, proof: Any) -> Theorem:
-        lemmas, goals = (_typed(part, list) for part in _fields(proof, "lemmas", "goals"))
-        for number, lemma in enumerate(lemmas, 1):
-            text, inner = _fields(lemma, "claim", "proof")
-            spend(10 * len(_typed(text, str)))
+    def refute(self, scope: Scope, lines: list[Line], goal: Term, name: str) -> Scope:
+        """Find the goal's refutation among those with its name.
+
+        So a line's needs can come in any order, and one that has become evident leaves the others in place.
+        """
+        spend(len(lines))
+        citable: Citable = {}
+        for line in lines:
+            if isinstance(line.step, ClaimLine):
+                citable.setdefault(line.step.name, []).append(line)
+        errors = []
+        for index, data in enumerate(self.unused.get(name, [])):
             try:
-                claim = one_claim(text)
-            except InputError:
-                raise ProofError(f"{self.place}lemma {number} is not one claim") from None
-            self.lemmas[claim.name] = _Checker(claim, f"{self.place}lemma {number}, ").check(inner)
-        remaining = iter(enumerate(goals, 1))
+                ending = self._refutation(scope, citable, goal, (), data)
+            except ProofError as error:
+                errors.append(error)
+            else:
+                del self.unused[name][index]
+                return ending
+        raise errors[0] if errors else ProofError("it has no proof")
 
-        def refute(scope: Scope) -> None:
-            number, steps = next(remaining, (0, None))
-            if not number:
-                raise ProofError(f"{self.place}goal {len(goals) + 1} has no proof")
-            self.run(scope, steps, f"{self.place}goal {number}, step ")
-            if scope.contradiction is None:
-                raise ProofError(f"{self.place}goal {number}: its steps do not end in a contradiction")
+    def _refutation(
+        self, scope: Scope, citable: Citable, goal: Term, indices: Sequence[Term], data: object
+    ) -> Scope:
+        """A scope that supposes the contrary of the goal, and has reached a contradiction."""
+        supposition, steps, conflicting = fields(data, "suppose", "steps", "contradiction")
+        inner = rules.suppose(scope.knowing_only([]), goal, indices)
+        spend(len(citable) // 8)
+        citable = dict(citable)
+        _name_lines(citable, supposition, inner.supposed)
+        for number, step in enumerate(typed(steps, list), 1):
+            with inside_step(f"step {number}"):
+                record, name = record_for(step), name_in(step.get("line"))
+            with inside_step(f"step {name} ({record.rule})"):
+                _name_lines(citable, name, [self._line(inner, citable, record, step)])
+        ending = inner.knowing_only(_cited(citable, conflicting))
+        if ending.contradiction is None:
+            raise ProofError("its steps do not end in a contradiction")
+        return ending
 
-        lines = establish(self.claim, refute)
-        if next(remaining, None):
-            raise ProofError(f"{self.place}the proof has more goals than the claim")
-        return Theorem(self.claim, tuple(self.rests_on), narrate(lines))
+    def _line(
+        self, scope: Scope, citable: Citable, record: type[rules.Inference], data: dict[str, object]
+    ) -> Line:
+        own = {name: value for name, value in data.items() if name not in ("line", "rule")}
+        if issubclass(record, rules.ByContradiction):
+            proof = own.pop("proof", None)
+            supposing = self.reader.read(record, own, scope.names)
+            ending = self._refutation(scope, citable, supposing.goal(), supposing.indices(), proof)
+            return rules.infer(ending, supposing)
+        uses = _cited(citable, own.pop("uses", []))
+        step = self.reader.read(record, own, scope.names)
+        self._note_assumptions(step)
+        return rules.infer(scope.knowing_only(uses), step)
 
-    def run(self, scope: Scope, steps: Any, place: str) -> None:
-        for number, step in enumerate(_typed(steps, list), 1):
-            rule = step.get("rule") if isinstance(step, dict) else None
-            method = getattr(self, f"_rule_{rule}", None) if isinstance(rule, str) else None
-            try:
-                if method is None:
-                    raise ProofError("there is no such rule")
-                rest = {name: value for name, value in step.items() if name != "rule"}
-                scope.add(method(scope, rest, f"{place}{number}."))
-            except _Failed:
-                raise
-            except (ProofError, InputError, Undecided) as error:
-                problem = error.problem if isinstance(error, NotationError) else str(error)
-                raise _Failed(
-                    printable(f"{place}{number}{f' ({rule})' if method else ''}: {problem}")
-                ) from None
+    def _note_assumptions(self, step: rules.Inference) -> None:
+        if isinstance(step, rules.UseFact):
+            self.rests_on[step.claim.title] = None
+        elif isinstance(step, rules.UseLemma):
+            self.rests_on |= dict.fromkeys(self.lemmas[step.claim.name].rests_on)
+        elif isinstance(step, rules.Induction):
+            self.induction = self.induction or step.on
+            # Lowering either of two sizes while raising the other never ends.
+            if step.on is not self.induction:
+                raise ProofError(f"the proof is already by induction on {self.induction.name}")
 
-    def read(self, text: Any, names: Mapping[str, Value]) -> Any:
-        spend(5 * len(_typed(text, str)) + len(names))
-        value = self.translate(_parsed(text, tuple((n, sets.type_of(v)) for n, v in names.items())), names)
-        self.translate.take_needs()
-        return value
 
-    def number(self, text: Any, scope: Scope) -> Poly:
-        return sets.number(self.read(text, scope.values))
+def _name_lines(citable: Citable, data: object, lines: list[Line]) -> None:
+    name = name_in(data)
+    if name in citable:
+        raise ProofError(f"there is already a line {name}")
+    citable[name] = lines
 
-    def formula(self, text: Any, scope: Scope) -> Term:
-        return sets.of_kind("bool", self.read(text, scope.values))
 
-    def arguments(self, data: Any, scope: Scope) -> dict[str, rules.Argument]:
-        def argument(item: Any) -> rules.Argument:
-            *names, text = item if isinstance(item, list) and item else [item]
-
-            def value(*positions: Value) -> Value:
-                if len(positions) != len(names):
-                    raise ProofError("a value has the wrong number of indices")
-                found: Value = self.read(
-                    text, scope.values | dict(zip(map(_name, names), positions, strict=True))
-                )
-                return found
-
-            return value
-
-        return {name: argument(item) for name, item in _typed(data, dict).items()}
-
-    def _rule_have(self, scope: Scope, step: Any, place: str) -> Line:
-        text, steps = _fields(step, "statement", "steps")
-        goal = self.formula(text, scope)
-        inner = rules.suppose(scope, goal)
-        self.run(inner, steps, place)
-        return inner.conclude(goal, "have")
-
-    def _rule_sum(self, scope: Scope, step: Any, place: str) -> Line:
-        over, text, relation, steps = _fields(step, "over", "term", "relation", "steps")
-        names, variables = scope.values, []
-        for name, where in map(_pair, _typed(over, list)):
-            domain = sets.of_kind("set", self.read(where, names))
-            if domain.op not in sets.FINITE or relation not in (">=", ">", "=="):
-                raise ProofError("a sum is of >=, > or ==, over basic domains")
-            variables.append(sets.variable(domain, _name(name)))
-            names[name] = sets.value_of(variables[-1])
-        if not variables:
-            raise ProofError("a sum needs an index")
-        term = sets.number(self.read(text, names))
-        inner = rules.suppose(scope, compare(term, relation), variables)
-        self.run(inner, steps, place)
-        return rules.termwise(inner, variables, term, relation)
-
-    def _rule_combine(self, scope: Scope, step: Any, place: str) -> Line:
-        products = []
-        for product in _typed(_fields(step, "products")[0], list):
-            multiplier, factors, square = _fields(product, "multiplier", "factors", "square")
-            sides = [(self.number(p, scope), relation) for p, relation in map(_pair, _typed(factors, list))]
-            products.append(rules.Product(self.number(multiplier, scope), sides, self.number(square, scope)))
-        return rules.combine(scope, products)
-
-    def _rule_define(self, scope: Scope, step: Any, place: str) -> Line:
-        atom = self.number(_fields(step, "term")[0], scope).atom
-        if atom is None:
-            raise ProofError("only an atom has a definition")
-        return rules.define(atom)
-
-    def _rule_enclose(self, scope: Scope, step: Any, place: str) -> Line:
-        return rules.enclose(*(self.number(text, scope) for text in _fields(step, "term", "low", "high")))
-
-    def _rule_instance(self, scope: Scope, step: Any, place: str) -> Line:
-        formula, value = _fields(step, "of", "at")
-        return rules.instance(self.formula(formula, scope), self.read(value, scope.values))
-
-    def _rule_obtain(self, scope: Scope, step: Any, place: str) -> Line:
-        formula, name = _fields(step, "of", "name")
-        return rules.obtain(scope, self.formula(formula, scope), _name(name))
-
-    def _rule_congruence(self, scope: Scope, step: Any, place: str) -> Line:
-        name, text, sides = _fields(step, "name", "term", "sides")
-        a, b = (self.number(side, scope) for side in _pair(sides))
-        v = rules.placeholder(a, b)
-        return rules.congruence(
-            v, sets.number(self.read(text, scope.values | {_name(name): sets.value_of(v)})), a, b
-        )
-
-    def _rule_fact(self, scope: Scope, step: Any, place: str) -> Line:
-        name, show, values = _fields(step, "name", "show", "with")
-        fact = rules.fact(_name(name))
-        self.rests_on[fact.title] = None
-        return rules.apply(fact, _typed(show, int), self.arguments(values, scope), "fact")
-
-    def _rule_lemma(self, scope: Scope, step: Any, place: str) -> Line:
-        name, show, values = _fields(step, "name", "show", "with")
-        if (lemma := self.lemmas.get(_name(name))) is None:
-            raise ProofError("there is no such lemma")
-        self.rests_on |= dict.fromkeys(lemma.rests_on)
-        return rules.apply(lemma.claim, _typed(show, int), self.arguments(values, scope), "lemma")
-
-    def _rule_induction(self, scope: Scope, step: Any, place: str) -> Line:
-        size, show, values = _fields(step, "on", "show", "with")
-        self.induction = self.induction or _name(size)
-        if size != self.induction:  # lowering either of two sizes while raising the other never ends
-            raise ProofError(f"the proof is already by induction on {self.induction}")
-        return rules.induction(
-            scope, self.claim, _typed(show, int), _name(size), self.arguments(values, scope)
-        )
+def _cited(citable: Citable, names: object) -> list[Line]:
+    lines = []
+    for name in typed(names, list):
+        if typed(name, str) in citable:
+            lines += citable[name]
+        elif not name.startswith("needs of "):  # which may all have become evident
+            raise ProofError(f"there is no line `{name}` here")
+    return sorted(lines, key=lambda line: line.serial)

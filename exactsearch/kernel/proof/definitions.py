@@ -8,64 +8,90 @@ from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, poly
 
 
-def _cases(condition: Term, atom: Term, then: Poly, otherwise: Poly) -> Term:
-    a = poly(atom)
-    return both(
-        implies(condition, compare(a - then, "==")), implies(negate(condition), compare(a - otherwise, "=="))
-    )
+def membership(v: Term) -> Term:
+    """What follows from a variable's lying in its domain."""
+    where = v.domain
+    if where.op == "choose":
+        counted = sums.total(piece._replace(element=ONE) for piece in sets.pieces(v))
+        return both(sets.inhabited(where), compare(counted - where.length, "=="))
+    if where.op == "dist":
+        return both(sets.inhabited(where), sets.is_dist(v))
+    return sets.inhabited(where)
 
 
 def meaning(atom: Term) -> Term:
-    a, args = poly(atom), atom.args
+    value = poly(atom)
     match atom.op:
         case "indicator":
-            return _cases(args[0], atom, ONE, ZERO)
+            return _cases(atom.condition, value, ONE, ZERO)
         case "abs":
-            return _cases(compare(args[0], ">="), atom, args[0], -args[0])
+            return _cases(compare(atom.argument, ">="), value, atom.argument, -atom.argument)
         case "inverse":
-            zero = compare(args[0], "==")
+            is_zero = compare(atom.argument, "==")
             return both(
-                implies(zero, compare(a, "==")), implies(negate(zero), compare(a * args[0] - 1, "=="))
+                implies(is_zero, compare(value, "==")),
+                implies(negate(is_zero), compare(value * atom.argument - 1, "==")),
             )
         case "sqrt":
-            return implies(compare(args[0], ">="), compare(a * a - args[0], "=="))
+            return implies(compare(atom.argument, ">="), compare(value * value - atom.argument, "=="))
         case "floor":
-            return both(compare(args[0] - a, ">="), compare(a + 1 - args[0], ">"))
+            return both(compare(atom.argument - value, ">="), compare(value + 1 - atom.argument, ">"))
         case "max" | "min":
-            variables, (guard, body) = opened(atom)
-            gap = a - body if atom.op == "max" else body - a
-            attained = logic.some(variables, both(guard, compare(gap, "==")))
-            bound = logic.every(variables, implies(guard, compare(gap, ">=")))
-            return both(bound, implies(sums.occupied(variables, guard), attained))
+            return _extreme(atom)
         case "power":
-            return _power(atom, *args)
+            return _power(value, atom.base, atom.exponent)
         case "factorial":
-            return _cases(compare(args[0], ">"), atom, args[0] * atoms.factorial(args[0] - 1), ONE)
+            n = atom.argument
+            return _cases(compare(n, ">"), value, n * atoms.factorial(n - 1), ONE)
         case "binomial":
-            inside = both(compare(args[1], ">="), compare(args[0] - args[1], ">="))
-            return both(implies(inside, compare(a, ">")), implies(negate(inside), compare(a, "==")))
-        case "prod" if [v.args[0].op for v in atom.bound] == ["range"]:
-            (v,), (body,) = opened(atom)
-            low, high = v.args[0].args
-            before = sets.variable(sets.domain("range", low, high - 1))
-            shorter = sums.product((before,), substitute(body, {v: poly(before)}))
-            return _cases(compare(high - low, ">"), atom, shorter * substitute(body, {v: high - 1}), ONE)
+            inside = both(compare(atom.bottom, ">="), compare(atom.top - atom.bottom, ">="))
+            return both(implies(inside, compare(value, ">")), implies(negate(inside), compare(value, "==")))
+        case "prod" if [v.domain.op for v in atom.bound] == ["range"]:
+            return _last_factor(atom)
         case "entry":
-            known = sets.domain_of(args[0])
-            if known is not None and known.op == "functions":
-                return implies(sets.contains(known.args[0], args[1]), sets.contains(known.args[1], a))
+            where = sets.domain_of(atom.vector)
+            if where is not None and where.op == "functions":
+                is_index = sets.contains(where.points, atom.position)
+                return implies(is_index, sets.contains(where.codomain, value))
     return TRUE
 
 
-def _power(atom: Term, base: Poly, exponent: Poly) -> Term:
-    a = poly(atom)
+def _cases(condition: Term, value: Poly, then: Poly, otherwise: Poly) -> Term:
+    return both(
+        implies(condition, compare(value - then, "==")),
+        implies(negate(condition), compare(value - otherwise, "==")),
+    )
+
+
+def _extreme(atom: Term) -> Term:
+    """A maximum or a minimum bounds each value, and is one of them if there is any."""
+    variables, (guard, body) = opened(atom)
+    gap = poly(atom) - body if atom.op == "max" else body - poly(atom)
+    attained = logic.some(variables, both(guard, compare(gap, "==")))
+    bound = logic.every(variables, implies(guard, compare(gap, ">=")))
+    return both(bound, implies(sums.occupied(variables, guard), attained))
+
+
+def _last_factor(atom: Term) -> Term:
+    """A product over a range is its last factor times the product of the others, or 1 if it has none."""
+    (v,), (body,) = opened(atom)
+    low, high = v.domain.low, v.domain.high
+    before = sets.variable(sets.domain("range", low, high - 1))
+    others = sums.product((before,), substitute(body, {v: poly(before)}))
+    return _cases(compare(high - low, ">"), poly(atom), others * substitute(body, {v: high - 1}), ONE)
+
+
+def _power(value: Poly, base: Poly, exponent: Poly) -> Term:
     natural = both(compare(exponent - atoms.floor(exponent), "=="), compare(exponent - 1, ">="))
-    parts = [
-        implies(compare(exponent, "=="), compare(a - 1, "==")),
-        implies(natural, compare(a - base * atoms.power(base, exponent - 1), "==")),
-        implies(both(compare(base, "=="), compare(exponent, ">")), compare(a, "==")),
-        implies(compare(base, ">"), compare(a - atoms.exp(exponent * atoms.ln(base, nonzero=True)), "==")),
+    by_logarithm = atoms.exp(exponent * atoms.ln(base, nonzero=True))
+    laws = [
+        implies(compare(exponent, "=="), compare(value - 1, "==")),
+        implies(natural, compare(value - base * atoms.power(base, exponent - 1), "==")),
+        implies(both(compare(base, "=="), compare(exponent, ">")), compare(value, "==")),
+        implies(compare(base, ">"), compare(value - by_logarithm, "==")),
     ]
-    if (c := exponent.constant) is not None and c > 0 and max(c.numerator, c.denominator) <= atoms.SMALL:
-        parts.append(implies(compare(base, ">="), compare(a**c.denominator - base**c.numerator, "==")))
-    return both(*parts)
+    ratio = exponent.constant
+    if ratio is not None and ratio > 0 and max(ratio.numerator, ratio.denominator) <= atoms.SMALL:
+        is_root = compare(value**ratio.denominator - base**ratio.numerator, "==")
+        laws.append(implies(compare(base, ">="), is_root))
+    return both(*laws)

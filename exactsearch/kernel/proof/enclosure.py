@@ -51,7 +51,7 @@ def _atom_ball(atom: Term) -> Ball:
     if atom.op not in ("ln", "exp", "sqrt", "inverse", "abs", "power"):
         raise _NotAConstant
     spend(1000)
-    x = _ball(atom.args[0])
+    x = _ball(atom.base if atom.op == "power" else atom.argument)
     if atom.op == "ln":
         return abs(x).log()
     if atom.op == "exp":
@@ -62,7 +62,7 @@ def _atom_ball(atom: Term) -> Ball:
         return 1 / x
     if atom.op == "abs":
         return abs(x)
-    exponent = _ball(atom.args[1])
+    exponent = _ball(atom.exponent)
     if x.is_zero() and exponent > 0:
         return arb(0)
     return (x.log() * exponent).exp()

@@ -1,27 +1,412 @@
-"""The rules of inference. Each returns a line that is true wherever its scope's lines are."""
+"""The rules of inference, one record for each. A step's conclusion is true wherever its premises are.
+
+A record's fields are also those of the step's JSON, and each field's type says how it is written there. So
+a new rule needs its record, a place in `RULES`, and its words in `export/narration.py`.
+"""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache, cached_property
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Annotated, ClassVar, NamedTuple, get_args, get_origin, get_type_hints
 
-from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
-from exactsearch.kernel.normalize.logic import both, compare, implies, negate
+from exactsearch.kernel.normalize import atoms, sets, signs, sums
+from exactsearch.kernel.normalize.logic import TRUE, both, compare, implies, negate
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.kernel.proof import definitions, enclosure
-from exactsearch.kernel.proof.scope import Line, Scope
+from exactsearch.kernel.proof.scope import Exists, Justification, Line, Scope, Supposed
 from exactsearch.notation.reader import read_claims
-from exactsearch.notation.tree import Claim, Condition, Given
+from exactsearch.notation.tree import Claim, Condition
 
 # In a fact, `given S in subsets(universe)` means any finite set, of points of any kind.
 UNIVERSE = "universe"
 
+# The relations that survive adding and multiplying.
+COMBINABLE = (">=", ">", "==")
+
 # The value for a `given`: a function of a vector's indices, or of nothing.
 Argument = Callable[..., Value]
+
+
+class Written(Enum):
+    """How a field of a step is written in JSON."""
+
+    NUMBER = auto()  # text in the notation, as are the next two
+    FORMULA = auto()
+    VALUE = auto()
+    RELATION = auto()  # one of COMBINABLE
+    NAME = auto()
+    VARIABLE = auto()  # the name of a variable in scope
+    INDICES = auto()  # [name, set] for each of some new variables, which the later fields may use
+    PLACEHOLDER = auto()  # a name for either of the step's `sides`, which the later fields may use
+    SIDES = auto()  # two numbers
+    FACTORS = auto()  # [number, relation] for each
+    PRODUCTS = auto()  # an object for each
+    CLAIM = auto()  # its name
+    SHOW = auto()  # the text of a `show` line of the step's `claim`
+    ARGUMENTS = auto()  # for each given, a value; or for a vector [index, ..., entry]
+
+
+Number = Annotated[Poly, Written.NUMBER]
+Formula = Annotated[Term, Written.FORMULA]
+
+
+_layouts: dict[type, dict[str, Written]] = {}
+
+
+def layout(record: type) -> dict[str, Written]:
+    """The fields of a record, in the order in which they are read."""
+    if record not in _layouts:
+        hints = get_type_hints(record, include_extras=True).items()
+        _layouts[record] = {name: get_args(hint)[1] for name, hint in hints if get_origin(hint) is Annotated}
+    return _layouts[record]
+
+
+class Inference(Justification, ABC):
+    """One use of a rule. `conclusion` raises `ProofError` if the rule does not apply."""
+
+    rule: ClassVar[str]
+
+    def premises(self) -> Sequence[Term]:
+        """The formulas that must be known already."""
+        return ()
+
+    def new_variables(self) -> Sequence[Term]:
+        """The variables that the step brings into scope."""
+        return ()
+
+    @abstractmethod
+    def conclusion(self) -> Term: ...
+
+
+class ByContradiction(Inference):
+    """A rule that needs a refutation of the contrary of its `goal`, for any values of its `indices`."""
+
+    def indices(self) -> Sequence[Term]:
+        return ()
+
+    @abstractmethod
+    def goal(self) -> Term: ...
+
+
+@dataclass(frozen=True)
+class Have(ByContradiction):
+    """A statement holds if its negation is contradictory."""
+
+    rule = "have"
+    statement: Formula
+
+    def goal(self) -> Term:
+        return self.statement
+
+    def conclusion(self) -> Term:
+        return self.statement
+
+
+@dataclass(frozen=True)
+class Termwise(ByContradiction):
+    """If `term relation 0` holds of each term of a sum, it holds of the sum."""
+
+    rule = "sum"
+    over: Annotated[tuple[Term, ...], Written.INDICES]
+    term: Number
+    relation: Annotated[str, Written.RELATION]
+
+    def indices(self) -> Sequence[Term]:
+        return self.over
+
+    def goal(self) -> Term:
+        return compare(self.term, self.relation)
+
+    def conclusion(self) -> Term:
+        if self.relation not in COMBINABLE:
+            raise ProofError("only >=, > and == can be summed")
+        summed = compare(sums.summation(self.over, self.term), self.relation)
+        if self.relation == ">":  # an empty sum is 0
+            return implies(sums.occupied(self.over, TRUE), summed)
+        return summed
+
+
+class Product(NamedTuple):
+    """multiplier * square^2 * the left sides of some comparisons with 0."""
+
+    multiplier: Number
+    factors: Annotated[Sequence[tuple[Poly, str]], Written.FACTORS]
+    square: Number = ONE
+
+    def value(self) -> Poly:
+        value = self.multiplier * self.square * self.square
+        for side, _ in self.factors:
+            value *= side
+        return value
+
+    def relation(self) -> str:
+        """How the value compares with 0, if each factor compares as stated."""
+        relations = {relation for _, relation in self.factors}
+        if not relations.issubset(COMBINABLE):
+            raise ProofError("only >=, > and == can be combined")
+        if "==" in relations:
+            return "=="
+        if not signs.sign(self.multiplier):
+            raise ProofError("an inequality is multiplied by a term that may be negative")
+        if ">=" not in relations and signs.sign(self.multiplier) == signs.sign(self.square) == signs.POSITIVE:
+            return ">"
+        return ">="
+
+
+@dataclass(frozen=True)
+class Combine(Inference):
+    """A sum of products of numbers that are at least 0 is at least 0."""
+
+    rule = "combine"
+    products: Annotated[Sequence[Product], Written.PRODUCTS]
+
+    def premises(self) -> Sequence[Term]:
+        return [compare(side, relation) for product in self.products for side, relation in product.factors]
+
+    def total(self) -> tuple[Poly, str]:
+        """The sum, and how it compares with 0."""
+        relations = {product.relation() for product in self.products}
+        total = sum((product.value() for product in self.products), ZERO)
+        if ">" in relations:
+            return total, ">"
+        return total, ">=" if ">=" in relations else "=="
+
+    def conclusion(self) -> Term:
+        return compare(*self.total())
+
+
+@dataclass(frozen=True)
+class Define(Inference):
+    """What one atom means."""
+
+    rule = "define"
+    term: Number
+
+    def conclusion(self) -> Term:
+        if self.term.atom is None:
+            raise ProofError("only an atom has a definition")
+        return definitions.meaning(self.term.atom)
+
+
+@dataclass(frozen=True)
+class Enclose(Inference):
+    """A constant lies strictly between two rationals."""
+
+    rule = "enclose"
+    term: Number
+    low: Number
+    high: Number
+
+    def conclusion(self) -> Term:
+        ends, low, high = enclosure.constant_ends(self.term), self.low.constant, self.high.constant
+        if ends is None or low is None or high is None or not low < ends[0] <= ends[1] < high:
+            raise ProofError("a constant is not known to lie between these bounds")
+        return both(compare(self.term - self.low, ">"), compare(self.high - self.term, ">"))
+
+
+@dataclass(frozen=True)
+class Specialize(Inference):
+    """If something holds for all members of a domain, it holds for this one."""
+
+    rule = "instance"
+    of: Formula
+    at: Annotated[Value, Written.VALUE]
+
+    def conclusion(self) -> Term:
+        if self.of.op != "all":
+            raise ProofError("only `all` has instances")
+        (v,), (body,) = opened(self.of)
+        other_domain = v.type.kind == "vector" and sets.domain_of(self.at) is not v.domain
+        if v.type.kind != sets.type_of(self.at).kind or other_domain:
+            raise ProofError("the value is not of the variable's kind")
+        return implies(both(self.of, sets.contains(v.domain, self.at)), substitute(body, {v: self.at}))
+
+
+@dataclass(frozen=True)
+class Obtain(Inference):
+    """Name a member that is known to exist. The name is declared in this scope alone."""
+
+    rule = "obtain"
+    of: Formula
+    name: Annotated[str, Written.NAME]
+
+    def witness(self) -> Term:
+        if self.of.op != "any":
+            raise ProofError("only `any` has a witness")
+        return sets.variable(self.of.bound[0].domain, self.name)
+
+    def premises(self) -> Sequence[Term]:
+        return (self.of,)
+
+    def new_variables(self) -> Sequence[Term]:
+        return (self.witness(),)
+
+    def conclusion(self) -> Term:
+        witness = self.witness()
+        (v,), (body,) = opened(self.of)
+        return both(definitions.membership(witness), substitute(body, {v: sets.value_of(witness)}))
+
+
+@dataclass(frozen=True)
+class Congruence(Inference):
+    """Equal numbers can replace one another. `variable` is their `placeholder` in the term."""
+
+    rule = "congruence"
+    sides: Annotated[tuple[Poly, Poly], Written.SIDES]
+    variable: Annotated[Term, Written.PLACEHOLDER]
+    term: Number
+
+    def conclusion(self) -> Term:
+        a, b = self.sides
+        difference = substitute(self.term, {self.variable: a}) - substitute(self.term, {self.variable: b})
+        return implies(compare(a - b, "=="), compare(difference, "=="))
+
+
+class Instantiation(NamedTuple):
+    """A claim at one point: the values of its givens, all that it asks of them, and one conclusion."""
+
+    values: dict[str, Value]
+    premise: Term
+    shown: Term
+
+
+@dataclass(frozen=True)
+class Application(Inference):
+    """A claim that is known to be true and defined, at one point: its premises imply one `show` line."""
+
+    claim: Annotated[Claim, Written.CLAIM]
+    show: Annotated[Condition, Written.SHOW]
+    arguments: Annotated[Mapping[str, Argument], Written.ARGUMENTS]
+
+    has_universe: ClassVar[bool] = False
+
+    def restriction(self, values: Mapping[str, Value]) -> Term:
+        """Where the claim is known."""
+        return TRUE
+
+    @cached_property
+    def instantiation(self) -> Instantiation:
+        translate = Translator(defined=True)
+        values: dict[str, Value] = {}
+        premises = []
+        for line in self.claim.premises:
+            if isinstance(line, Condition):
+                premises.append(translate(line.expr, values))
+            elif self.has_universe and line.name == UNIVERSE:
+                continue
+            elif line.name not in self.arguments:
+                raise ProofError(f"there is no value for {line.name}")
+            elif self.has_universe and UNIVERSE in line.args[0].free:
+                values[line.name] = sets.of_kind("set", self.arguments[line.name]())
+            else:
+                where = translate.domain(line, values)
+                value = _tabulate(where, self.arguments[line.name])
+                if line.type.kind == "int" and isinstance(value, Poly):
+                    value = atoms.floor(value)
+                values[line.name] = value
+                premises.append(sets.contains(where, value))
+        premises.append(self.restriction(values))
+        shown = translate(self.show.expr, values)
+        premises += [need.formula for need in translate.take_needs()]
+        return Instantiation(values, both(*premises), shown)
+
+    def conclusion(self) -> Term:
+        return implies(self.instantiation.premise, self.instantiation.shown)
+
+
+def _tabulate(where: Term, argument: Argument, *positions: Value) -> Value:
+    """An argument as a value for a domain: for a domain of vectors, the table of its entries."""
+    if where.op not in ("dist", "functions"):
+        return argument(*positions)
+    index, _ = sets.member(where.points)
+    entries = where.codomain if where.op == "functions" else sets.interval()
+    return sets.table(where.points, index, _tabulate(entries, argument, *positions, sets.value_of(index)))
+
+
+@dataclass(frozen=True)
+class UseFact(Application):
+    """The claim is one of the facts."""
+
+    rule = "fact"
+    has_universe = True
+
+
+@dataclass(frozen=True)
+class UseLemma(Application):
+    """The claim has a proof of its own, which has been checked."""
+
+    rule = "lemma"
+
+
+@dataclass(frozen=True)
+class Induction(Application):
+    """The claim is the one being proved: a least counterexample has none below it in the size `on`.
+
+    The checker sees to it that all the inductions of one proof are on the same size.
+    """
+
+    rule = "induction"
+    on: Annotated[Term, Written.VARIABLE]
+
+    def restriction(self, values: Mapping[str, Value]) -> Term:
+        size = self.on
+        if size.is_local or size.name not in self.claim.sizes or not _has_constant_least(size.domain):
+            raise ProofError("an induction is on a size with a fixed least value")
+        return compare(poly(size) - sets.number(values[size.name]), ">")
+
+
+def _has_constant_least(interval: Term) -> bool:
+    least, _ = interval.args
+    return isinstance(least, Poly) and least.constant is not None
+
+
+RULES: dict[str, type[Inference]] = {
+    record.rule: record
+    for record in (
+        Have,
+        Termwise,
+        Combine,
+        Define,
+        Enclose,
+        Specialize,
+        Obtain,
+        Congruence,
+        UseFact,
+        UseLemma,
+        Induction,
+    )
+}
+
+
+# From steps to lines.
+
+
+def infer(scope: Scope, step: Inference) -> Line:
+    """The line that a step gives. For a step by contradiction, the scope is the one that has reached it."""
+    conclusion = step.conclusion()
+    if isinstance(step, ByContradiction):
+        return scope.conclude(conclusion, step)
+    uses = [line for premise in step.premises() for line in scope.lookup(premise)]
+    for v in step.new_variables():
+        scope.declare(v)
+    return Line(conclusion, step, tuple(dict.fromkeys(uses)))
+
+
+def suppose(scope: Scope, goal: Term, variables: Sequence[Term] = ()) -> Scope:
+    """The scope in which a goal is to be proved by contradiction, for any values of new variables."""
+    inner = scope.nested()
+    for v in variables:
+        inner.declare(v)
+        inner.supposed.append(inner.add(Line(definitions.membership(v), Exists(v))))
+    inner.supposed.append(inner.add(Line(negate(goal), Supposed(tuple(variables)))))
+    return inner
 
 
 @cache
@@ -37,155 +422,54 @@ def fact(name: str) -> Claim:
     return read_claims(fact_texts()[name])[0]
 
 
-def suppose(scope: Scope, goal: Term, variables: Sequence[Term] = ()) -> Scope:
-    """The scope in which a goal is to be proved by contradiction, for any values of new variables."""
-    inner = scope.nested()
-    for v in variables:
-        inner.add(Line(inner.declare(v), "exists", details={"variable": v}))
-    inner.add(Line(negate(goal), "suppose", details={"variables": variables}))
-    return inner
-
-
-class Product(NamedTuple):
-    """multiplier * square^2 * the left sides of some comparisons with 0."""
-
-    multiplier: Poly
-    factors: Sequence[tuple[Poly, str]]
-    square: Poly = ONE
-
-
-def combine(scope: Scope, products: Sequence[Product]) -> Line:
-    """A sum of products of numbers that are at least 0 is at least 0."""
-    total, found = ZERO, {"=="}
-    uses: list[Line] = []
-    for multiplier, factors, square in products:
-        term = multiplier * square * square
-        levels = [signs.sign(multiplier), max(signs.sign(square), signs.NONNEGATIVE)]
-        for p, relation in factors:
-            if relation not in (">=", ">", "=="):
-                raise ProofError("only >=, > and == can be combined")
-            uses += scope.lookup(compare(p, relation))
-            levels.append(signs.POSITIVE if relation == ">" else signs.NONNEGATIVE)
-            term *= p
-        if all(relation != "==" for _, relation in factors):
-            if not all(levels):
-                raise ProofError("an inequality is multiplied by a term that may be negative")
-            found.add(">" if min(levels) == signs.POSITIVE else ">=")
-        total += term
-    relation = next(r for r in (">", ">=", "==") if r in found)
-    details = {"products": products, "result": (total, relation)}
-    return Line(compare(total, relation), "combine", tuple(dict.fromkeys(uses)), details)
-
-
-def termwise(inner: Scope, variables: Sequence[Term], term: Poly, relation: str) -> Line:
-    """What holds of each term holds of their sum. `inner` has refuted the contrary for any one term."""
-    if relation not in (">=", ">", "=="):
-        raise ProofError("only >=, > and == can be summed")
-    conclusion = compare(sums.summation(variables, term), relation)
-    if relation == ">":
-        conclusion = implies(sums.occupied(variables, logic.TRUE), conclusion)
-    return inner.conclude(conclusion, "sum", variables=variables, term=term, relation=relation)
-
-
-def define(atom: Term) -> Line:
-    return Line(definitions.meaning(atom), "define", details={"atom": atom})
-
-
-def enclose(p: Poly, low: Poly, high: Poly) -> Line:
-    ends, a, b = enclosure.constant_ends(p), low.constant, high.constant
-    if ends is None or a is None or b is None or not a < ends[0] <= ends[1] < b:
-        raise ProofError("a constant is not known to lie between these bounds")
-    return Line(
-        both(compare(p - low, ">"), compare(high - p, ">")),
-        "enclose",
-        details={"term": p, "ends": (low, high)},
-    )
-
-
-def instance(formula: Term, value: Value) -> Line:
-    """If something holds for all members of a domain, it holds for this one."""
-    if formula.op != "all":
-        raise ProofError("only `all` has instances")
-    (v,), (body,) = opened(formula)
-    if v.type.kind != sets.type_of(value).kind or (
-        v.type.kind == "vector" and sets.domain_of(value) is not v.args[0]
-    ):
-        raise ProofError("the value is not of the variable's kind")
-    conclusion = implies(both(formula, sets.contains(v.args[0], value)), substitute(body, {v: value}))
-    return Line(conclusion, "instance", details={"of": formula, "at": value})
-
-
-def obtain(scope: Scope, formula: Term, name: str) -> Line:
-    """Name a member that is known to exist. It declares the name, in this scope alone."""
-    if formula.op != "any":
-        raise ProofError("only `any` has a witness")
-    uses = scope.lookup(formula)
-    (v,), (body,) = opened(formula)
-    witness = sets.variable(v.args[0], name)
-    conclusion = both(scope.declare(witness), substitute(body, {v: sets.value_of(witness)}))
-    return Line(conclusion, "obtain", uses, {"of": formula, "variable": witness})
-
-
 def placeholder(a: Poly, b: Poly, name: str | None = None) -> Term:
+    """A variable that can stand for either number."""
     return sets.variable(sets.interval(whole=signs.is_whole(a) and signs.is_whole(b)), name)
 
 
+# Short spellings for a search, which makes steps of its own. The checker uses none of them.
+
+
+def combine(scope: Scope, products: Sequence[Product]) -> Line:
+    return infer(scope, Combine(products))
+
+
+def termwise(inner: Scope, variables: Sequence[Term], term: Poly, relation: str) -> Line:
+    return infer(inner, Termwise(tuple(variables), term, relation))
+
+
+def obtain(scope: Scope, formula: Term, name: str) -> Line:
+    return infer(scope, Obtain(formula, name))
+
+
+def define(atom: Term) -> Line:
+    return infer(Scope(), Define(poly(atom)))
+
+
+def enclose(p: Poly, low: Poly, high: Poly) -> Line:
+    return infer(Scope(), Enclose(p, low, high))
+
+
+def instance(formula: Term, value: Value) -> Line:
+    return infer(Scope(), Specialize(formula, value))
+
+
 def congruence(v: Term, term: Poly, a: Poly, b: Poly) -> Line:
-    """Equal numbers can replace one another. v is their `placeholder` in the term."""
-    difference = substitute(term, {v: a}) - substitute(term, {v: b})
-    conclusion = implies(compare(a - b, "=="), compare(difference, "=="))
-    return Line(conclusion, "congruence", details={"variable": v, "term": term, "sides": (a, b)})
-
-
-def _tabulate(where: Term, argument: Argument, *positions: Value) -> Value:
-    if where.op not in ("dist", "functions"):
-        return argument(*positions)
-    v = sets.member(where.args[0])[0]
-    inner = where.args[1] if where.op == "functions" else sets.interval()
-    return sets.table(where.args[0], v, _tabulate(inner, argument, *positions, sets.value_of(v)))
+    return infer(Scope(), Congruence((a, b), v, term))
 
 
 def apply(
     claim: Claim, show: int, arguments: Mapping[str, Argument], rule: str, before: Term | None = None
 ) -> Line:
-    """A claim that is known to be true and defined, at one point: its premises imply one of its `show` lines.
-
-    For an induction, the claim is known only where the size `before` is smaller.
-    """
-    if not 1 <= show <= len(claim.shows):
-        raise ProofError("the claim has no such `show` line")
-    translate = Translator(defined=True)
-    values: dict[str, Value] = {}
-    premises = []
-    for line in claim.premises:
-        if isinstance(line, Condition):
-            premises.append(translate(line.expr, values))
-        elif rule == "fact" and line.name == UNIVERSE:
-            continue
-        elif line.name not in arguments:
-            raise ProofError(f"there is no value for {line.name}")
-        elif rule == "fact" and UNIVERSE in line.args[0].free:
-            values[line.name] = sets.of_kind("set", arguments[line.name]())
-        else:
-            where = translate.domain(line, values)
-            values[line.name] = _fitted(line, _tabulate(where, arguments[line.name]))
-            premises.append(sets.contains(where, values[line.name]))
+    """A `fact`, a `lemma`, or an `induction` on the size `before`. The `show` lines count from 1."""
+    shown = claim.shows[show - 1]
     if before is not None:
-        premises.append(compare(poly(before) - sets.number(values[before.data[0]]), ">"))
-    shown = translate(claim.shows[show - 1].expr, values)
-    premise = both(*premises, *(need.formula for need in translate.take_needs()))
-    details = {"claim": claim, "show": show, "values": values, "before": before, "sides": (premise, shown)}
-    return Line(implies(premise, shown), rule, details=details)
+        return infer(Scope(), Induction(claim, shown, arguments, before))
+    return infer(Scope(), {"fact": UseFact, "lemma": UseLemma}[rule](claim, shown, arguments))
 
 
-def _fitted(given: Given, value: Value) -> Value:
-    return atoms.floor(value) if given.type.kind == "int" and isinstance(value, Poly) else value
-
-
-def induction(scope: Scope, claim: Claim, show: int, size: str, arguments: Mapping[str, Argument]) -> Line:
-    """A least counterexample has none below it. All the inductions of one proof must be on the same size."""
-    v = scope.names.get(size)
-    least = None if v is None or size not in claim.sizes or v.data[1] else v.args[0].args[0]
-    if v is None or not isinstance(least, Poly) or least.constant is None:
-        raise ProofError("an induction is on a size with a fixed least value")
-    return apply(claim, show, arguments, "induction", v)
+def instantiation_of(line: Line) -> Instantiation:
+    """The parts of a line that `apply` gave."""
+    if not isinstance(line.step, Application):
+        raise TypeError("this line is no instance of a claim")
+    return line.step.instantiation

@@ -1,4 +1,4 @@
-"""What is known at one place in a proof."""
+"""What is known at one place in a proof: lines, each with the step that gave it."""
 
 from __future__ import annotations
 
@@ -6,42 +6,83 @@ import copy
 import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
-from exactsearch.kernel.normalize import logic, sets, sums
+from exactsearch.kernel.normalize import logic, sets
 from exactsearch.kernel.normalize.logic import FALSE, TRUE, compare, negate
-from exactsearch.kernel.normalize.terms import ONE, ProofError, Term, Value, spend
+from exactsearch.kernel.normalize.terms import ProofError, Term, Value, spend
 
 _serial = itertools.count()
 
 
+class Justification:
+    """Why a line holds: a rule of `rules.py`, a line of the claim, or one of the four records below."""
+
+
+@dataclass(frozen=True)
+class Exists(Justification):
+    """What follows from there being a value for a new variable."""
+
+    variable: Term
+
+
+@dataclass(frozen=True)
+class Supposed(Justification):
+    """The negation of a goal, for some values of these variables."""
+
+    variables: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Remaining(Justification):
+    """The first line used is a disjunction, and the others refute all its cases but this one."""
+
+
+@dataclass(frozen=True)
+class Conflict(Justification):
+    """The lines used cannot hold together."""
+
+
 @dataclass(eq=False)
 class Line:
-    """A formula that follows, by one rule, from the lines that it uses.
+    """A formula that follows, by one step, from the lines that it uses.
 
-    If the rule is a proof by contradiction, `end` is that proof's last line, and the lines from `start` on
-    belong to it. `details` are for the reader.
+    If the step is a proof by contradiction, `refutation` is that proof.
     """
 
     formula: Term
-    rule: str
+    step: Justification
     uses: tuple[Line, ...] = ()
-    details: dict[str, Any] = field(default_factory=dict)
-    start: int = 0
-    end: Line | None = None
+    refutation: Refutation | None = None
     serial: int = field(default_factory=lambda: next(_serial))
+
+
+@dataclass(frozen=True)
+class Refutation:
+    """A proof by contradiction. `end` is the line `False`, and its own lines begin at the serial `start`."""
+
+    start: int
+    end: Line
+
+    def lines(self) -> list[Line]:
+        """Its own lines that the contradiction depends on, in order."""
+        return [line for line in support([self.end], self.start) if line.serial >= self.start]
+
+    def outer_lines(self) -> list[Line]:
+        """The lines of the enclosing scopes that it uses."""
+        return [line for line in support([self.end], self.start) if line.serial < self.start]
 
 
 def support(lines: Iterable[Line], start: int = 0) -> list[Line]:
     """In order, these lines and those that they depend on, not looking behind any line before `start`."""
-    found, stack = set(), list(lines)
+    reached, stack = set(), list(lines)
     while stack:
         line = stack.pop()
-        if line not in found:
+        if line not in reached:
             spend(1)
-            found.add(line)
-            stack += line.uses if line.serial >= start else ()
-    return sorted(found, key=lambda line: line.serial)
+            reached.add(line)
+            if line.serial >= start:
+                stack += line.uses
+    return sorted(reached, key=lambda line: line.serial)
 
 
 class Scope:
@@ -51,8 +92,9 @@ class Scope:
         self.names: dict[str, Term] = {}
         self.known: dict[Term, Line] = {}
         self.refuted: dict[Term, Line] = {}
-        self.open: dict[Term, Line] = {}
+        self.open: dict[Term, Line] = {}  # the disjunctions that may yet give a case
         self.contradiction: Line | None = None
+        self.supposed: list[Line] = []  # what this scope supposes, beyond the one that encloses it
         self.start = next(_serial)
 
     def nested(self) -> Scope:
@@ -60,43 +102,54 @@ class Scope:
         inner = copy.copy(self)
         inner.names, inner.known = dict(self.names), dict(self.known)
         inner.refuted, inner.open = dict(self.refuted), dict(self.open)
-        inner.start = next(_serial)
+        inner.supposed, inner.start = [], next(_serial)
         return inner
+
+    def knowing_only(self, lines: Iterable[Line]) -> Scope:
+        """The same place in the proof, with only these lines known. The two share their variables."""
+        view = Scope()
+        view.names, view.start = self.names, self.start
+        for line in lines:
+            spend(1)
+            view.add(line)
+        return view
 
     @property
     def values(self) -> dict[str, Value]:
         return {name: sets.value_of(v) for name, v in self.names.items()}
 
-    def declare(self, v: Term) -> Term:
-        """Bring a new variable into scope. Returns what its existence implies."""
-        if v.data[0] in self.names:
-            raise ProofError(f"the name {v.data[0]} is already in use")
-        self.names[v.data[0]] = v
-        where = v.args[0]
-        if where.op == "choose":
-            counted = sums.total(piece._replace(element=ONE) for piece in sets.pieces(v))
-            return logic.both(sets.inhabited(where), compare(counted - where.args[1], "=="))
-        return logic.both(sets.inhabited(where), sets.is_dist(v) if where.op == "dist" else TRUE)
+    def declare(self, v: Term) -> None:
+        """Bring a new variable into scope."""
+        if v.name in self.names:
+            raise ProofError(f"the name {v.name} is already in use")
+        self.names[v.name] = v
 
     def lookup(self, formula: Term) -> tuple[Line, ...]:
         """The lines that establish a formula, which must be known or evident."""
         if formula is TRUE:
             return ()
-        if (line := self.known.get(formula) or self.contradiction) is None:
+        line = self.known.get(formula) or self.contradiction
+        if line is None:
             raise ProofError("it uses a statement that has not been established")
         return (line,)
 
     def against(self, formula: Term) -> list[Line] | None:
         """Lines that plainly refute a formula, if there are such."""
         spend(1)
-        line = self.refuted.get(formula) or self.known.get(negate(formula))
-        if line or formula.op not in ("and", "or"):
-            return [line] if line else None
-        parts = [self.against(part) for part in formula.args]
-        found = [lines for lines in parts if lines is not None]
+        if line := self.refuted.get(formula) or self.known.get(negate(formula)):
+            return [line]
         if formula.op == "and":
-            return found[0] if found else None
-        return list(itertools.chain(*found)) if len(found) == len(parts) else None
+            for part in formula.args:
+                if (lines := self.against(part)) is not None:
+                    return lines
+        if formula.op == "or":
+            against_all: list[Line] = []
+            for part in formula.args:
+                if (lines := self.against(part)) is None:
+                    return None
+                against_all += lines
+            return against_all
+        return None
 
     def add(self, line: Line) -> Line:
         self._record(line)
@@ -109,28 +162,32 @@ class Scope:
             if part in self.known:
                 continue
             if not self.contradiction and (lines := self.against(part)) is not None:
-                self.contradiction = Line(FALSE, "conflict", (line, *lines)) if lines else line
+                self.contradiction = Line(FALSE, Conflict(), (line, *lines)) if lines else line
             self.known[part] = self.refuted[negate(part)] = line
             if part.op == "!=":
-                self.open[logic.either(compare(part.args[0], ">"), compare(-part.args[0], ">"))] = line
+                self.open[logic.either(compare(part.left, ">"), compare(-part.left, ">"))] = line
             elif part.op == "or":
                 self.open[part] = line
 
     def _forced(self) -> Line | None:
+        """The one case, or none, that is left of some disjunction."""
         for clause, line in list(self.open.items()):
-            cases = {case: self.against(case) for case in logic.members("or", clause)}
-            left = [case for case, lines in cases.items() if lines is None]
-            if any(case in self.known for case in left):
+            possible, uses = [], [line]
+            for case in logic.members("or", clause):
+                if (lines := self.against(case)) is None:
+                    possible.append(case)
+                else:
+                    uses += lines
+            if any(case in self.known for case in possible):
                 del self.open[clause]
-            elif len(left) <= 1:
+            elif len(possible) <= 1:
                 del self.open[clause]
-                uses = (line, *itertools.chain(*(lines for lines in cases.values() if lines)))
-                return Line(logic.either(*left), "remaining", tuple(dict.fromkeys(uses)))
+                return Line(logic.either(*possible), Remaining(), tuple(dict.fromkeys(uses)))
         return None
 
-    def conclude(self, formula: Term, rule: str, **details: Any) -> Line:
+    def conclude(self, formula: Term, step: Justification) -> Line:
         """A line for the enclosing scope, which this scope's contradiction justifies."""
         if self.contradiction is None:
             raise ProofError("its steps do not end in a contradiction")
-        outer = tuple(line for line in support([self.contradiction], self.start) if line.serial < self.start)
-        return Line(formula, rule, outer, details, self.start, self.contradiction)
+        refutation = Refutation(self.start, self.contradiction)
+        return Line(formula, step, tuple(refutation.outer_lines()), refutation)
