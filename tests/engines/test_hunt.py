@@ -12,8 +12,8 @@ from exactsearch.engines.circuit.exact_values import value_at
 from exactsearch.engines.circuit.instance import instantiate
 from exactsearch.engines.circuit.nodes import nodes_under
 from exactsearch.engines.hunt import hunt, shrink
-from exactsearch.engines.hunt.landscape import Landscape
-from exactsearch.engines.hunt.space import Space
+from exactsearch.engines.hunt.space import BlockSpace
+from exactsearch.engines.numeric.landscape import Landscape
 from exactsearch.engines.task import Findings, Task
 from exactsearch.kernel.evaluate.cases import judge
 from exactsearch.kernel.evaluate.witness import denominator, read_point
@@ -200,7 +200,7 @@ def test_floats_follow_the_exact_circuit(name, n):
     task = task_for(name, n)
     instances = (instantiate(task.claim, choice) for choice in choices(task.claim, task.region))
     instance = max(instances, key=lambda i: len(nodes_under(i.refuted)) + len(i.variables))
-    space, rng = Space(instance.blocks), np.random.default_rng(0)
+    space, rng = BlockSpace(instance.blocks), np.random.default_rng(0)
     points = np.vstack([space.structured(rng, 6), space.random(rng, 6)])
     numerators = space.numerators(points, np.full(len(points), 12.0))
     floats = Landscape([instance.refuted], space.variables).values(numerators / 12)

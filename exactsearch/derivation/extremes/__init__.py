@@ -1,7 +1,7 @@
 """Proposes the extreme of a goal, with values that attain it or a family that approaches it.
 
 problem     the goal and its constraints, and the small points at which it is studied
-tape        their values in floats, for many points at once
+surface     their circuit at one choice of the finite givens, and its values in floats
 optimum     a numerical optimum at one of those points, with as few distinct masses as will do
 runs        the goal at symbolic sizes, for vectors that are constant on a few runs of points
 shapes      from a numerical optimum to such vectors, by solving for their masses

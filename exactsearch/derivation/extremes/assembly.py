@@ -23,7 +23,6 @@ from exactsearch.derivation.extremes.optimum import Optimizer, Optimum
 from exactsearch.derivation.extremes.problem import Problem, is_target
 from exactsearch.derivation.extremes.runs import Note, Runs
 from exactsearch.derivation.extremes.shapes import interpret, kept_scope, shapes_of, symbol
-from exactsearch.derivation.extremes.tape import Array
 from exactsearch.derivation.extremes.witnesses import Trial, Witness, are_close, clearly_above
 from exactsearch.derivation.far import LONG, LONGEST_VECTOR
 from exactsearch.derivation.floats import estimate, estimates
@@ -31,6 +30,7 @@ from exactsearch.derivation.formulas import Term, binary_entropy, finished, log2
 from exactsearch.derivation.identities import with_one_binomial
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.derivation.result import Outcome
+from exactsearch.engines.numeric.landscape import Array
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.evaluator import evaluate
@@ -194,7 +194,7 @@ class _Assembly:
         left = ~np.isnan(self.best)
 
         def right(form: Term) -> Array:
-            return left & are_close(self.problem.sign * self.trial.values(form), self.best)
+            return np.asarray(left & are_close(self.problem.sign * self.trial.values(form), self.best))
 
         while left.any():
             index = int(np.flatnonzero(left)[0])

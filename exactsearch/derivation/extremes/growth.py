@@ -10,10 +10,10 @@ import sympy
 from exactsearch.derivation.extremes.problem import Problem
 from exactsearch.derivation.extremes.runs import Note
 from exactsearch.derivation.extremes.shapes import LARGE, Shape, interpret, is_feasible, limit_of
-from exactsearch.derivation.extremes.tape import Array
 from exactsearch.derivation.floats import estimate, estimates
 from exactsearch.derivation.formulas import Guide, Term
 from exactsearch.derivation.proposal import NoFormula
+from exactsearch.engines.numeric.landscape import Array
 
 STEPS = np.concatenate([np.arange(1.0, 20_000), np.round(np.geomspace(20_000, 1e6, 60))])
 FIRST, MAX_BRANCHES = (11, 2), 4  # places in STEPS at which the family may first be read

@@ -151,7 +151,7 @@ class _Reading:
             self.sizes |= {x: runs(given.args[0], scope)} if given.is_size else {}
             return x
         if given.kind == "reals":
-            return self._unknown(reals[given.name], self.scalars)
+            return self._unknown(float(reals[given.name]), self.scalars)
         spaces = given.args[0].args[:1] if is_target(given) else given.args[: 1 + (given.kind == "dists")]
         if (given.kind == "members" and not is_target(given)) or any(
             s.op != "range" or s.args[0].value != 0 for s in spaces

@@ -28,12 +28,13 @@ from exactsearch.derivation.extremes.shapes import (
     limit_of,
     symbol,
 )
-from exactsearch.derivation.extremes.tape import Array
+from exactsearch.derivation.extremes.surface import Surface
 from exactsearch.derivation.far import LONGEST_VECTOR
 from exactsearch.derivation.floats import estimates
 from exactsearch.derivation.formulas import Guide, Term, text_of, tidy
 from exactsearch.derivation.proposal import Case, NoFormula
 from exactsearch.derivation.result import Extremal
+from exactsearch.engines.numeric.landscape import Array
 from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.values import Listed
 from exactsearch.notation.tree import INT, Given
@@ -54,8 +55,8 @@ class Witness:
     guide: Guide
     parameter: Term | None = None
     value: Term | None = None
-    stages: Array = None
-    curve: Array = None
+    stages: Array = field(default_factory=lambda: np.empty((0, 0)))
+    curve: Array | None = None
     notes: list[Note] = field(default_factory=list)
 
     @cached_property
@@ -134,7 +135,7 @@ class Trial:
         return self._known[term]
 
     def heights(self, shape: Shape, parameter: Guide | None = None) -> Array:
-        batches: dict[Any, list[tuple[int, list[float]]]] = defaultdict(list)
+        batches: dict[Surface, list[tuple[int, list[float]]]] = defaultdict(list)
         reals = [symbol(given) for given in self.problem.kept if given.is_real]
 
         @cache
@@ -159,11 +160,11 @@ class Trial:
                         point[given.name] = Listed(i for i, mark in enumerate(entries) if mark)
             except ValueError:
                 continue
-            batches[self.optimizer.landscape(point)].append((index, inputs))
+            batches[self.optimizer.surface(point)].append((index, inputs))
         heights = np.full(len(self.points), np.nan)
-        for landscape, batch in batches.items():
-            indices, columns = zip(*batch, strict=True)
-            heights[list(indices)] = landscape.heights(np.array(columns).reshape(len(batch), -1).T)
+        for surface, batch in batches.items():
+            indices, rows = zip(*batch, strict=True)
+            heights[list(indices)] = surface.heights(np.array(rows).reshape(len(batch), -1))
         return heights
 
     def witness(self, shape: Shape, index: int) -> Witness:

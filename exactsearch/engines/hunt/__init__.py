@@ -1,9 +1,8 @@
 """The hunt for counterexamples. Floats guide it, and only the exact evaluator accepts a point.
 
-landscape   a formula in floats: where it seems to hold, and by how much it misses
 space       the blocks as columns of an array: structured points, random ones, and rounding
 equations   moving a point onto the equalities that are assumed
-climb       the numeric search
+terrain     the numeric search, by the climbers of `engines.numeric`
 chase       the order of these, and the way to a small exact witness
 structures  local search over the bits of sets, families and functions
 engine      which choices are hunted, and by which of these

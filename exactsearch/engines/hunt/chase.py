@@ -17,9 +17,9 @@ from exactsearch.budget import check_time
 from exactsearch.engines.circuit.exact_values import Values
 from exactsearch.engines.circuit.instance import Instance
 from exactsearch.engines.circuit.nodes import Formula
-from exactsearch.engines.hunt.climb import Terrain
-from exactsearch.engines.hunt.landscape import Array, approximate
-from exactsearch.engines.hunt.space import Space
+from exactsearch.engines.hunt.space import BlockSpace
+from exactsearch.engines.hunt.terrain import Terrain
+from exactsearch.engines.numeric.landscape import Array, approximate
 from exactsearch.engines.task import Findings, Task
 from exactsearch.errors import Undecided
 from exactsearch.exact.real import Real
@@ -51,7 +51,7 @@ class Chase:
         rng: Generator,
     ) -> None:
         self._task, self._findings, self._instance = task, findings, instance
-        self._space = Space(instance.blocks)
+        self._space = BlockSpace(instance.blocks)
         self._terrain = Terrain(formula, self._space, rng)
         self._rows = max(16, BATCH_COST // max(1, self._terrain.landscape.cost))
         self._judged: set[tuple[object, ...]] = set()

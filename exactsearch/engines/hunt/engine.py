@@ -23,7 +23,7 @@ from exactsearch.engines.circuit.exact_values import Values
 from exactsearch.engines.circuit.instance import Groundwork, Instance, instantiate
 from exactsearch.engines.circuit.nodes import Formula, Unsupported
 from exactsearch.engines.hunt.chase import MAX_ROUNDS, Chase
-from exactsearch.engines.hunt.structures import StructureSearch
+from exactsearch.engines.hunt.structures import StructureClimb
 from exactsearch.engines.samples import Sampler, Style
 from exactsearch.engines.task import Findings, Task
 from exactsearch.errors import TooLarge
@@ -134,7 +134,7 @@ class _Hunt:
 
     def _among_structures(self, instance: Instance, formula: Formula, sought: str) -> None:
         task = self._task
-        search = StructureSearch(instance, formula, self._rng)
+        search = StructureClimb(instance, formula, self._rng)
         count = STRUCTURES * min(1 + task.effort, 4)
         samples = (self._draw(instance.choice) for _ in range(count))
         starts = [point for point in samples if instance.inputs.keys() <= point.keys()]

@@ -4,69 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from exactsearch.engines.circuit.exact_values import Values, value_at
 from exactsearch.engines.circuit.instance import Block
-from exactsearch.engines.circuit.nodes import Formula, Node, nodes_under
-from exactsearch.engines.hunt.landscape import Array, Landscape
-from exactsearch.engines.hunt.space import Space
+from exactsearch.engines.circuit.nodes import Formula, Node
+from exactsearch.engines.hunt.space import BlockSpace
+from exactsearch.engines.numeric.constraints import Constraints, Newton, Requirement
+from exactsearch.engines.numeric.landscape import Array
 from exactsearch.exact import real
 from exactsearch.exact.real import Number
 
 MAX_EQUATIONS = 40
 MAX_CURVED_VARIABLES = 40
-NEWTON_STEPS = 6
-STEP = 1e-7
 
 
 class Equations:
     """The terms that are 0 wherever a formula holds, as far as its outermost `and` shows."""
 
-    def __init__(self, formula: Formula, space: Space) -> None:
-        members = () if isinstance(formula, bool) else formula.args if formula.op == "and" else (formula,)
-        self.terms: list[Node] = [x.args[0] for x in members if x.op == "zero"][:MAX_EQUATIONS]
+    def __init__(self, formula: Formula, space: BlockSpace) -> None:
+        parts = [part for part in Requirement(formula).parts() if part.is_equation][:MAX_EQUATIONS]
+        self.terms: list[Node] = [part.formula.args[0] for part in parts if isinstance(part.formula, Node)]
         self._space = space
-        self._landscape = Landscape(self.terms, space.variables)
-        self._linear = all(node.op in ("var", "lin") for node in nodes_under(*self.terms))
-        self._sums = np.zeros((len(space.blocks), len(space.variables)))
-        for row, block, columns in zip(self._sums, space.blocks, space.columns, strict=True):
-            row[columns] = block.is_simplex
-
-    def _residuals(self, points: Array) -> Array:
-        known = self._landscape.values(points)
-        residuals = np.array([known[term] for term in self.terms]).T
-        return np.where(np.isfinite(residuals), residuals, 0.0)
-
-    def _jacobians(self, points: Array) -> Array:
-        n = points.shape[1]
-        at, step = (np.zeros((1, n)), 1.0) if self._linear else (points, STEP)
-        moved = self._residuals((at[:, None, :] + step * np.eye(n)).reshape(-1, n)).reshape(len(at), n, -1)
-        slopes = np.clip((moved - self._residuals(at)[:, None, :]).transpose(0, 2, 1) / step, -1e9, 1e9)
-        rows = np.concatenate([slopes, np.broadcast_to(self._sums, (len(at), *self._sums.shape))], axis=1)
-        return np.broadcast_to(rows, (len(points), *rows.shape[1:]))
+        constraints = Constraints(parts, space.variables)
+        self._linear, self._newton = constraints.is_linear, Newton(constraints, space)
 
     def approached(self, points: Array) -> Array:
-        """Newton's method. Masses move in proportion to their size, which keeps a vector's shape."""
-        if not self.terms or (not self._linear and points.shape[1] > MAX_CURVED_VARIABLES):
+        if not self._linear and points.shape[1] > MAX_CURVED_VARIABLES:
             return points
-        points = points.copy()
-        for _ in range(NEWTON_STEPS):
-            residuals = self._residuals(points)
-            if not (off := residuals.any(axis=1)).any():
-                break
-            here, jacobians = points[off], self._jacobians(points[off])
-            weighted = jacobians * np.where(self._space.is_mass, here + 1e-6 * (_ > 0), 1e4)[:, None, :]
-            wanted = np.hstack([-residuals[off], np.zeros((len(here), len(self._sums)))])
-            gram = weighted @ jacobians.transpose(0, 2, 1)
-            gram += np.eye(gram.shape[1]) * (1e-13 * abs(gram) + 1e-20)
-            with np.errstate(all="ignore"):
-                try:
-                    moves = (np.linalg.solve(gram, wanted[:, :, None]) * weighted).sum(axis=1)
-                except np.linalg.LinAlgError:
-                    break
-                points[off] = self._space.projected(here + moves)
-        return points
+        return self._newton.approached(points)
 
     def solutions(self, values: Values) -> Iterator[Values]:
         """Exact points that differ in a few coordinates, where the equations are affine in those."""

@@ -5,14 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.random import Generator
 
 from exactsearch.engines.circuit.instance import Block
 from exactsearch.engines.circuit.nodes import Node
-from exactsearch.engines.hunt.landscape import Array, approximate
+from exactsearch.engines.numeric.box import Box
+from exactsearch.engines.numeric.landscape import Array, approximate
 from exactsearch.exact.real import Number
 
 
@@ -85,31 +86,28 @@ def fractions(row: Array, largest: int, *, is_simplex: bool) -> list[Fraction]:
     return values
 
 
-class Space:
+class BlockSpace(Box):
     def __init__(self, blocks: Sequence[Block]) -> None:
         self.blocks = blocks
         self.variables = [x for block in blocks for x in block.variables]
-        ends = list(accumulate((len(block.variables) for block in blocks), initial=0))
-        self.columns = [slice(ends[i], ends[i + 1]) for i in range(len(blocks))]
-        self._by_block = list(zip(blocks, self.columns, strict=True))
+        ends = accumulate((len(block.variables) for block in blocks), initial=0)
+        self._by_block = [(block, slice(*span)) for block, span in zip(blocks, pairwise(ends), strict=True)]
         owners = [block for block in blocks for _ in block.variables]
-        self.is_mass = np.array([block.is_simplex for block in owners], dtype=bool)
-        self._low = np.array([approximate(block.low) for block in owners])
-        self._high = np.array([approximate(block.high) for block in owners])
-        self.is_unbounded = bool((self._high - self._low > 10).any())
+        super().__init__(
+            [approximate(block.low) for block in owners],
+            [approximate(block.high) for block in owners],
+            [columns for block, columns in self._by_block if block.is_simplex],
+        )
+        self.is_unbounded = bool((self.high - self.low > 10).any())
         self._open = [np.array([not block.closed[i] for block in owners], dtype=bool) for i in (0, 1)]
         self._cells = [
             [columns.start + i for i in cell] for block, columns in self._by_block for cell in block.cells
         ]
 
     def inside(self, points: Array) -> Array:
-        above = np.where(self._open[0], points > self._low, points >= self._low)
-        below = np.where(self._open[1], points < self._high, points <= self._high)
+        above = np.where(self._open[0], points > self.low, points >= self.low)
+        below = np.where(self._open[1], points < self.high, points <= self.high)
         return np.asarray((above & below & np.isfinite(points)).all(axis=1))
-
-    def scale(self, points: Array) -> Array:
-        """The length of a large step in each coordinate."""
-        return np.minimum(self._high - self._low, 4 * (1 + abs(points)))  # type: ignore[no-any-return]
 
     def _descending(self, points: Array) -> Array:
         for cell in self._cells:
@@ -119,20 +117,14 @@ class Space:
 
     def projected(self, points: Array) -> Array:
         """Nearby points in the closure of the blocks, with each cell in order."""
-        points = np.clip(np.nan_to_num(points), np.maximum(self._low, -1e100), np.minimum(self._high, 1e100))
-        for block, columns in self._by_block:
-            if block.is_simplex:
-                masses = points[:, columns]
-                masses[masses.sum(axis=1) == 0] = 1
-                masses /= masses.sum(axis=1, keepdims=True)
-        return self._descending(points)
+        return self._descending(super().projected(points))
 
     def structured(self, rng: Generator, count: int) -> Array:
         sizes = [len(block.variables) for block in self.blocks if block.is_simplex]
         cuts = sorted({0, *(cell[0] for block in self.blocks for cell in block.cells)})
         parts: list[Array] = []
         for block, columns in self._by_block:
-            n, low, high = len(block.variables), self._low[columns.start], self._high[columns.start]
+            n, low, high = len(block.variables), self.low[columns.start], self.high[columns.start]
             if block.is_simplex:
                 part = structured_masses(rng, count, n, cuts)
             else:
@@ -169,7 +161,7 @@ class Space:
         shape = (count, len(self.variables))
         masses = rng.gamma(rng.choice([0.2, 1, 1, 5], (count, 1)), size=shape)
         with np.errstate(all="ignore"):
-            spread = self._low + rng.random(shape) * (self._high - self._low)
+            spread = self.low + rng.random(shape) * (self.high - self.low)
         unbounded = self.structured(rng, count) + rng.normal(size=shape)
         numbers = np.where(np.isfinite(spread), spread, unbounded)
         return self.projected(np.where(self.is_mass, masses / masses.max(axis=1, keepdims=True), numbers))

@@ -10,23 +10,23 @@ from numpy.random import Generator
 from exactsearch.budget import check_time
 from exactsearch.engines.circuit.instance import Instance
 from exactsearch.engines.circuit.nodes import Formula, Node
-from exactsearch.engines.hunt.landscape import Array, Landscape
-from exactsearch.engines.hunt.space import Space
+from exactsearch.engines.hunt.space import BlockSpace
+from exactsearch.engines.numeric.climbers import Climbers, Pace
+from exactsearch.engines.numeric.landscape import Array, Landscape
 from exactsearch.kernel.evaluate.cases import Point
 
 CLIMBERS = 48
-PROPOSALS = 12
-SETBACKS = 0.05  # how often a climber takes its best move although that is worse
+PACE = Pace(proposals=12, setbacks=0.05)
 PRUNING_ROUNDS = 40
 
 
-class StructureSearch:
+class StructureClimb:
     """A climber is a row: its bits, and then its real coordinates."""
 
     def __init__(self, instance: Instance, formula: Formula, rng: Generator) -> None:
         self._instance, self._formula, self._rng = instance, formula, rng
         self._bits = instance.bits
-        self._space = Space(instance.blocks) if instance.variables else None
+        self._space = BlockSpace(instance.blocks) if instance.variables else None
         roots = [formula] if isinstance(formula, Node) else []
         self._landscape = Landscape(roots, [*self._bits, *instance.variables])
 
@@ -62,17 +62,12 @@ class StructureSearch:
         """The climbers' rows, the best first. It stops when the formula seems to hold at one."""
         ranked = starts[np.argsort(self.miss(starts), kind="stable")]
         others = self._rng.integers(0, len(starts), CLIMBERS // 2)
-        rows = np.vstack([ranked[: CLIMBERS // 2], starts[others]])
-        misses, each = self.miss(rows), np.arange(len(rows))
+        climbers = Climbers(np.vstack([ranked[: CLIMBERS // 2], starts[others]]), self.miss, self._rng)
         for _ in range(rounds):
-            if (misses == 0).any():
+            if (climbers.costs == 0).any():
                 break
-            tried = self._neighbours(np.tile(rows, (PROPOSALS, 1)))
-            scores = self.miss(tried).reshape(PROPOSALS, len(rows))
-            chosen, score = scores.argmin(axis=0) * len(rows) + each, scores.min(axis=0)
-            moves = (score <= misses) | (self._rng.random(len(rows)) < SETBACKS)
-            rows[moves], misses[moves] = tried[chosen[moves]], score[moves]
-        return rows[np.argsort(misses, kind="stable")]
+            climbers.advance(lambda rows, _: self._neighbours(rows), PACE)
+        return climbers.ranked()
 
     def pruned(self, row: Array) -> Array:
         """A row at which the formula holds, without the members that it can do without."""

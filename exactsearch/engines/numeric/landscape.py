@@ -24,7 +24,9 @@ MAX_SUBSETS = 13_000
 
 def approximate(x: Any) -> float:
     """A finite number stays finite, even beyond the range of floats."""
-    return x if isinstance(x, float) else min(max(float(real.ball(x)), -1e300), 1e300)
+    if isinstance(x, float) or (isinstance(x, int) and abs(x) < 2**53):
+        return float(x)
+    return min(max(float(real.ball(x)), -1e300), 1e300)
 
 
 def _snapped(total: Array, magnitude: Array) -> Array:
@@ -83,13 +85,20 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
 
 
 class Landscape:
-    """Some nodes of a circuit, as functions of the variables."""
+    """Some nodes of a circuit, as functions of the variables.
 
-    def __init__(self, roots: Sequence[Node], variables: Sequence[Node]) -> None:
-        self._variables = variables
+    A comparison or a floor that is within `tie` of its edge is taken to be on it.
+    """
+
+    def __init__(self, roots: Sequence[Node], variables: Sequence[Node], tie: float = 0) -> None:
+        self._variables, self._tie = variables, tie
+        self._bits = [x for x in variables if x.op == "bit"]
         self._nodes = [node for node in nodes_under(*roots) if node.op not in ("var", "bit")]
+        self._operands = {
+            node: [a if isinstance(a, Node) else approximate(a) for a in node.args] for node in self._nodes
+        }
         self._weights = {
-            node: np.array([approximate(c) for c in (node.data[0], *node.data[1])])
+            node: (approximate(node.data[0]), np.array([approximate(c) for c in node.data[1]]))
             for node in self._nodes
             if node.op == "lin"
         }
@@ -100,29 +109,32 @@ class Landscape:
 
     def values(self, points: Array) -> dict[Node, Array]:
         known = dict(zip(self._variables, np.ascontiguousarray(points.T), strict=True))
-        known |= {x: column > 0.5 for x, column in known.items() if x.op == "bit"}
+        for bit in self._bits:
+            known[bit] = known[bit] > 0.5
         with np.errstate(all="ignore"):
-            for node in self._nodes:
-                args = [
-                    known[a] if isinstance(a, Node) else np.full(len(points), approximate(a))
-                    for a in node.args
-                ]
-                if node.op == "lin":
-                    constant, weights, table = self._weights[node][0], self._weights[node][1:], np.array(args)
-                    known[node] = _snapped(
-                        constant + weights @ table, abs(constant) + abs(weights) @ abs(table)
-                    )
-                else:
-                    known[node] = _MEANINGS[node.op](node.data, *args)
+            for node, operands in self._operands.items():
+                args = [known[a] if isinstance(a, Node) else np.full(len(points), a) for a in operands]
+                known[node] = self._value(node, args)
         return known
+
+    def _value(self, node: Node, args: list[Array]) -> Array:
+        if node.op == "lin":
+            (constant, weights), table = self._weights[node], np.array(args)
+            return _snapped(constant + weights @ table, abs(constant) + abs(weights) @ abs(table))
+        if self._tie and node.op in SIGNS:
+            args = [np.where(abs(args[0]) <= self._tie, 0.0, args[0])]
+        elif self._tie and node.op == "floor":
+            args = [args[0] + self._tie]
+        value: Array = _MEANINGS[node.op](node.data, *args)
+        return value
 
     def miss(self, formula: Node, points: Array) -> Array:
         """0 where the formula seems to hold, and elsewhere the slack that keeps it from holding."""
         known = self.values(points)
-        found: dict[tuple[Node, bool], Array] = {}
+        distances: dict[tuple[Node, bool], Array] = {}
 
         def distance(node: Node, wanted: bool) -> Array:
-            if (node, wanted) not in found:
+            if (node, wanted) not in distances:
                 if node.op == "not":
                     result = distance(node.args[0], not wanted)
                 elif node.op == "bit":
@@ -135,8 +147,8 @@ class Landscape:
                 else:
                     parts = [distance(a, wanted) for a in node.args]
                     result = (np.sum if (node.op == "and") == wanted else np.min)(parts, axis=0)
-                found[node, wanted] = result
-            return found[node, wanted]
+                distances[node, wanted] = result
+            return distances[node, wanted]
 
         with np.errstate(all="ignore"):
             misses = distance(formula, True)

@@ -1,6 +1,8 @@
-"""Seeded numeric search for a point where a formula holds: many climbers, each with its own step."""
+"""Seeded numeric search for a point where a formula holds."""
 
 from __future__ import annotations
+
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -8,18 +10,19 @@ from numpy.random import Generator
 from exactsearch.budget import check_time
 from exactsearch.engines.circuit.nodes import Formula
 from exactsearch.engines.hunt.equations import Equations
-from exactsearch.engines.hunt.landscape import Array, Landscape
-from exactsearch.engines.hunt.space import Space
+from exactsearch.engines.hunt.space import BlockSpace
+from exactsearch.engines.numeric.climbers import Climbers, Pace
+from exactsearch.engines.numeric.landscape import Array, Landscape
 
 CLIMBERS = 48
-PROPOSALS = 6
-SMALLEST_STEP = 1e-10
+# Level moves are taken, to cross the plateaus of counts.
+PACE = Pace(proposals=6, better=1.3, level=0.9, worse=0.6, enough=0, restarts=True)
 
 
 class Terrain:
     """A formula on a space."""
 
-    def __init__(self, formula: Formula, space: Space, rng: Generator) -> None:
+    def __init__(self, formula: Formula, space: BlockSpace, rng: Generator) -> None:
         self.formula, self.space, self.rng = formula, space, rng
         self.equations = Equations(formula, space)
         self.landscape = Landscape([] if isinstance(formula, bool) else [formula], space.variables)
@@ -58,21 +61,13 @@ class Terrain:
         best = landmarks[np.argsort(self.miss(landmarks), kind="stable")]
         ranks = np.unique(np.geomspace(1, len(best), CLIMBERS // 2).astype(int) - 1)
         starts = self.equations.approached(self.space.random(self.rng, CLIMBERS - len(ranks)))
-        points = np.vstack([best[ranks], starts])
-        misses, steps, each = self.miss(points), np.full(CLIMBERS, 0.2), np.arange(CLIMBERS)
+        climbers = Climbers(np.vstack([best[ranks], starts]), self.miss, self.rng)
         for _ in range(rounds):
-            if (misses == 0).sum() >= CLIMBERS // 4:
+            if (climbers.costs == 0).sum() >= CLIMBERS // 4:
                 break
-            around = np.vstack([landmarks, *[points] * 4])
-            tried = self._neighbours(np.tile(points, (PROPOSALS, 1)), np.tile(steps, PROPOSALS), around)
-            scores = self.miss(tried).reshape(PROPOSALS, CLIMBERS)
-            chosen, score = scores.argmin(axis=0) * CLIMBERS + each, scores.min(axis=0)
-            # Level moves are taken, to cross the plateaus of counts. A step that has run down starts again.
-            moves = (score <= misses) & (misses > 0)
-            steps = np.minimum(steps * np.where(score < misses, 1.3, np.where(moves, 0.9, 0.6)), 0.5)
-            steps[steps < SMALLEST_STEP] = 0.2
-            points[moves], misses[moves] = tried[chosen[moves]], score[moves]
-        return points[np.argsort(misses, kind="stable")]
+            around = np.vstack([landmarks, np.tile(climbers.points, (4, 1))])
+            climbers.advance(partial(self._neighbours, landmarks=around), PACE)
+        return climbers.ranked()
 
     def wander(self, points: Array, rounds: int, count: int) -> Array:
         """Points spread through the part of the space where the formula seems to hold, drifting to small
