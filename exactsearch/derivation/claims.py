@@ -7,29 +7,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 
 from exactsearch.derivation.proposal import Case, NoFormula, Proposal
+from exactsearch.notation import printer
 from exactsearch.notation.functions import FUNCTIONS
+from exactsearch.notation.printer import binary, bracketed, fill, parsed
 from exactsearch.notation.reader import read_claims, read_derivations
 from exactsearch.notation.source import Source
-from exactsearch.notation.syntax import Syntax
+from exactsearch.notation.syntax import Line, Syntax
 from exactsearch.notation.tree import Claim, Derivation, Given
 
 SIZES, GRID = (8, 6, 4), 12  # how far each size runs if there are one, two or more of them
-
-
-def names_in(node: Syntax) -> set[str]:
-    """The free names, those of functions included."""
-    if node.kind == "name":
-        return {node.value}
-    if node.kind != "comprehension":
-        return set().union(*map(names_in, node.children))
-    names = names_in(node.children[0])
-    for clause in reversed(node.children[1:]):
-        names = names - set(clause.value if clause.kind == "for" else ()) | names_in(clause)
-    return names
 
 
 def declared(derivation: Derivation) -> set[str]:
@@ -47,65 +37,70 @@ def goal_syntax(derivation: Derivation) -> Syntax:
     return next(line.body for line in derivation.block.lines if line.word == derivation.goal and line.body)
 
 
-@dataclass(frozen=True)
-class _Line:
-    """A `given` of one name, a `let` or an `assume`. It is `fixed` if it speaks only of kept names."""
-
-    word: str
-    name: str
-    body: Syntax
-    text: str
-    fixed: bool
-
-
-def _lines(derivation: Derivation) -> Iterator[_Line]:
+def _premises(derivation: Derivation) -> Iterator[tuple[Line, bool]]:
+    """Each `given` of one name, `let` and `assume`, and whether it speaks only of kept names."""
     varying: set[str] = set()
     used: set[str] = set()
-    for line in derivation.block.lines:
-        if line.word not in ("given", "let", "assume") or line.body is None:
-            used |= names_in(line.body) if line.body and line.word == derivation.goal else set()
+    for line in printer.one_name_each(derivation.block.lines):
+        used |= line.free_names()
+        if line.word not in ("given", "let", "assume"):
             continue
-        names = [name.value for name in line.names]
-        needs = names_in(line.body) - set(names[1:] if line.word == "let" else ())
-        used |= needs
-        for name in (names if line.word == "given" else names[:1]) or [""]:
-            if name in used and name in FUNCTIONS:  # moving a line past this one would change its meaning
+        names = {name.value for name in line.introduced}
+        for name in names & used:
+            if name in FUNCTIONS:  # moving a line past this one would change its meaning
                 raise NoFormula(f"`{name}` is used both as a function and as a name of yours: rename it")
-            is_given = line.word == "given"
-            fixed = name in derivation.keeping if is_given else needs.isdisjoint(varying)
-            varying |= set() if fixed else {name}
-            text = f"given {name} in {line.body.text}" if is_given else line.whole.text
-            yield _Line(line.word, name, line.body, text, fixed)
+        if line.word == "given":
+            is_fixed = names.issubset(derivation.keeping)
+        else:
+            is_fixed = line.free_names().isdisjoint(varying)
+        if not is_fixed:
+            varying |= names
+        yield line, is_fixed
 
 
-def _membership(given: Given, domain: Syntax, row: str) -> str:
+def _membership(given: Given, domain: Syntax, entry: str) -> Syntax:
     """That the name's value lies in its domain, as a condition."""
+    x = printer.name(given.name)
     if given.kind not in ("dists", "vectors"):
-        return f"{given.name} in {domain.text}"
-    size, *rest = (argument.text for argument in domain.children[1:])
-    inside = f"dist({rest[0]})" if given.kind == "dists" else f"[{rest[0]}, {rest[1]}]"
-    return f"len({given.name}) == len(uniform({size})) and all({row} in {inside} for {row} in {given.name})"
+        return binary(x, "in", domain)
+    _, size, *rest = domain.children
+    if given.kind == "dists":
+        inside = fill("dist(points)", points=rest[0])
+    else:
+        inside = printer.node("interval", *rest, value="[]")
+    pattern = "len(x) == len(uniform(size)) and all(entry in inside for entry in x)"
+    return fill(pattern, x=x, size=size, entry=printer.name(entry), inside=inside)
 
 
-class _Writer:
+def _show(condition: Syntax) -> Line:
+    return printer.line("show", condition)
+
+
+def _valued(given: Line, values: Mapping[str, str]) -> Line:
+    """A `let` in place of a `given` of one name."""
+    (name,) = given.names
+    return printer.line("let", parsed(values[name.value]), [name])
+
+
+class _ClaimWriter:
     """A claim's scope runs at least as far as `reaches` says."""
 
     def __init__(self, derivation: Derivation, reaches: Mapping[str, int] | None = None) -> None:
-        self.derivation, self.lines, self.reaches = derivation, list(_lines(derivation)), reaches or {}
-        self.goal = f"({goal_syntax(derivation).text})"
+        self.derivation, self.premises, self.reaches = derivation, list(_premises(derivation)), reaches or {}
+        self.goal = bracketed(goal_syntax(derivation))
 
-    def claim(self, role: str, lines: Iterable[str], sizes: Mapping[str, int]) -> Claim:
+    def claim(self, role: str, lines: list[Line], sizes: Mapping[str, int]) -> Claim:
         """`sizes` has the least value of each size that the lines leave free."""
-        derivation, lines = self.derivation, list(lines)
+        derivation = self.derivation
         reach = SIZES[min(len(sizes), len(SIZES)) - 1]
         limits = {name: max(reach, low + 3, self.reaches.get(name, 0)) for name, low in sizes.items()}
-        given = {line.split()[1] for line in lines if line.startswith("given ")}
-        limits |= {name: high for name, high in derivation.within if name in given}
-        within = [*(f"{name} <= {high}" for name, high in limits.items()), f"grid {derivation.grid or GRID}"]
-        text = "\n    ".join(
-            [f"claim {derivation.name[:180]}__{role}", *lines, f"within {', '.join(within)}"]
+        givens = {name.value for line in lines if line.word == "given" for name in line.names}
+        limits |= {name: high for name, high in derivation.within if name in givens}
+        lines = [*lines, printer.within(limits, derivation.grid or GRID)]
+        block = printer.varied(
+            derivation.block, lines, word="claim", called=f"{derivation.name[:180]}__{role}"
         )
-        return read_claims(Source(text, f"<{role} of {derivation.name}>"))[0]
+        return read_claims(Source(block.text, f"<{role} of {derivation.name}>"))[0]
 
     def sizes(self, *, kept: bool) -> dict[str, int]:
         return {
@@ -114,56 +109,77 @@ class _Writer:
             if given.is_size and (given.name in self.derivation.keeping or not kept)
         }
 
-    def everywhere(self, role: str, *shows: str) -> Claim:
-        lines = [*(line.text for line in self.lines), *(f"show {show}" for show in shows)]
+    def everywhere(self, role: str, *shows: Syntax) -> Claim:
+        lines = [*(line for line, _ in self.premises), *map(_show, shows)]
         return self.claim(role, lines, self.sizes(kept=False))
 
-    def at(self, role: str, case: Case, region: list[str], show: str) -> Claim:
+    def at(self, role: str, case: Case, region: Iterable[Syntax], show: Syntax) -> Claim:
         """That the explicit values meet every domain and assumption, and then `show`."""
         extremal, sizes = case.extremal, self.sizes(kept=True)
-        lines = [line.text for line in self.lines if line.fixed] + [f"assume {test}" for test in region]
+        lines = [line for line, is_fixed in self.premises if is_fixed]
+        lines += [printer.line("assume", condition) for condition in region]
         if extremal.parameter:
-            lines.append(f"given {extremal.parameter} in {'(0, 1)' if extremal.limit == '0' else '1..'}")
-            sizes |= {extremal.parameter: 1} if extremal.limit == "inf" else {}
-        givens = {given.name: given for given in self.derivation.givens}
-        for line in (line for line in self.lines if not line.fixed):
-            if line.word == "given":
-                inside = _membership(givens[line.name], line.body, unused_name(self.derivation, "entry"))
-                lines += [f"let {line.name} = {extremal.values[line.name]}", f"show {inside}"]
+            zero, one = printer.integer(0), printer.integer(1)
+            if extremal.limit == "0":
+                domain = printer.node("interval", zero, one, value="()")
             else:
-                lines.append(line.text if line.word == "let" else f"show {line.body.text}")
-        return self.claim(role, [*lines, f"show {show}"], sizes)
+                domain, sizes[extremal.parameter] = printer.node("range", one), 1
+            lines.append(printer.line("given", domain, [printer.name(extremal.parameter)]))
+        givens = {given.name: given for given in self.derivation.givens}
+        entry = unused_name(self.derivation, "entry")
+        for line in (line for line, is_fixed in self.premises if not is_fixed):
+            if line.word == "given":
+                inside = _membership(givens[line.names[0].value], line.expression, entry)
+                lines += [_valued(line, extremal.values), _show(inside)]
+            else:
+                lines.append(line if line.word == "let" else _show(line.expression))
+        return self.claim(role, [*lines, _show(show)], sizes)
 
 
 def feasibility(derivation: Derivation) -> Claim:
     """It is vacuous if the assumptions cannot be met, and otherwise any case that meets them refutes it."""
-    return _Writer(derivation).everywhere("feasibility", "False")
+    return _ClaimWriter(derivation).everywhere("feasibility", fill("False"))
 
 
 def definedness(derivation: Derivation) -> Claim:
-    writer = _Writer(derivation)
-    return writer.everywhere("definedness", f"{writer.goal} == {writer.goal}")
+    writer = _ClaimWriter(derivation)
+    return writer.everywhere("definedness", binary(writer.goal, "==", writer.goal))
+
+
+def _reached(goal: Syntax, formula: Syntax, case: Case, *, is_maximum: bool) -> Syntax:
+    """What a case must show of the goal."""
+    beyond = ">=" if is_maximum else "<="
+    if case.level is not None:
+        return binary(goal, beyond, parsed(case.level))
+    if case.distance is not None:
+        return binary(goal, beyond, binary(formula, "-" if is_maximum else "+", parsed(case.distance)))
+    return binary(goal, "==", formula)
 
 
 def supporting(derivation: Derivation, proposal: Proposal, reaches: Mapping[str, int]) -> list[Claim]:
     """If all of these hold, the proposal is right."""
     sizes = [pair for case in proposal.cases for pair in extremal_sizes(derivation, case).items()]
     reaches = {**reaches, **{name: int(size) + 1 for name, size in sorted(sizes) if size < math.inf}}
-    writer, formula = _Writer(derivation, reaches), f"({proposal.answer.text})"
-    goal = writer.goal
+    writer, formula = _ClaimWriter(derivation, reaches), bracketed(parsed(proposal.answer.text))
+    goal, is_maximum = writer.goal, derivation.goal == "maximize"
     if derivation.goal == "simplify":
-        return [writer.everywhere("identity", f"{goal} == {formula}")]
+        return [writer.everywhere("identity", binary(goal, "==", formula))]
     if derivation.goal == "solve":
-        return [writer.everywhere("equivalence", f"{formula} if {goal} else not {formula}")]
-    within, beyond = ("<=", ">=") if derivation.goal == "maximize" else (">=", "<=")
-    region = [proposal.where] if proposal.where else []
-    claims = [writer.everywhere("bound", *region, f"{goal} {within} {formula}")]
+        equivalence = fill("formula if goal else not formula", formula=formula, goal=goal)
+        return [writer.everywhere("equivalence", equivalence)]
+    region = [parsed(proposal.where)] if proposal.where else []
+    claims = [writer.everywhere("bound", *region, binary(goal, "<=" if is_maximum else ">=", formula))]
     for number, case in enumerate(proposal.cases, 1):
-        when = case.extremal.when
-        role = ("approach" if case.bound else "attainment") + f"_{number}" * (len(proposal.cases) > 1)
-        show = f"{goal} {beyond} {case.bound.replace('@', formula)}" if case.bound else f"{goal} == {formula}"
-        claims.append(writer.at(role, case, [*region, *filter(None, [when])], show))
-        region.append(f"not ({when})")
+        role = "approach" if case.is_family else "attainment"
+        if len(proposal.cases) > 1:
+            role += f"_{number}"
+        show = _reached(goal, formula, case, is_maximum=is_maximum)
+        if case.extremal.when is None:
+            claims.append(writer.at(role, case, region, show))
+        else:
+            when = parsed(case.extremal.when)
+            claims.append(writer.at(role, case, [*region, when], show))
+            region.append(fill("not (when)", when=when))
     return claims
 
 
@@ -184,8 +200,8 @@ def extremal_sizes(derivation: Derivation, case: Case) -> dict[str, float]:
 def fixed_at(derivation: Derivation, values: Mapping[str, str]) -> Derivation:
     """The block with these values, in the notation, for its kept names."""
     lines = [
-        f"let {line.name} = {values[line.name]}" if line.word == "given" and line.fixed else line.text
-        for line in _lines(derivation)
+        _valued(line, values) if line.word == "given" and is_fixed else line
+        for line, is_fixed in _premises(derivation)
     ]
-    goal = f"{derivation.goal} {goal_syntax(derivation).text}"
-    return read_derivations(Source("\n    ".join([f"derive {derivation.name}", *lines, goal])))[0]
+    goal = printer.line(derivation.goal, goal_syntax(derivation))
+    return read_derivations(Source(printer.varied(derivation.block, [*lines, goal]).text))[0]

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
-from itertools import combinations, permutations, product
+from itertools import combinations, permutations, product, takewhile
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ import sympy
 
 from exactsearch.derivation import equations, samples
 from exactsearch.derivation.algebra import SCALARS
-from exactsearch.derivation.claims import goal_syntax, names_in
+from exactsearch.derivation.claims import goal_syntax
 from exactsearch.derivation.decisions import Branch, Leaf, Test, bits, decide
 from exactsearch.derivation.floats import estimate, estimates
 from exactsearch.derivation.formulas import (
@@ -40,7 +40,8 @@ from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.evaluator import evaluate
-from exactsearch.notation.elaborate import parse_expression, parse_syntax
+from exactsearch.notation import printer
+from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.syntax import Line, Syntax
 from exactsearch.notation.tree import INT, Derivation
 
@@ -49,21 +50,17 @@ _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": oper
 _SIGNS = {"<=": (-1, 0), ">=": (0, 1), "<": (-1,), ">": (1,), "==": (0,), "!=": (-1, 1)}
 
 
-def _inlined(node: Syntax, lets: Mapping[str, Line], arguments: Mapping[str, str]) -> str:
-    """The text, with `let` names written out."""
+def _inlined(node: Syntax, lets: Mapping[str, Line], arguments: Mapping[str, Syntax]) -> Syntax:
+    """With `let` names written out. A `let` sees only those above it."""
     if node.kind == "name" and node.value in arguments:
         return arguments[node.value]
     head = node.children[0] if node.kind == "call" else node
     let = lets.get(head.value) if head.kind == "name" and head.value not in arguments else None
-    if let and let.body and (node.kind == "call") == (len(let.names) > 1):
-        values = [_inlined(argument, lets, arguments) for argument in node.children[1:]]
-        bound = {name.value: f"({value})" for name, value in zip(let.names[1:], values, strict=True)}
-        return f"({_inlined(let.body, lets, bound)})"
-    text, position = "", node.start
-    for child in sorted(node.children, key=lambda child: child.start):
-        text += node.source.text[position : child.start] + _inlined(child, lets, arguments)
-        position = child.end
-    return text + node.source.text[position : node.end]
+    if let is None or (node.kind == "call") != bool(let.parameters):
+        return printer.with_children(node, [_inlined(child, lets, arguments) for child in node.children])
+    values = [_inlined(argument, lets, arguments) for argument in node.children[1:]]
+    above = dict(takewhile(lambda pair: pair[1] is not let, lets.items()))
+    return _inlined(let.expression, above, dict(zip(let.parameters, values, strict=True)))
 
 
 def _term(node: Syntax, unknown: str) -> Term:
@@ -79,19 +76,19 @@ def _term(node: Syntax, unknown: str) -> Term:
         x, *power = (_term(child, unknown) for child in node.children)
         return x ** power[0] if power else -x if node.value == "-" else x
     function = node.children[0].value if node.kind == "call" else None
-    if function in ("sqrt", "exp", "ln", "log2") or (function in SCALARS and unknown in names_in(node)):
+    if function in ("sqrt", "exp", "ln", "log2") or (function in SCALARS and unknown in node.free_names()):
         return SCALARS[function](*(_term(child, unknown) for child in node.children[1:]))
-    if function in ("max", "min") and len(node.children) > 2 and unknown in names_in(node):
+    if function in ("max", "min") and len(node.children) > 2 and unknown in node.free_names():
         return (sympy.Max if function == "max" else sympy.Min)(
             *(_term(x, unknown) for x in node.children[1:])
         )
-    if node.kind != "name" and unknown in names_in(node):
+    if node.kind != "name" and unknown in node.free_names():
         raise NoFormula(f"{unknown} cannot be taken out of `{node.text}`")
-    text = node.text
-    while node.kind == "call" and text.startswith("(") and text.endswith("))"):
-        text = text[1:-1]
-    plain = node.kind in ("call", "index")
-    return sympy.Symbol(node.value if node.kind == "name" else text if plain else f"({text})", real=True)
+    is_atom = node.kind in ("name", "call", "index")
+    written = (
+        printer.node(node.kind, *node.children, value=node.value) if is_atom else printer.bracketed(node)
+    )
+    return sympy.Symbol(written.text, real=True)
 
 
 def _branches(f: Term, x: Term) -> Iterator[Term]:
@@ -161,7 +158,7 @@ class _Inversion:
         if not self.given.type.is_number:
             raise NoFormula(f"{self.name} is not a number")
         lets = {line.names[0].value: line for line in derivation.block.lines if line.word == "let"}
-        goal = parse_syntax(_inlined(goal_syntax(derivation), lets, {}))
+        goal = _inlined(goal_syntax(derivation), lets, {})
         if goal.kind != "chain" or len(goal.value) != 1:
             raise NoFormula("this is not one inequality")
         self.x, self.relation = sympy.Symbol(self.name, real=True), goal.value[0]

@@ -21,10 +21,19 @@ class Formula:
 
 @dataclass(frozen=True)
 class Case:
-    """An extremal choice. For a family, `bound` is what the goal passes, and tends to the extreme."""
+    """An extremal choice, or a family of them.
+
+    Along a family the goal comes within a `distance` of the formula that tends to 0. If it is unbounded, it
+    passes a `level` that tends to infinity.
+    """
 
     extremal: Extremal
-    bound: str | None = None
+    distance: str | None = None
+    level: str | None = None
+
+    @property
+    def is_family(self) -> bool:
+        return self.extremal.parameter is not None
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,14 @@ from exactsearch.budget import Budget, OutOfBudget, check_time
 from exactsearch.errors import Undecided
 from exactsearch.kernel.evaluate.cases import Point, judge, points
 from exactsearch.kernel.evaluate.witness import read_point, value_text, write_point
+from exactsearch.notation import printer
+from exactsearch.notation.printer import binary
+from exactsearch.notation.syntax import Line, Syntax
 from exactsearch.notation.tree import INT, Claim, Condition, Given
 from exactsearch.probing.budget import ProbeBudget
 from exactsearch.probing.repair import repair
 from exactsearch.probing.result import FAILING, Assumption, Widening
-from exactsearch.probing.variations import Draft, Edits, conjuncts, wider_domains
+from exactsearch.probing.variations import Draft, Edits, assume, assume_not, conjuncts, wider_domains
 from exactsearch.verification import workers
 from exactsearch.verification.result import POSITIVE, Result
 from exactsearch.verification.scope import Ladder, Options
@@ -28,17 +31,17 @@ _SIEVE_POINTS, _SIEVE_LEVELS, _CANDIDATES = 150, 12, 6
 
 
 def _drop(
-    draft: Draft, row: int, text: str, kept: list[str], edits: Edits, budget: ProbeBudget
+    draft: Draft, row: int, condition: Syntax, kept: list[Syntax], edits: Edits, budget: ProbeBudget
 ) -> Assumption:
     """Drop a condition from a row, which keeps only the conditions `kept`."""
+    text, rest = condition.text, list(map(assume, kept))
     budget.report(f"drop {text}")
-    rest = [f"assume {condition}" for condition in kept]
     dropped = {**edits, row: rest}
     result = budget.portion(0.5).verify(draft.text(dropped), MAJOR)
     if result.verdict in FAILING:
         return Assumption(text, "needed", result)
     # A scope may hold no case that the assumption excludes, so those cases are sought at all sizes.
-    contrary = {**edits, **draft.at_all_sizes(), row: [*rest, f"assume not ({text})"]}
+    contrary = {**edits, **draft.at_all_sizes(), row: [*rest, assume_not(condition)]}
     added = budget.portion(0.7).verify(draft.text(contrary), MINOR if result.verdict == "proved" else MAJOR)
     if added.verdict in FAILING:
         if (verdict := _confirmed(result, added)) is not None:
@@ -47,7 +50,7 @@ def _drop(
         earned = not budget.is_proved or "proved" in (result.verdict, added.verdict)
         return Assumption(text, "needless" if earned else "unknown", result, added)
     if added.verdict not in FAILING:
-        implication = {**dropped, **draft.without("using"), **draft.showing(text)}
+        implication = {**dropped, **draft.without("using"), **draft.showing(condition)}
         implied = budget.verify(draft.text(implication), MAJOR)
         if implied.verdict == "proved" and result.verdict in POSITIVE:
             return Assumption(text, "implied", implied)
@@ -73,38 +76,40 @@ def status_at(claim: Claim, result: Result) -> str:
 
 def assumptions(draft: Draft, budget: ProbeBudget) -> list[Assumption]:
     """Each is tried without those already found needless, so that all of them can be dropped together."""
-    found: list[Assumption] = []
-    dropped: dict[int, list[str]] = {}
+    findings: list[Assumption] = []
+    dropped: dict[int, list[Line]] = {}
     rows = draft.each("assume")
     for number, (row, body) in enumerate(rows):
         mine = budget.portion(min(1, 1.5 / (len(rows) - number)))
-        finding = _drop(draft, row, body.text, [], dropped, mine)
+        finding = _drop(draft, row, body, [], dropped, mine)
         if dropped and finding.status == "needed":
-            alone = _drop(draft, row, body.text, [], {}, mine)
+            alone = _drop(draft, row, body, [], {}, mine)
             if alone.is_needless:
                 finding = replace(alone, status="alternative")
             elif alone.status == "needed":
                 finding = alone
         if finding.is_needless:
             dropped[row] = []
-        found.append(finding)
-    for number, ((row, body), finding) in enumerate(zip(rows, found, strict=True)):
+        findings.append(finding)
+    for number, ((row, body), finding) in enumerate(zip(rows, findings, strict=True)):
         if finding.status == "needed":
-            mine = budget.portion(1 / sum(other.status == "needed" for other in found[number:]))
+            mine = budget.portion(1 / sum(other.status == "needed" for other in findings[number:]))
             finding = _with_exception(draft, row, finding, mine.portion(0.5))
             parts = tuple(_parts(draft, row, conjuncts(body), mine.portion(0.6)))
-            premise = draft.rows[row].premise
+            premise = draft.premises[row]
             integers = {given.name for given in draft.claim.givens if given.type == INT}
             if finding.exception and isinstance(premise, Condition) and premise.expr.free <= integers:
                 without = replace(finding.result, claim=budget.read(draft.text({row: []})))
                 finding = replace(finding, repair=repair(without, mine)[1])
-            found[number] = replace(finding, parts=parts)
-    return found
+            findings[number] = replace(finding, parts=parts)
+    return findings
 
 
-def _parts(draft: Draft, row: int, parts: list[str], budget: ProbeBudget) -> Iterator[Assumption]:
+def _parts(draft: Draft, row: int, parts: list[Syntax], budget: ProbeBudget) -> Iterator[Assumption]:
+    if len(parts) < 2:
+        return
     kept = list(parts)
-    for number, part in enumerate(parts if len(parts) > 1 else ()):
+    for number, part in enumerate(parts):
         others = [other for other in kept if other is not part]
         finding = _drop(draft, row, part, others, {}, budget.portion(min(1, 1.5 / (len(parts) - number))))
         kept = others if finding.is_needless else kept
@@ -159,12 +164,12 @@ def sieve(
 
 def _with_exception(draft: Draft, row: int, finding: Assumption, budget: ProbeBudget) -> Assumption:
     """Look for values of the finite givens that fail a needed assumption, and at which the claim holds."""
-    claim, premise = draft.claim, draft.rows[row].premise
+    claim, premise = draft.claim, draft.premises[row]
     names = _ancestors(claim, premise.expr.free) if isinstance(premise, Condition) else frozenset()
     if not names or any(given.is_real for given in claim.givens if given.name in names):
         return finding
     budget.report(f"values that fail {finding.text}")
-    contrary = f"assume not ({finding.text})"
+    contrary = assume_not(draft.rows[row].expression)
     for skip in range(_CANDIDATES):
         budget.warm_up()
         seconds = min(budget.left / 2, MAJOR * budget.options.timeout)
@@ -181,7 +186,9 @@ def _with_exception(draft: Draft, row: int, finding: Assumption, budget: ProbeBu
             for given in claim.givens
             if given.name in names and given.type == INT
         }
-        pins = [f"assume {name} == {text}" for name, text in texts.items()]
+        pins = [
+            assume(binary(printer.name(name), "==", printer.parsed(text))) for name, text in texts.items()
+        ]
         result = budget.verify(draft.text({row: [*pins, contrary]}), MAJOR, sizes)
         if result.verdict in POSITIVE:
             where = ", ".join(f"{name} = {text}" for name, text in texts.items())
@@ -192,14 +199,13 @@ def _with_exception(draft: Draft, row: int, finding: Assumption, budget: ProbeBu
 def ranges(draft: Draft, budget: ProbeBudget) -> Iterator[Widening]:
     """Each end of each range, on its own."""
     trials = [
-        (row, given, *wider)
-        for row, body in draft.each("given")
-        if isinstance(given := draft.rows[row].premise, Given)
-        for wider in wider_domains(given, body)
+        (row, given, wider, is_new)
+        for row, given in draft.givens()
+        for wider, is_new in wider_domains(given, draft.rows[row].expression)
     ]
     for number, (row, given, wider, is_new) in enumerate(trials):
-        budget.report(f"widen {given.name} to {wider}")
-        text = draft.text({row: [f"given {given.name} in {wider}", f"assume {is_new}"]})
+        budget.report(f"widen {given.name} to {wider.text}")
+        text = draft.text({row: [printer.line("given", wider, draft.rows[row].names), assume(is_new)]})
         low, sizes = given.args[0], {}
         if given.is_size and low.op == "const" and given.name not in budget.options.sizes:
             sizes[given.name] = low.value - 1, low.value - 1
@@ -208,5 +214,5 @@ def ranges(draft: Draft, budget: ProbeBudget) -> Iterator[Widening]:
             "holds" if result.verdict in POSITIVE else "fails" if result.verdict in FAILING else "unknown"
         )
         yield Widening(
-            given.name, given.text, wider, "idle" if result.verdict == "vacuous" else status, result
+            given.name, given.text, wider.text, "idle" if result.verdict == "vacuous" else status, result
         )

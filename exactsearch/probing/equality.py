@@ -17,7 +17,10 @@ from exactsearch.errors import NotationError, Undecided, Undefined
 from exactsearch.kernel.evaluate.cases import Point, judge, points
 from exactsearch.kernel.evaluate.evaluator import Evaluator
 from exactsearch.kernel.evaluate.witness import read_point
+from exactsearch.notation import printer
 from exactsearch.notation.elaborate import parse_expression
+from exactsearch.notation.printer import fill
+from exactsearch.notation.syntax import Syntax
 from exactsearch.notation.tree import INT, REAL, Claim, Given, set_of
 from exactsearch.probing.assumptions import MAJOR, MINOR, status_at
 from exactsearch.probing.budget import ProbeBudget
@@ -47,7 +50,8 @@ def _landmarks(claim: Claim) -> Iterator[str]:
             yield from (f"{x} == {value}" for value in dict.fromkeys([*ends, "0", "1", "1/2", "-1"]))
             yield from (f"{x} {relation} {value}" for relation in ("<=", ">=") for value in (0, 1))
         elif given.kind == "dist":
-            yield from (f"{x} == uniform({_points_of(given)})", f"max({x}) == 1", f"min({x}) == 0")
+            yield fill("x == uniform(points)", x=printer.name(x), points=_points_of(claim, given)).text
+            yield from (f"max({x}) == 1", f"min({x}) == 0")
             yield f"all({x}_i == 0 or {x}_i == max({x}) for {x}_i in {x})"
         elif given.kind == "vectors":
             yield f"max({x}) == min({x})"
@@ -72,8 +76,11 @@ def _landmarks(claim: Claim) -> Iterator[str]:
             yield from (f"{dist}({a.name} & {b.name}) == 0" for dist in dists)
 
 
-def _points_of(given: Given) -> str:
-    return given.text.partition("(")[2].rpartition(")")[0]
+def _points_of(claim: Claim, dist: Given) -> Syntax:
+    draft = Draft(claim)
+    row = next(row for row, given in draft.givens() if given is dist)
+    _, points = draft.rows[row].expression.children
+    return points
 
 
 def _sample(claim: Claim, options: Options) -> Iterator[Point]:
@@ -128,7 +135,7 @@ def describe_equality(text: str, options: Options, known: Sequence[Any], seconds
     return fit.text if fit else None
 
 
-def _with_description(draft: Draft, equality: str, finding: Inequality, budget: ProbeBudget) -> Inequality:
+def _with_description(draft: Draft, equality: Syntax, finding: Inequality, budget: ProbeBudget) -> Inequality:
     """Each counterexample to a description becomes a point that the next one has to fit."""
     known = [finding.result.witness]
     for _ in range(_ROUNDS):
@@ -141,7 +148,11 @@ def _with_description(draft: Draft, equality: str, finding: Inequality, budget: 
             break
         if condition is None:
             break
-        exactly = equality if condition == "True" else f"({equality}) if ({condition}) else not ({equality})"
+        exactly = equality
+        if condition != "True":
+            exactly = fill(
+                "(equal) if (when) else not (equal)", equal=equality, when=printer.parsed(condition)
+            )
         result = budget.verify(draft.text({**draft.at_all_sizes(), **draft.showing(exactly)}), MAJOR)
         if result.verdict in POSITIVE:
             return replace(finding, equal_when=condition, equal_result=result)
@@ -176,17 +187,19 @@ def inequalities(draft: Draft, budget: ProbeBudget) -> list[Inequality]:
     weak: list[Weak] = [x for _, body in draft.each("show") for x in weak_inequalities(body)]
     found = []
     for number, x in enumerate(weak):
-        budget.report(f"show {x.strict}")
-        text = draft.text({**draft.at_all_sizes(), **draft.showing(x.line)})
+        budget.report(f"show {x.strict.text}")
+        text = draft.text({**draft.at_all_sizes(), **draft.showing(x.show)})
         result = budget.portion(min(1, 1.5 / (len(weak) - number))).verify(text, MAJOR)
-        finding = Inequality(x.text, x.strict, "strict" if result.verdict in POSITIVE else "unknown", result)
+        finding = Inequality(
+            x.inequality.text, x.strict.text, "strict" if result.verdict in POSITIVE else "unknown", result
+        )
         # The claim as written holds at the witness, so there the two sides are equal.
         if result.verdict == "refuted" and status_at(draft.claim, result) == "holds":
             finding = replace(finding, status="attained")
         found.append(finding)
     attained = [i for i, finding in enumerate(found) if finding.status == "attained"]
     for number, i in enumerate(attained):
-        budget.report(f"equality in {weak[i].text}")
+        budget.report(f"equality in {weak[i].inequality.text}")
         mine = budget.portion(1 / (len(attained) - number))
         if (equality := weak[i].equality) is not None and draft.claim.givens:
             found[i] = _with_description(draft, equality, found[i], mine.portion(0.7))

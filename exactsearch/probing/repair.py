@@ -11,6 +11,7 @@ from exactsearch.budget import Budget
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.kernel.evaluate.evaluator import evaluate
 from exactsearch.notation.elaborate import parse_expression
+from exactsearch.notation.printer import parsed
 from exactsearch.notation.tree import INT
 from exactsearch.probing.budget import ProbeBudget
 from exactsearch.probing.fit import integer_atoms, points_where, simplest
@@ -224,8 +225,7 @@ def repair(refuted: Result, budget: ProbeBudget) -> tuple[FailureMap | None, Rep
                 )
             break
         budget.report(f"verify with {found.condition}")
-        names = parse_expression(found.condition, dict.fromkeys(mapper.axes, INT)).free
-        text = draft.text({**draft.at_all_sizes(), **draft.assuming(found.condition, names)})
+        text = draft.text({**draft.at_all_sizes(), **draft.assuming(parsed(found.condition))})
         result = budget.verify(text, 1 / 6)
         if result.verdict not in FAILING:
             sampled = sum(mapper.cells[cell] == "checked" for cell in (*found.fitted, *found.tested))

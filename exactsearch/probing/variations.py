@@ -1,116 +1,116 @@
-"""Variations on a claim, written as text, so that each is a claim that a user could verify."""
+"""Variations on a claim. Each is built as a tree and printed, so it is a claim that a user could verify."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
-from exactsearch.notation.syntax import Syntax
-from exactsearch.notation.tree import Claim, Condition, Given
+from exactsearch.notation import printer
+from exactsearch.notation.parser import COMPARISONS
+from exactsearch.notation.printer import binary, fill
+from exactsearch.notation.syntax import Line, Syntax
+from exactsearch.notation.tree import Claim, Condition, Expr, Given
 
-Edits = Mapping[int, Sequence[str]]
+Edits = Mapping[int, Sequence[Line]]
 
 
-@dataclass(frozen=True)
-class Row:
-    """A line of a claim. A `given` line has a row for each of its names."""
+def assume(condition: Syntax) -> Line:
+    return printer.line("assume", condition)
 
-    word: str
-    text: str
-    body: Syntax | None
-    premise: Given | Condition | None = None
+
+def assume_not(condition: Syntax) -> Line:
+    return assume(fill("not (condition)", condition=condition))
 
 
 class Draft:
-    """A claim as numbered rows. Edits put any number of lines in place of a row."""
+    """A claim as numbered rows, with one for each given name. Edits put any lines in place of a row.
+
+    `premises` has what the rows of `given` and `assume` lines mean.
+    """
 
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
-        self.rows: list[Row] = []
-        premises = iter(claim.premises)
-        for line in claim.block.lines:
-            if line.word == "given" and line.body:
-                self.rows += [
-                    Row("given", f"given {name.value} in {line.body.text}", line.body, next(premises))
-                    for name in line.names
-                ]
-            elif line.word != "expect":
-                premise = next(premises) if line.word == "assume" else None
-                self.rows.append(Row(line.word, line.whole.text, line.body, premise))
+        self.rows = [line for line in printer.one_name_each(claim.block.lines) if line.word != "expect"]
+        numbers = (i for i, row in enumerate(self.rows) if row.word in ("given", "assume"))
+        self.premises: dict[int, Given | Condition] = dict(zip(numbers, claim.premises, strict=True))
 
     def each(self, word: str) -> list[tuple[int, Syntax]]:
-        return [(i, row.body) for i, row in enumerate(self.rows) if row.word == word and row.body]
+        return [(i, row.expression) for i, row in enumerate(self.rows) if row.word == word]
+
+    def givens(self) -> list[tuple[int, Given]]:
+        return [(i, premise) for i, premise in self.premises.items() if isinstance(premise, Given)]
 
     def text(self, edits: Edits) -> str:
-        lines = [line for i, row in enumerate(self.rows) for line in edits.get(i, [row.text])]
-        return "\n    ".join([f"claim {self.claim.name}", *lines]) + "\n"
+        lines = [line for i, row in enumerate(self.rows) for line in edits.get(i, [row])]
+        return printer.varied(self.claim.block, lines).text + "\n"
 
-    def row_of(self, names: Iterable[str]) -> int:
-        """The first row after which all these givens are known."""
-        wanted = set(names)
-        return max(
-            i for i, r in enumerate(self.rows) if isinstance(r.premise, Given) and r.premise.name in wanted
-        )
-
-    def assuming(self, condition: str, names: Iterable[str]) -> Edits:
-        """As early as can be, so that it guards every line that it may."""
-        i = self.row_of(names)
-        return {i: [self.rows[i].text, f"assume {condition}"]}
-
-    def showing(self, condition: str) -> Edits:
-        """This in place of all the `show` lines."""
-        shows = [i for i, _ in self.each("show")]
-        return {i: [f"show {condition}"] if i == shows[-1] else [] for i in shows}
+    def assuming(self, condition: Syntax) -> Edits:
+        """As soon as its names are known, so that it guards every line that it may."""
+        names = condition.free_names()
+        last = max(i for i, given in self.givens() if given.name in names)
+        return {last: [self.rows[last], assume(condition)]}
 
     def without(self, word: str) -> Edits:
         return {i: [] for i, row in enumerate(self.rows) if row.word == word}
 
+    def showing(self, condition: Syntax) -> Edits:
+        """This in place of all the `show` lines."""
+        shows = self.without("show")
+        return {**shows, max(shows): [printer.line("show", condition)]}
+
     def at_all_sizes(self) -> Edits:
         """The `within` line keeps only its grid."""
-        grid = [f"within grid {self.claim.grid}"] * bool(self.claim.grid)
-        return {i: grid if number == 0 else [] for number, i in enumerate(self.without("within"))}
+        limits = self.without("within")
+        if self.claim.grid is None:
+            return limits
+        return {**limits, min(limits): [printer.within({}, self.claim.grid)]}
+
+
+class Link(NamedTuple):
+    """One comparison of a chain such as a <= b < c."""
+
+    left: Syntax
+    operator: str
+    right: Syntax
+
+    @property
+    def alone(self) -> Syntax:
+        return binary(self.left, self.operator, self.right)
 
 
 def _operators(x: Syntax) -> tuple[str, ...]:
     return tuple(x.value) if x.kind == "chain" else ()
 
 
-def _links(x: Syntax) -> list[tuple[Syntax, str, Syntax]]:
-    """The comparisons of a chain such as a <= b < c."""
-    if x.kind != "chain" or x.value[0] in ("and", "or"):
+def _links(x: Syntax) -> list[Link]:
+    if x.kind != "chain" or x.value[0] not in COMPARISONS:
         return []
-    return [(a, operator, b) for operator, (a, b) in zip(x.value, pairwise(x.children), strict=True)]
+    return [Link(a, operator, b) for operator, (a, b) in zip(x.value, pairwise(x.children), strict=True)]
 
 
-def conjuncts(x: Syntax) -> list[str]:
+def conjuncts(x: Syntax) -> list[Syntax]:
     """Conditions that say together what this one does, in the order in which it reads them."""
     if "and" in _operators(x):
         return [part for child in x.children for part in conjuncts(child)]
     links = _links(x)
-    return [f"{a.text} {operator} {b.text}" for a, operator, b in links] if len(links) > 1 else [x.text]
+    return [link.alone for link in links] if len(links) > 1 else [x]
 
 
 @dataclass(frozen=True)
 class Weak:
-    """A non-strict inequality, its `strict` form, and the whole `show` line with just that changed.
+    """A non-strict `inequality`, its `strict` form, and the whole `show` condition with just that changed.
 
     `equality` says that its sides are equal; it is None where they have bound names or are not always
     reached.
     """
 
-    text: str
-    strict: str
-    line: str
-    equality: str | None
-
-
-def _spliced(whole: Syntax, part: Syntax, text: str) -> str:
-    def span(start: int, end: int) -> str:
-        return Syntax("blank", (), None, whole.source, start, end).text
-
-    before, after = span(whole.start, part.start), span(part.end, whole.end)
-    return f"{before} ({text}) {after}" if before or after else text
+    inequality: Syntax
+    strict: Syntax
+    show: Syntax
+    equality: Syntax | None
 
 
 def weak_inequalities(show: Syntax) -> Iterator[Weak]:
@@ -121,71 +121,102 @@ def weak_inequalities(show: Syntax) -> Iterator[Weak]:
             for child in x.children:
                 yield from within(child, reached and "and" in _operators(x))
         elif x.kind == "if":
-            yield from within(x.children[0], False)
-            yield from within(x.children[2], False)
+            then, _, otherwise = x.children
+            yield from within(then, False)
+            yield from within(otherwise, False)
         elif x.kind == "call" and x.children[0].value in ("all", "any"):
             for comprehension in (child for child in x.children if child.kind == "comprehension"):
                 yield from within(comprehension.children[0], False)
         links = _links(x)
-        for i, (a, operator, b) in enumerate(links):
-            for low, high, text, strict in _strict_forms(a, operator, b):
-                parts = [
-                    strict if i == j else f"{p.text} {op} {q.text}" for j, (p, op, q) in enumerate(links)
-                ]
-                equality = f"{low.text} == {high.text}" if reached else None
-                yield Weak(text, strict, _spliced(show, x, " and ".join(parts)), equality)
+        for i, link in enumerate(links):
+            for inequality, strict, equality in _strict_forms(link):
+                parts = [strict if i == j else other.alone for j, other in enumerate(links)]
+                changed = printer.replaced(show, x, printer.joined("and", parts))
+                yield Weak(inequality, strict, changed, equality if reached else None)
 
     return within(show, True)
 
 
-def _strict_forms(a: Syntax, operator: str, b: Syntax) -> Iterator[tuple[Syntax, Syntax, str, str]]:
+def _interval(low: Syntax, high: Syntax, brackets: str) -> Syntax:
+    return printer.node("interval", low, high, value=brackets)
+
+
+def _strict_forms(link: Link) -> Iterator[tuple[Syntax, Syntax, Syntax]]:
+    """Each weak inequality in it, the link with that one strict, and the equality between them."""
+    a, operator, b = link
     if operator in ("<=", ">="):
-        yield a, b, f"{a.text} {operator} {b.text}", f"{a.text} {operator[0]} {b.text}"
+        yield link.alone, binary(a, operator[0], b), binary(a, "==", b)
     elif operator == "in" and b.kind == "interval":
         (low, high), (opener, closer) = b.children, b.value
         if opener == "[":
-            yield a, low, f"{low.text} <= {a.text}", f"{a.text} in ({low.text}, {high.text}{closer}"
+            yield (
+                binary(low, "<=", a),
+                binary(a, "in", _interval(low, high, "(" + closer)),
+                binary(a, "==", low),
+            )
         if closer == "]":
-            yield a, high, f"{a.text} <= {high.text}", f"{a.text} in {opener}{low.text}, {high.text})"
+            yield (
+                binary(a, "<=", high),
+                binary(a, "in", _interval(low, high, opener + ")")),
+                binary(a, "==", high),
+            )
 
 
-def _shifted(end: Syntax, step: int) -> str:
+def _whole_number(x: Syntax) -> int | None:
+    if x.kind == "number" and x.value.denominator == 1:
+        return int(x.value)
+    if x.kind == "unary" and x.value == "-" and (size := _whole_number(x.children[0])) is not None:
+        return -size
+    return None
+
+
+def _shifted(end: Syntax, step: int) -> Syntax:
     """An integer end, moved by one."""
-    if end.kind == "number" and end.value.denominator == 1:
-        return str(end.value + step)
-    if end.kind == "unary" and end.value == "-" and end.children[0].text.isdigit():
-        return str(step - end.children[0].value)
-    undone = "-" if step > 0 else "+"
-    if _operators(end) == (undone,) and end.children[1].text == "1":
-        return end.children[0].text
-    return f"{f'({end.text})' if end.kind == 'if' else end.text} {'+' if step > 0 else '-'} 1"
+    if (number := _whole_number(end)) is not None:
+        return printer.integer(number + step)
+    forth, back = ("+", "-") if step > 0 else ("-", "+")
+    if _operators(end) == (back,) and _whole_number(end.children[1]) == 1:
+        return end.children[0]
+    return binary(end, forth, printer.integer(1))
 
 
-def wider_domains(given: Given, domain: Syntax) -> Iterator[tuple[str, str]]:
+def _is_finite(end: Expr) -> bool:
+    return not (end.op == "const" and abs(end.value) == math.inf)
+
+
+def wider_domains(given: Given, domain: Syntax) -> Iterator[tuple[Syntax, Syntax]]:
     """Each is a domain that is wider in one way, and the condition that a value is new in it."""
-    name, ends = given.name, domain.children
-    finite = [not (end.op == "const" and isinstance(end.value, float)) for end in given.args[-2:]]
-    function = ends[0].value if domain.kind == "call" else None
+    x, below, above = printer.name(given.name), fill("-inf"), fill("inf")
+    function = domain.children[0].value if domain.kind == "call" else None
     if domain.kind == "range":
-        low, high = ends[0].text, "" if given.is_size else ends[1].text
-        yield f"{_shifted(ends[0], -1)}..{high}", f"{name} < {low}"
-        if high:
-            yield f"{low}..{_shifted(ends[1], 1)}", f"{name} > {high}"
+        low, *rest = domain.children
+        if given.is_size:
+            yield printer.node("range", _shifted(low, -1)), binary(x, "<", low)
+        else:
+            yield printer.node("range", _shifted(low, -1), rest[0]), binary(x, "<", low)
+            yield printer.node("range", low, _shifted(rest[0], 1)), binary(x, ">", rest[0])
     elif domain.kind == "interval":
-        (low, high), (opener, closer) = (end.text for end in ends), domain.value
-        new = f"{name} not in {domain.text}"
-        if finite[0]:
-            yield f"[{low}, {high}{closer}" if opener == "(" else f"(-inf, {high}{closer}", new
-        if finite[1]:
-            yield f"{opener}{low}, {high}]" if closer == ")" else f"{opener}{low}, inf)", new
+        (low, high), (opener, closer) = domain.children, domain.value
+        is_new = binary(x, "not in", domain)
+        if _is_finite(given.args[-2]):
+            wider = (
+                _interval(low, high, "[" + closer) if opener == "(" else _interval(below, high, "(" + closer)
+            )
+            yield wider, is_new
+        if _is_finite(given.args[-1]):
+            wider = (
+                _interval(low, high, opener + "]") if closer == ")" else _interval(low, above, opener + ")")
+            )
+            yield wider, is_new
     elif given.kind == "vectors":
-        size, low, high = (end.text for end in ends[1:])
-        new = f"not all({low} <= {name}_i <= {high} for {name}_i in {name})"
-        if finite[0]:
-            yield f"vectors({size}, -inf, {high})", new
-        if finite[1]:
-            yield f"vectors({size}, {low}, inf)", new
-    elif function == given.args[0].op == "subsets" and len(ends) == 3:
-        yield f"subsets({ends[1].text})", f"{name} not in {domain.text}"
+        _, size, low, high = domain.children
+        entry = printer.name(f"{given.name}_i")
+        is_new = fill("not all(low <= entry <= high for entry in x)", low=low, high=high, entry=entry, x=x)
+        if _is_finite(given.args[-2]):
+            yield fill("vectors(size, -inf, high)", size=size, high=high), is_new
+        if _is_finite(given.args[-1]):
+            yield fill("vectors(size, low, inf)", size=size, low=low), is_new
+    elif function == given.args[0].op == "subsets" and len(domain.children) == 3:
+        yield fill("subsets(space)", space=domain.children[1]), binary(x, "not in", domain)
     elif function == given.args[0].op == "cup_families":
-        yield f"families({ends[1].text})", f"{name} not in {domain.text}"
+        yield fill("families(space)", space=domain.children[1]), binary(x, "not in", domain)

@@ -198,7 +198,7 @@ def test_the_last_case_must_cover_all_that_is_left(monkeypatch):
 
 
 def test_a_family_must_come_near(monkeypatch):
-    proposing(monkeypatch, "2", Case(Extremal({"x": "1 - eps"}, None, "eps", "0"), "@ - eps"))
+    proposing(monkeypatch, "2", Case(Extremal({"x": "1 - eps"}, None, "eps", "0"), distance="eps"))
     assert es.derive(block("given x in (0, 1); maximize x"), **QUICK).formula is None
 
 

@@ -67,7 +67,9 @@ def test_a_turn_that_is_out_of_reach_gives_values_with_their_sizes(lines):
 
 
 def test_finitely_many_terms_earn_no_limit(monkeypatch):
-    proposing(monkeypatch, "unbounded", "inf", Case(Extremal({"n": "N"}, None, "N", "inf"), "ln(N) - 1"))
+    proposing(
+        monkeypatch, "unbounded", "inf", Case(Extremal({"n": "N"}, None, "N", "inf"), level="ln(N) - 1")
+    )
     monkeypatch.setattr(far, "failure", lambda *arguments: None)
     found = derived("given n in 1..; maximize min(n, 50)")
     assert [result.verdict for result in found.support] == ["proved-in-scope"] * 2

@@ -8,8 +8,9 @@ from click.testing import CliRunner
 
 import exactsearch as es
 from exactsearch.cli import main
+from exactsearch.notation.printer import line
 from exactsearch.notation.reader import read_claims
-from exactsearch.probing.variations import Draft, weak_inequalities, wider_domains
+from exactsearch.probing.variations import Draft, assume, weak_inequalities, wider_domains
 
 
 def claim(lines):
@@ -204,7 +205,7 @@ def test_only_inequalities_that_strengthen_the_claim_are_made_strict():
         "given x in [0, 1]; show (0 ≤ x  # low\n <= 1 and not x >= 2 and count(x <= j for j in {1}) == 1)"
     )
     ((_, show),) = Draft(read_claims(text)[0]).each("show")
-    assert [(x.strict, x.equality) for x in weak_inequalities(show)] == [
+    assert [(x.strict.text, x.equality.text) for x in weak_inequalities(show)] == [
         ("0 < x", "0 == x"),
         ("x < 1", "x == 1"),
     ]
@@ -225,10 +226,17 @@ def test_only_inequalities_that_strengthen_the_claim_are_made_strict():
 )
 def test_wider_domains(domain, wider):
     draft = Draft(read_claims(claim(f"given n in 1..; given x in {domain}; show n > 0"))[0])
-    found = list(wider_domains(draft.claim.givens[1], draft.rows[1].body))
-    assert [text for text, _ in found] == wider
-    for text, is_new in found:
-        assert read_claims(draft.text({1: [f"given x in {text}", f"assume {is_new}"]}))
+    found = list(wider_domains(draft.claim.givens[1], draft.rows[1].expression))
+    assert [x.text for x, _ in found] == wider
+    for x, is_new in found:
+        assert read_claims(draft.text({1: [line("given", x, draft.rows[1].names), assume(is_new)]}))
+
+
+def test_variations_keep_shared_definitions():
+    text = "let gap(a) = 1 - a\n" + claim("given x in [0, 1]; assume gap(x) <= 1/2; show 2*gap(x) <= 1")
+    found = es.probe(text, timeout=120)[0]
+    assert [(x.text, x.status) for x in found.assumptions] == [("gap(x) <= 1/2", "needed")]
+    assert found.inequalities[0].result.witness == {"x": "1/2"}
 
 
 def run(tmp_path, text, *options):

@@ -357,7 +357,7 @@ class _Assembly:
                 _required(decide(bits(feasible), leaves, tests)), bits(feasible)
             )
         ]
-        outcome: Outcome = "approached" if any(case.bound for case in cases) else "attained"
+        outcome: Outcome = "approached" if any(case.is_family for case in cases) else "attained"
         outcome = "unbounded" if (self.best[feasible] == math.inf).all() else outcome
         return Proposal(outcome, formula, _where(_required(region)), tuple(cases))
 

@@ -107,7 +107,7 @@ def _rounded_up(x: float) -> int:
     return unit * math.ceil(top / unit)
 
 
-def _distance(gaps: Array, name: Term) -> Term | None:
+def _rate(gaps: Array, name: Term) -> Term | None:
     """A round multiple of 1/N, or else of 1/sqrt(N), that is above these gaps at each of `STEPS`."""
     for power in (ONE, ONE / 2):
         rates = gaps * STEPS ** float(power)
@@ -221,37 +221,35 @@ class Trial:
         yield from [sympy.Min(*room, 1) / 2] if room else []
         yield 1 / (10 * self.bulk**2)
 
-    def _bound(self, witness: Witness, mask: Array, name: Term) -> str:
-        """What the goal passes at each stage, with @ for the formula. It tends to the extreme."""
-        small, sign = witness.parameter is SMALL, self.problem.sign
-        steps = np.array([x if small else 1 / x for x in STAGES[witness.parameter]])[:, None]
-        step, stages, bulk = (
-            name if small else 1 / name,
-            witness.stages[:, mask],
-            self.values(self.bulk)[mask],
-        )
+    def _factors(self) -> list[Term]:
+        """The constants that a rate may have, the smallest first."""
         factors = [c * self.bulk**power for c in (1, 2, 4, 10, 100) for power in (0, 1, 2)]
-        factors.sort(key=lambda factor: float(self.values(factor).mean()))
-        if witness.value in (sympy.oo, -sympy.oo):
-            if witness.curve is not None and (lag := np.log(STEPS) - witness.curve)[-1] < lag[-10]:
-                return text_of(sign * (sympy.log(name) - _rounded_up(np.nanmax(lag))))
-            for factor in factors:
-                c = self.values(factor)[mask]
-                if (stages + c >= np.log(1 / steps) / c + 0.01).all() and (
-                    stages[3] - stages[2] >= np.log(steps[2] / steps[3]) / c - 1e-9
-                ).all():
-                    return text_of(sign * (sympy.log(1 / step) / factor - factor))
-            raise NoFormula("the goal seems to be unbounded, but grows too slowly for that to be shown")
-        if witness.curve is not None and (gap := _distance(witness.heights[0] - witness.curve, name)):
-            return f"@ {'-' if sign > 0 else '+'} {text_of(gap)}"
-        gaps = np.maximum(witness.heights[mask] - stages, 0)
+        return sorted(factors, key=lambda factor: float(self.values(factor).mean()))
+
+    def _level(self, witness: Witness, mask: Array, name: Term) -> Term:
+        """What an unbounded goal, times its sign, passes at each stage."""
+        if witness.curve is not None and (lag := np.log(STEPS) - witness.curve)[-1] < lag[-10]:
+            return sympy.log(name) - _rounded_up(np.nanmax(lag))
+        (step, steps), stages = _shrinking(witness, name), witness.stages[:, mask]
+        for factor in self._factors():
+            c = self.values(factor)[mask]
+            is_above = (stages + c >= np.log(1 / steps) / c + 0.01).all()
+            if is_above and (stages[3] - stages[2] >= np.log(steps[2] / steps[3]) / c - 1e-9).all():
+                return sympy.log(1 / step) / factor - factor
+        raise NoFormula("the goal seems to be unbounded, but grows too slowly for that to be shown")
+
+    def _distance(self, witness: Witness, mask: Array, name: Term) -> Term:
+        """How near the goal comes to its extreme at each stage."""
+        if witness.curve is not None and (gap := _rate(witness.heights[0] - witness.curve, name)):
+            return gap
+        (step, steps), bulk = _shrinking(witness, name), self.values(self.bulk)[mask]
+        gaps = np.maximum(witness.heights[mask] - witness.stages[:, mask], 0)
         linear = (gaps[3] / steps[3] <= 1.2 * gaps[2] / steps[2] + 1e-3 * bulk).all()
         rates = gaps / (steps if linear else np.sqrt(steps))
-        for factor in factors:
-            if (rates * (1.3 if linear and not small else 1.01) <= self.values(factor)[mask]).all():
-                return (
-                    f"@ {'-' if sign > 0 else '+'} {text_of(factor * (step if linear else sympy.sqrt(step)))}"
-                )
+        safety = 1.3 if linear and witness.parameter is LARGE else 1.01
+        for factor in self._factors():
+            if (rates * safety <= self.values(factor)[mask]).all():
+                return factor * (step if linear else sympy.sqrt(step))
         raise NoFormula("the extreme seems to be a limit, but no rate of approach was found")
 
     def case(self, witness: Witness, mask: Array, when: str | None) -> Case:
@@ -262,9 +260,16 @@ class Trial:
         name = unused_name(derivation, *(("eps", "delta") if small else ("N", "M")))
         parameter = sympy.Symbol(name, positive=True)
         values = _Writer(self, witness, {witness.parameter: parameter}).values()
-        return Case(
-            Extremal(values, when, name, "0" if small else "inf"), self._bound(witness, mask, parameter)
-        )
+        extremal = Extremal(values, when, name, "0" if small else "inf")
+        if witness.value in (sympy.oo, -sympy.oo):
+            return Case(extremal, level=text_of(self.problem.sign * self._level(witness, mask, parameter)))
+        return Case(extremal, distance=text_of(self._distance(witness, mask, parameter)))
+
+
+def _shrinking(witness: Witness, name: Term) -> tuple[Term, Array]:
+    """The parameter or its reciprocal, whichever tends to 0, and a column of its values at the stages."""
+    stages = np.array(STAGES[witness.parameter])[:, None]
+    return (name, stages) if witness.parameter is SMALL else (1 / name, 1 / stages)
 
 
 class _Writer:
