@@ -83,8 +83,9 @@ class Budget:
         return self.part(fraction * self.left, fraction * (self._limit - self.work))
 
     def overtime(self, seconds: float) -> Budget:
-        """What is left, with a later deadline: for finishing something that would otherwise be lost."""
+        """This budget with a later deadline."""
         longer = self.part()
+        longer._started = self._started
         longer._deadline += seconds
         return longer
 

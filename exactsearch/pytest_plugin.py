@@ -56,7 +56,7 @@ def _options(config: pytest.Config) -> Options:
         seconds = float(str(_configured_timeout(config))) if seconds is None else seconds
     except ValueError:
         raise InputError("claims_timeout is a number of seconds\nfix: write claims_timeout = 10") from None
-    return Options(max_size=config.getoption("claims_max_size"), timeout=seconds)
+    return Options(max_size=config.getoption("claims_max_size"), timeout=seconds, narrated=False)
 
 
 class ClaimsFile(pytest.File):

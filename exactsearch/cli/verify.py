@@ -17,7 +17,7 @@ from exactsearch.errors import InputError
 @click.option("--certificates", metavar="DIR", help="Write DIR/NAME.json for each verdict of the kernel.")
 @click.option("--certified", is_flag=True, help="Let a verdict that trusts an engine fall short (exit 3).")
 @click.option("--smtlib", metavar="DIR", help="Save the queries that Z3 found unsatisfiable.")
-@click.option("--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Enumerate on N cores.")
+@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Use N cores.  [default: all]")
 @click.option("--scheduler", metavar="ADDRESS", help="Enumerate on a Dask cluster that you trust.")
 @click.option("--checkpoint", metavar="FILE", help="Record finished work here, and resume from it.")
 def verify(
@@ -29,7 +29,7 @@ def verify(
     certificates: str | None,
     certified: bool,
     smtlib: str | None,
-    jobs: int,
+    jobs: int | None,
     scheduler: str | None,
     checkpoint: str | None,
     **scope: Any,
@@ -41,7 +41,10 @@ def verify(
     """
     from exactsearch.verification.workers import Worker
 
-    Worker().release()  # it starts while the files are read
+    modules = ["exactsearch.verification.opinion"]
+    if at is None and scope["grid"] is None and scope["method"] in (None, "auto", "prove"):
+        modules.append("exactsearch.prover")
+    Worker(*modules).release()  # it starts while the files are read
     from exactsearch.cli import terminal
     from exactsearch.cli.evidence import EvidenceFolders
     from exactsearch.kernel.evaluate.witness import load_json
@@ -50,7 +53,7 @@ def verify(
     from exactsearch.verification.session import verify_at, verify_each
 
     options = read_options(
-        **scope, certify=bool(certificates), keep_queries=bool(smtlib), certified=certified
+        **scope, certify=bool(certificates), keep_queries=bool(smtlib), certified=certified, narrated=proofs
     )
     chosen, context = statements_in(files, names)
     claims = claims_among(chosen)
@@ -77,6 +80,8 @@ def verify(
             if not results:
                 raise
             stopped = error  # the verdicts so far are printed first
+        finally:
+            each.close()
     if as_json:
         click.echo(json.dumps(Results(results).to_json(), indent=1))
     else:

@@ -34,7 +34,8 @@ def examine(
 
     found: dict[str, Result | Derived] = {}
     if claims:
-        found |= {x.name: x for x in verify_each(claims, own(claims), context=context, progress=progress)}
+        results = verify_each(claims, own(claims), context=context, jobs=None, progress=progress)
+        found |= {x.name: x for x in results}
     found |= {x.name: x for x in derive_each(derivations, own(derivations))}
     return [found[statement.name] for statement in chosen]
 

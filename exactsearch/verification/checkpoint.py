@@ -9,6 +9,7 @@ import os
 import shutil
 import sqlite3
 import tempfile
+import threading
 from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache
@@ -111,6 +112,7 @@ class Checkpoint(Ledger):
         super().__init__()
         # SQLite gives names such as `:memory:` a meaning of their own, but not an absolute path.
         self._name, self._search = printable(os.fspath(path)), search
+        self._writing = threading.Lock()
         check_writable(path)
         self._path = Path(os.path.realpath(path))
         check_writable(f"{self._path}-journal")
@@ -121,7 +123,7 @@ class Checkpoint(Ledger):
                 raise self._refusal("it is not an ordinary file")
             else:
                 self._create()
-            self._database = sqlite3.connect(self._path, timeout=30)
+            self._database = sqlite3.connect(self._path, timeout=30, check_same_thread=False)
         except (sqlite3.Error, UnicodeError) as error:
             raise self._refusal(f"it is damaged, or is no checkpoint ({error})") from None
         except OSError as error:
@@ -171,7 +173,7 @@ class Checkpoint(Ledger):
         super()._store(key, record)
         row = (key, record, digest(self._search, key, record))
         try:
-            with self._database:
+            with self._writing, self._database:
                 self._database.execute("INSERT OR REPLACE INTO units VALUES (?, ?, ?)", row)
         except sqlite3.Error as error:
             problem = f"{self._name}: cannot write the checkpoint: {error}"

@@ -16,7 +16,7 @@ from typing import Any
 from exactsearch.budget import Budget
 from exactsearch.engines.task import Findings
 from exactsearch.errors import InputError, RunError, printable
-from exactsearch.verification.pools import POLL, Pool
+from exactsearch.verification.pools import POLL, UnitPool
 from exactsearch.verification.units import Unit, attempt
 
 # Seconds for which a cluster may have no worker, or give no answer. A worker that is restarted needs a few.
@@ -94,7 +94,7 @@ def _quiet_client() -> Iterator[None]:
         yield
 
 
-class ClusterPool(Pool):
+class ClusterPool(UnitPool):
     """Dask sends a unit again if its worker is lost, and gives one result for it."""
 
     def __init__(self, address: str) -> None:
@@ -149,7 +149,7 @@ class ClusterPool(Pool):
                     f"fix: start some with `dask worker {self._address}`"
                 )
             time.sleep(0.1)
-        self.width = threads
+        self._width = threads
         check = _sealed(_require_code, self._code)
         for worker, error in self._ask(self._client.run, pickle.loads, check, on_error="return").items():
             if problem := _unfitness(error):
@@ -157,6 +157,12 @@ class ClusterPool(Pool):
                     f"the worker at {printable(worker)} {problem}\n"
                     "fix: install this very copy of exactsearch on every machine, and restart the workers"
                 )
+
+    def _take_room(self, running: int) -> bool:
+        return running < self._width
+
+    def _leave_room(self, running: int) -> None:
+        """One claim at a time has the whole cluster, so there is no other to leave room to."""
 
     def _start(self, unit: Unit, seconds: float) -> futures.Future[Findings]:
         call = _sealed(_attempt_with_code, self._code, pickle.dumps(unit), seconds)
@@ -174,7 +180,7 @@ class ClusterPool(Pool):
         # After a spell of local work, it is not known since when the workers have been gone.
         if threads > 0 or self._watched.elapsed > PATIENCE:
             self._staffed = Budget(PATIENCE)
-        self.width, self._watched = max(1, threads), Budget(POLL)
+        self._width, self._watched = max(1, threads), Budget(POLL)
         if self._staffed.is_spent:
             raise RunError(f"the scheduler at {self._address} has no workers left")
 

@@ -102,6 +102,8 @@ class _Examiner:
             self._steps += 1 + watcher.steps
         if status in ("refuted", "undefined"):
             self.findings.offer(self._task, point)
+        elif status == "holds" and self.findings.example is None:
+            self.findings.offer_example(self._task, point)
         self.findings.met |= status == "holds"
         return watcher.gaps
 
@@ -191,7 +193,7 @@ def _examine(question: Question, seconds: float) -> Findings:
 
 
 def second_opinion(question: Question, seconds: float) -> Findings:
-    """Any witness, and whether a case `met` the assumptions. It is `settled` if all cases were evaluated."""
+    """Any witness, and a case that `met` the assumptions. It is `settled` if all cases were evaluated."""
     try:
         findings: Findings = workers.call(_examine, question, seconds, seconds=seconds)
     except workers.WorkerLost:

@@ -39,6 +39,7 @@ class Options:
     certify: bool = False
     keep_queries: bool = False
     certified: bool = False
+    narrated: bool = True
 
     @property
     def wants_evidence(self) -> bool:
@@ -155,6 +156,11 @@ class Ladder:
         growing = [name for name in lows if self._limits[name][0] < self._limits[name][1]]
         top = max((self._limits[name][1] - self._offsets[name] for name in growing), default=0)
         self.last = None if top == math.inf else max(0, int(top))
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether there are sizes, and they end."""
+        return self.last is not None and not self.is_everything
 
     def has(self, level: int) -> bool:
         return self.last is None or level <= self.last

@@ -1,25 +1,26 @@
-"""Verifies claims one after another: the entry point of this layer."""
+"""Verifies claims: the entry point of this layer."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from difflib import get_close_matches
-from functools import partial
 from typing import Any
 
-from exactsearch.errors import InputError, RunError, printable
+from exactsearch.errors import InputError, printable
 from exactsearch.notation.selection import claims_among, statements_in
 from exactsearch.notation.tree import INT, Claim, Statement
+from exactsearch.verification.batch import Batch, Report
 from exactsearch.verification.checkpoint import Checkpoint, Ledger, digest
-from exactsearch.verification.lanes import Search
+from exactsearch.verification.lanes import Inquiry
 from exactsearch.verification.point import evaluate_at
-from exactsearch.verification.pools import Pool
+from exactsearch.verification.pools import UnitPool, usable_cores
 from exactsearch.verification.result import Result, Results
 from exactsearch.verification.schedule import Schedule
 from exactsearch.verification.scope import Ladder, Options, read_sizes
+from exactsearch.verification.verdict import Evidence, result_of
 
 Path = str | os.PathLike[str]
 
@@ -53,23 +54,23 @@ def lemmas_of(claim: Claim, context: Sequence[Statement]) -> tuple[Claim, ...]:
     return tuple(sorted(needed.values(), key=lambda lemma: lemma.place.line))
 
 
-def _with_certificate(result: Result, schedule: Schedule | None) -> Result:
+def _with_certificate(result: Result, evidence: Evidence | None) -> Result:
     """For what the kernel alone can confirm: a witness, a proof, or a finite claim."""
     from exactsearch.kernel.certificate import make_certificate
 
     claim = result.claim
     if claim is not None and result.verdict in ("refuted", "undefined"):
         return replace(result, certificate=make_certificate(claim, result.verdict, witness=result.witness))
-    if claim is None or schedule is None or result.verdict != "proved":
+    if claim is None or evidence is None or result.verdict != "proved":
         return result
-    example = schedule.search.found.example
-    if example is None or (schedule.proof is None and schedule.search.has_reals):
+    example = evidence.lanes.inquiry.found.example
+    if example is None or (evidence.proof is None and claim.has_reals):
         return result
-    proof = schedule.proof[0] if schedule.proof else None
+    proof = evidence.proof.data if evidence.proof else None
     return replace(result, certificate=make_certificate(claim, "proved", proof=proof, example=example))
 
 
-def verify_at(claims: Sequence[Claim], point: Any, options: Options) -> Iterator[Result]:
+def verify_at(claims: Sequence[Claim], point: Any, options: Options) -> Generator[Result, None, None]:
     """Of several claims, those that the point fits."""
     errors = []
     for claim in claims:
@@ -83,9 +84,9 @@ def verify_at(claims: Sequence[Claim], point: Any, options: Options) -> Iterator
         raise errors[0]
 
 
-def _pool(jobs: int, scheduler: str | None) -> Pool:
+def _pool(jobs: int, scheduler: str | None) -> UnitPool:
     if not scheduler:
-        return Pool(jobs)
+        return UnitPool(jobs)
     from exactsearch.verification.cluster import ClusterPool
 
     return ClusterPool(scheduler)
@@ -96,37 +97,46 @@ def verify_each(
     options: Options,
     *,
     context: Sequence[Statement] = (),
-    jobs: int = 1,
+    jobs: int | None = 1,
     scheduler: str | None = None,
     checkpoint: Path | None = None,
     progress: Callable[[Claim, str], None] = lambda claim, stage: None,
-) -> Iterator[Result]:
-    """On Ctrl-C or a `RunError`, it yields what was finished of the current claim before it raises."""
+) -> Generator[Result, None, None]:
+    """The results in order, from so many cores; from all of them if `jobs` is None.
+
+    On Ctrl-C or a `RunError`, it yields what was finished of each claim that was started before it raises.
+    """
     integers = {given.name for claim in claims for given in claim.givens if given.type == INT}
     for name in options.sizes.keys() - integers:
         fix = f"use one of {', '.join(sorted(integers))}" if integers else "drop the size"
         raise InputError(printable(f"no claim has an integer `given` named {name}") + f"\nfix: {fix}")
+    cores = usable_cores()
+    jobs = cores if jobs is None else jobs
     if not isinstance(jobs, int) or jobs < 1:
         raise InputError(f"the number of jobs is at least 1, not {jobs!r}")
-    lemmas = [lemmas_of(claim, context or claims) for claim in claims]
+    lemmas = {id(claim): lemmas_of(claim, context or claims) for claim in claims}
     identity = digest(
         [claim.text for claim in claims], options.max_size, options.sizes, options.grid, options.method
     )
     with ExitStack() as stack:
         pool = stack.enter_context(closing(_pool(jobs, scheduler)))
         ledger = stack.enter_context(closing(Checkpoint(checkpoint, identity) if checkpoint else Ledger()))
-        for claim, earlier in zip(claims, lemmas, strict=True):
-            search = Search(claim, options, Ladder(claim, options), pool, ledger, partial(progress, claim))
-            schedule = Schedule(search, earlier)
-            try:
-                schedule.run()
-            except (KeyboardInterrupt, RunError) as stop:
-                with suppress(KeyboardInterrupt):
-                    schedule.seek_second_opinion()
-                result, reason = schedule.result(), str(stop) or "interrupted"
-                yield replace(result, reason=reason) if result.witness is None else result
-                raise
-            yield _with_certificate(schedule.result(), schedule) if options.certify else schedule.result()
+
+        def plan(claim: Claim, report: Report) -> Schedule:
+            inquiry = Inquiry(claim, options, Ladder(claim, options), pool, ledger, report)
+            return Schedule(inquiry, lemmas[id(claim)])
+
+        # Claims that shared a core, or a cluster, would take each other's time.
+        at_once = 1 if scheduler else min(jobs, cores, len(claims))
+        for _ in range(jobs - at_once):
+            pool.add_spare_core()
+        schedules = stack.enter_context(closing(Batch(claims, plan, pool, progress).run(at_once)))
+        for schedule, interruption in schedules:
+            result = result_of(schedule.evidence)
+            if interruption is None:
+                yield _with_certificate(result, schedule.evidence) if options.certify else result
+            else:
+                yield replace(result, reason=interruption) if result.witness is None else result
 
 
 def verify(
@@ -141,7 +151,7 @@ def verify(
     at: Mapping[str, Any] | None = None,
     certify: bool = False,
     certified: bool = False,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
     checkpoint: Path | None = None,
 ) -> Results:

@@ -23,6 +23,7 @@ from exactsearch.verification import workers
 if TYPE_CHECKING:
     from exactsearch.export.narration import Theorem
 
+EngineName = Literal["enumerate", "measure", "count", "solve", "hunt"]
 # Each is imported by the worker that first needs it.
 ENGINES = {
     "enumerate": ("engines.enumeration.engine", "enumerate_grid"),
@@ -38,13 +39,25 @@ class Unit:
     """A task in a form that can be sent anywhere: the claim is its text."""
 
     text: str
-    engine: Literal["enumerate", "measure", "count", "solve", "hunt"]
+    engine: EngineName
     region: Region
     grid: int = 1
     part: tuple[int, int] = (0, 1)
     effort: int = 0
     ceiling: tuple[Any, ...] | None = None
     keep_queries: bool = False
+
+
+@dataclass(frozen=True)
+class Proved:
+    """A proof that the kernel has accepted, as JSON data, with the facts that it assumes.
+
+    `theorem` has its steps in words, if they were asked for.
+    """
+
+    data: Any
+    rests_on: tuple[str, ...]
+    theorem: Theorem | None
 
 
 @lru_cache(maxsize=64)
@@ -96,8 +109,9 @@ def attempt(unit: Unit, seconds: float) -> Findings:
 
 def _load(engines: tuple[str, ...]) -> None:
     for engine in engines:
-        module = "prover" if engine == "prove" else ENGINES[engine][0]
-        import_module(f"exactsearch.{module}")
+        modules = ["prover", "verification.opinion"] if engine == "prove" else [ENGINES[engine][0]]
+        for module in modules:
+            import_module(f"exactsearch.{module}")
 
 
 def warm_up(*engines: str, seconds: float = 30) -> None:
@@ -106,12 +120,11 @@ def warm_up(*engines: str, seconds: float = 30) -> None:
         workers.call(_load, engines, seconds=seconds)
 
 
-def prove(texts: tuple[str, ...], seconds: float) -> tuple[Any, Theorem] | str:
+def prove(texts: tuple[str, ...], seconds: float, narrated: bool = True) -> Proved | str:
     """A proof of the last claim, checked by the kernel, or why there is none. The others are its hints."""
     budget = Budget(seconds)
     earlier: dict[str, tuple[Claim, Any]] = {}
     try:
-        from exactsearch.export.narration import narrate
         from exactsearch.kernel.proof import check_proof
         from exactsearch.prover import find_proof
 
@@ -121,6 +134,11 @@ def prove(texts: tuple[str, ...], seconds: float) -> tuple[Any, Theorem] | str:
                 earlier[claim.name] = claim, proof
         if proof is None:
             return "no proof for all sizes was found"
-        return proof, narrate(check_proof(claim, proof))
+        checked = check_proof(claim, proof)
+        if not narrated:
+            return Proved(proof, checked.rests_on, None)
+        from exactsearch.export.narration import narrate
+
+        return Proved(proof, checked.rests_on, narrate(checked))
     except Exception as error:
         return _fault(error)

@@ -18,6 +18,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import IO, Any
 
 from exactsearch.budget import Budget
@@ -34,7 +35,7 @@ spec = importlib.machinery.PathFinder.find_spec("exactsearch", [root])
 sys.modules["exactsearch"] = package = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(package)
 from {__name__} import serve
-serve()
+serve(sys.argv[2:])
 """
 _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 # Replies follow this line. Whatever precedes it was printed while Python started, as by a `sitecustomize`.
@@ -98,8 +99,8 @@ def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
     return requests, replies
 
 
-def serve() -> None:
-    """The worker's side."""
+def serve(modules: list[str]) -> None:
+    """The worker's side. It imports the modules while it waits for its first call."""
     requests, replies = _take_pipes()
     sys.setrecursionlimit(5000)
     if sys.platform == "linux":
@@ -128,6 +129,9 @@ def serve() -> None:
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
+    for module in modules:
+        with suppress(Exception):  # the call that needs the module will report it
+            importlib.import_module(module)
     while (call := calls.get()) is not None:
         function, arguments, seconds = call
         seconds = min(seconds, 1e7)
@@ -156,9 +160,9 @@ def _search_path() -> list[str]:
 
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, *modules: str) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, json.dumps([_ROOT, *_search_path()])],
+            [sys.executable, "-P", "-c", _START, json.dumps([_ROOT, *_search_path()]), *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("EXACTSEARCH_DEBUG") else subprocess.DEVNULL,
@@ -168,6 +172,7 @@ class Worker:
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._retirement: threading.Timer | None = None
         self._greeted = False
+        self._user: threading.Thread | None = None
         threading.Thread(target=self._listen, args=(self.process.stdout,), daemon=True).start()
         with _lock:
             _alive.add(self)
@@ -223,23 +228,83 @@ class Worker:
 
     @staticmethod
     def acquire() -> Worker:
+        """For choice the one that this thread had last, which has its claim's modules and circuits."""
+        user = threading.current_thread()
         with _lock:
-            while _idle:
-                worker = _idle.pop()
+            for worker in sorted(_idle, key=lambda worker: worker._loyalty(user)):
+                _idle.remove(worker)
                 if worker._retirement is not None:
                     worker._retirement.cancel()
                 if worker.process.poll() is None:
+                    worker._user = user
                     return worker
                 worker.stop()
-        return Worker()
+        worker = Worker()
+        worker._user = user
+        return worker
+
+    def _loyalty(self, user: threading.Thread) -> int:
+        """How much it belongs to another thread than this one."""
+        if self._user is user:
+            return 0
+        if self._user is None:
+            return 2  # it has yet to import anything
+        return 3 if self._user.is_alive() else 1
+
+
+class Dismissed(BaseException):
+    """A call's team was dismissed. Like `KeyboardInterrupt`, it is no failure of the attempt."""
+
+
+class Team:
+    """Calls from any number of threads, which another thread can end all at once."""
+
+    def __init__(self) -> None:
+        self.is_dismissed = False
+        self.busy: set[Worker] = set()
+
+    def run(self, work: Callable[[], None]) -> None:
+        """The calls that this work makes belong to the team."""
+        token = _team.set(self)
+        try:
+            work()
+        finally:
+            _team.reset(token)
+
+    def dismiss(self) -> None:
+        with _lock:
+            self.is_dismissed = True
+            for worker in self.busy:
+                worker.process.kill()
+
+
+_NO_TEAM = Team()
+_team: ContextVar[Team] = ContextVar("team", default=_NO_TEAM)
+
+
+def check_dismissal() -> None:
+    if _team.get().is_dismissed:
+        raise Dismissed
 
 
 def call(function: Callable[..., Any], *arguments: Any, seconds: float) -> Any:
     """A module-level function's result, computed in a worker. Raises `WorkerLost` soon after `seconds`."""
-    worker = Worker.acquire()
+    check_dismissal()
+    team, worker = _team.get(), Worker.acquire()
     try:
+        with _lock:
+            check_dismissal()
+            team.busy.add(worker)
         return worker.call(function, arguments, seconds)
+    except WorkerLost:
+        check_dismissal()
+        raise
     finally:
+        with _lock:
+            was_killed = team.is_dismissed and worker in team.busy
+            team.busy.discard(worker)
+        if was_killed:
+            worker.stop()
         worker.release()
 
 

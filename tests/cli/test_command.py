@@ -103,7 +103,7 @@ def test_help_imports_no_mathematics():
 
 def test_an_interrupt_prints_what_was_finished(tmp_path):
     (tmp_path / "a.claims").write_text(f"claim quick\nshow 1 < 2\n{ENDLESS}claim never\nshow 1 < 2")
-    arguments = [*COMMAND, "verify", "a.claims", "--method", "enumerate", "--timeout", "600"]
+    arguments = [*COMMAND, "verify", "a.claims", "--method", "enumerate", "--timeout", "600", "--jobs", "1"]
     with subprocess.Popen(
         arguments, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:

@@ -16,7 +16,7 @@ from click.testing import CliRunner
 import exactsearch as es
 from exactsearch.cli import main
 from exactsearch.verification import cluster
-from exactsearch.verification.pools import Pool
+from exactsearch.verification.pools import UnitPool
 from tests.support.spread import TRUE
 
 ENDLESS = {"size": {"n": 10}, "grid": 60, "timeout": 600}
@@ -74,14 +74,14 @@ def once_units_are_out(monkeypatch):
     """Does something as soon as the cluster has finished a unit."""
 
     def arrange(action):
-        actions, findings = [action], Pool._findings
+        actions, findings = [action], UnitPool._findings
 
         def act(pool, future):
             if actions:
                 actions.pop()()
             return findings(pool, future)
 
-        monkeypatch.setattr(Pool, "_findings", act)
+        monkeypatch.setattr(UnitPool, "_findings", act)
 
     return arrange
 

@@ -1,0 +1,175 @@
+"""States the strongest verdict that the work on a claim has earned."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from exactsearch.engines.task import GROUNDING, SYMMETRY, Witness
+from exactsearch.kernel.evaluate.cases import reach
+from exactsearch.notation.tree import Claim, Expr
+from exactsearch.verification.lanes import ENUMERATION, Hunting, Lanes
+from exactsearch.verification.result import POSITIVE, Result
+from exactsearch.verification.scope import is_trivial
+from exactsearch.verification.units import Proved
+
+
+@dataclass
+class Evidence:
+    """All that is known of a claim, at any moment of the work.
+
+    `no_proof` says why there is no `proof`. `warning` says that the plain evaluator contradicted an engine,
+    and `all_evaluated` that it agreed in each of finitely many cases.
+    """
+
+    lanes: Lanes
+    proof: Proved | None = None
+    no_proof: str = ""
+    warning: str = ""
+    all_evaluated: bool = False
+
+
+def result_of(evidence: Evidence) -> Result:
+    """The verdict, with how far it reaches."""
+    lanes, inquiry = evidence.lanes, evidence.lanes.inquiry
+    result = replace(verdict_of(evidence), must_be_checked=inquiry.options.certified)
+    if result.witness is not None or result.verdict == "proved":
+        return result
+    finished = inquiry.proved
+    if result.sampled_scope is not None and (sampled := lanes.sampling.finished()) is not None:
+        finished = max(finished, sampled.level)
+    hunted = max((lane.reached for lane in lanes.open if isinstance(lane, Hunting)), default=-1)
+    if hunted > finished and inquiry.claim.sizes:
+        result = replace(result, hunted_scope=inquiry.ladder.scope(hunted))
+    is_positive = result.verdict in POSITIVE
+    return replace(result, trivial_scope=is_positive and is_trivial(inquiry.claim, result.scope or {}))
+
+
+def verdict_of(evidence: Evidence) -> Result:
+    inquiry = evidence.lanes.inquiry
+    claim, ladder, found = inquiry.claim, inquiry.ladder, inquiry.found
+    proved = ladder.scope(inquiry.proved) if inquiry.proved >= 0 and not ladder.is_empty else None
+    unknown = Result(claim.name, "unknown", claim=claim, proved_scope=proved)
+    if inquiry.witness is not None:
+        return _failed(evidence, unknown, inquiry.witness)
+    if evidence.warning:
+        return replace(unknown, reason=evidence.warning)
+    if evidence.proof is not None and found.met:
+        return replace(
+            unknown,
+            verdict="proved",
+            scope={},
+            proved_scope={},
+            rests_on=list(evidence.proof.rests_on),
+            proof=evidence.proof.theorem,
+            checked_by=["kernel"],
+        )
+    if found.candidate:
+        return replace(unknown, reason=found.candidate)
+    if ladder.is_empty:
+        return replace(unknown, reason="the scope is empty: it ends below the least size of the claim")
+    if inquiry.options.method == "prove" and not (ladder.is_everything and inquiry.is_settled):
+        is_vacuous = (
+            evidence.proof is not None and proved is not None and not evidence.lanes.proving.maybe_met
+        )
+        if not is_vacuous:
+            return replace(unknown, proved_scope=None, reason=_why_not_proved(evidence))
+    return _in_scope(evidence, _with_sample(evidence.lanes, unknown))
+
+
+def _failed(evidence: Evidence, result: Result, witness: Witness) -> Result:
+    inquiry = evidence.lanes.inquiry
+    return replace(
+        result,
+        verdict="refuted" if inquiry.found.refuted else "undefined",
+        scope=inquiry.ladder.scope(inquiry.ladder.level_of(witness.point)),
+        witness=witness.point,
+        line=witness.line,
+        sides=witness.comparisons,
+        reason="; ".join(filter(None, [witness.reason, evidence.warning])) or None,
+        checked_by=["evaluator"],
+    )
+
+
+def _why_not_proved(evidence: Evidence) -> str:
+    if evidence.proof is not None:
+        return "it is proved where its assumptions hold, but no such case was found"
+    if evidence.lanes.inquiry.ladder.confined:
+        return "a proof for all sizes does not apply to a confined size"
+    return evidence.no_proof or "time ran out"
+
+
+def _with_sample(lanes: Lanes, result: Result) -> Result:
+    inquiry, proving = lanes.inquiry, lanes.proving
+    if not inquiry.has_reals:
+        return replace(
+            result, cases=proving.cases if inquiry.proved >= 0 else None, grid=inquiry.options.grid
+        )
+    sampled = lanes.sampling.finished()
+    if sampled is None:
+        return result
+    if sampled.level <= inquiry.proved and (proving.met or not proving.maybe_met):
+        return result  # it adds nothing to what is settled for all real values
+    scope = inquiry.ladder.scope(sampled.level)
+    return replace(result, sampled_scope=scope, grid=sampled.grid, cases=sampled.cases)
+
+
+def _in_scope(evidence: Evidence, result: Result) -> Result:
+    lanes = evidence.lanes
+    inquiry, proving = lanes.inquiry, lanes.proving
+    has_no_case = not (proving.maybe_met or inquiry.found.met)
+    if result.proved_scope is not None and (proving.met or has_no_case):
+        result = _settled(evidence, result)
+        is_complete, reason = inquiry.is_settled, proving.reason
+    elif result.cases and result.sampled_scope is not None:
+        rests_on = [ENUMERATION, GROUNDING, SYMMETRY]
+        result = replace(result, verdict="checked", scope=result.sampled_scope, rests_on=rests_on)
+        is_complete, reason = not lanes.sampling.active, lanes.sampling.reason
+    else:
+        return replace(result, scope=result.sampled_scope, reason=_why_unknown(lanes, result))
+    notes = []
+    if not is_complete and inquiry.ladder.is_bounded:
+        notes.append(reason or "time ran out before the scope was finished")
+    if result.sampled_scope is not None:
+        notes += _sampling_limits(inquiry.claim)
+    return replace(result, reason="; ".join(notes) or None)
+
+
+def _settled(evidence: Evidence, result: Result) -> Result:
+    """The verdict on a scope that is finished for all values."""
+    proving = evidence.lanes.proving
+    if not proving.met:
+        verdict = "vacuous"
+    elif evidence.lanes.inquiry.ladder.is_everything:
+        verdict = "proved"
+    else:
+        verdict = "proved-in-scope"
+    result = replace(result, verdict=verdict, scope=result.proved_scope, queries=tuple(proving.queries))
+    # Enumeration may itself have given each case to the plain evaluator, with no circuit and no short cut.
+    was_plain = proving.cases is not None and proving.rests_on == {ENUMERATION}
+    if evidence.all_evaluated or was_plain:
+        return replace(result, rests_on=[ENUMERATION], checked_by=["evaluator"])
+    methods = sorted(proving.rests_on - {GROUNDING, SYMMETRY})
+    return replace(result, rests_on=[*methods, GROUNDING, SYMMETRY])
+
+
+def _why_unknown(lanes: Lanes, result: Result) -> str:
+    if reasons := [lane.reason for lane in lanes.open if lane.reason]:
+        return "; ".join(reasons)
+    if result.cases == 0 or lanes.inquiry.proved >= 0:
+        return "no case that meets the assumptions was found"
+    return "time ran out before any size was finished"
+
+
+def _sampling_limits(claim: Claim) -> list[str]:
+    return [
+        f"{given.name} was sampled only where its domain lies in [-{reach(given)}, {reach(given)}]"
+        for given in claim.givens
+        if given.kind in ("reals", "vectors") and _is_unbounded(given.args[-2:])
+    ]
+
+
+def _is_unbounded(ends: Sequence[Expr]) -> bool:
+    return any(
+        x.op == "KL" or (x.op == "const" and isinstance(x.value, float)) for end in ends for x in end.walk()
+    )
