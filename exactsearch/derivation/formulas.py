@@ -1,14 +1,12 @@
-"""SymPy expressions in a readable form, as text in the notation, and as LaTeX."""
+"""SymPy expressions in a readable form, and as text in the notation."""
 
 from __future__ import annotations
 
 import pickle
-import re
 from collections.abc import Mapping
 from typing import Any
 
 import sympy
-from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
@@ -103,23 +101,6 @@ class _Notation(StrPrinter):  # type: ignore[misc]
         return f"sum({self._print(body)} for {i} in {members})"
 
 
-class _Latex(LatexPrinter):  # type: ignore[misc]
-    def _as_ordered_terms(self, expr: Term, order: Any = None) -> list[Term]:
-        return _positive_first(expr.as_ordered_terms())
-
-    def _print_Symbol(self, expr: Term, style: str = "plain") -> str:
-        """A user's name is never markup: only a Greek letter's name, and a subscript, mean anything."""
-        if re.fullmatch(r"[^\W_]+(_[^\W_]+)?", expr.name):
-            return str(super()._print_Symbol(expr, style))
-        text = re.sub(r"[_{}&%]", r"\\\g<0>", expr.name).replace("^", r"\hat{\ }")
-        return rf"\mathit{{{text}}}".replace(" ", r"\ ") if " " in text or "(" not in text else text
-
-    def _print_Function(self, expr: Term, exp: str | None = None) -> str:
-        if expr.func is not log2:
-            return str(super()._print_Function(expr, exp))
-        return rf"\log_2{f'^{{{exp}}}' if exp else ''}\left({self._print(expr.args[0])}\right)"
-
-
 def text_of(expr: Term, sets: frozenset[str] = frozenset()) -> str:
     if expr.has(sympy.nan, sympy.zoo, sympy.I, sympy.pi, sympy.Float):
         raise NoFormula("the answer cannot be written in the notation")
@@ -136,8 +117,7 @@ def in_nats(expr: Term) -> Term:
 def finished(expr: Term, text: str | None = None, sets: frozenset[str] = frozenset()) -> Formula:
     """Users get symbols with no assumptions, so that their own `Symbol("n")` is the same one."""
     names = {x: sympy.Symbol(x.name) for x in expr.atoms(sympy.Symbol)}
-    latex = _Latex({"ln_notation": True}).doprint(expr)
-    return Formula(text or text_of(expr, sets), latex, pickle.dumps(in_nats(expr).xreplace(names)))
+    return Formula(text or text_of(expr, sets), pickle.dumps(in_nats(expr).xreplace(names)))
 
 
 def signed(expr: Term, guide: Guide) -> Term:

@@ -15,7 +15,6 @@ class Formula:
     """`pickled` is the SymPy expression, which stays packed so that only a search need load SymPy."""
 
     text: str
-    latex: str
     pickled: bytes
 
 

@@ -16,7 +16,7 @@ from exactsearch.kernel.evaluate.values import FiniteSet
 from exactsearch.kernel.evaluate.witness import read_point
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.tree import INT, REAL, Derivation, Type
-from exactsearch.shown import Shown
+from exactsearch.shown import Shown, latex_of
 from exactsearch.verification.result import (
     POSITIVE,
     ByName,
@@ -80,7 +80,6 @@ class Derived(Shown):
     outcome: Outcome
     derivation: Derivation = field(compare=False)
     formula: str | None = None
-    latex: str | None = None
     where: str | None = None
     extremal: tuple[Extremal, ...] = ()
     support: tuple[Result, ...] = ()
@@ -90,6 +89,11 @@ class Derived(Shown):
 
     def __bool__(self) -> NoReturn:
         raise TypeError("a result is neither true nor false: test its `.verdict` or its `.formula`")
+
+    @property
+    def latex(self) -> str | None:
+        """The formula as a report sets it; None if there is no formula."""
+        return None if self.formula is None else latex_of(self.formula, self.derivation)
 
     @property
     def expression(self) -> Any:

@@ -231,7 +231,6 @@ class _Attempt:
             verdict=verdict,
             outcome=proposal.outcome,
             formula=formula.text,
-            latex=formula.latex,
             where=proposal.where,
             extremal=tuple(case.extremal for case in proposal.cases),
             support=tuple(results),

@@ -1,6 +1,11 @@
 """Statements and results as typeset mathematics: in reports, in LaTeX and in notebooks."""
 
+from typing import TYPE_CHECKING
+
 from exactsearch.shown import register
+
+if TYPE_CHECKING:
+    from exactsearch.notation.tree import Statement
 
 
 def _markdown(thing: object) -> str:
@@ -10,4 +15,10 @@ def _markdown(thing: object) -> str:
     return as_markdown.fragment(content.blocks(thing))
 
 
-register(_markdown)
+def _latex(formula: str, statement: "Statement") -> str:
+    from exactsearch.display import letters, statements
+
+    return letters.ascii_tex(statements.typesetter(statement).text(formula).latex).strip()
+
+
+register(_markdown, _latex)

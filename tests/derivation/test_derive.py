@@ -14,7 +14,6 @@ from exactsearch.cli import main
 from exactsearch.derivation import session
 from exactsearch.derivation.decisions import Leaf, decide, leaves_of
 from exactsearch.derivation.decisions import Test as Split
-from exactsearch.derivation.formulas import finished
 from exactsearch.derivation.proposal import Case, Formula, NoFormula, Proposal
 from exactsearch.derivation.result import Extremal
 from exactsearch.verification.result import Result
@@ -42,7 +41,7 @@ def test_json_has_the_formula_and_the_claims_that_support_it(tmp_path):
         ("total_mass", "binomial(n - 1, k - 1)", "proved-in-scope"),
         ("entropy_floor", "h(x)", "proved-in-scope"),
     ]
-    assert document["results"][0]["latex"] == r"{\binom{n - 1}{k - 1}}"
+    assert document["results"][0]["latex"] == r"\binom{n-1}{k-1}"
     for support in document["results"][1]["support"]:
         assert es.verify(support["claim"], **QUICK).verdict == "proved-in-scope"
 
@@ -147,7 +146,28 @@ def test_a_name_that_hides_binary_entropy():
 
 
 def test_a_name_is_not_markup_in_latex():
-    assert finished(sympy.Symbol("a__b_")).latex == r"\mathit{a\_\_b\_}"
+    assert (
+        es.derive(block("given a__b_ in 1..; simplify a__b_ + 0 keeping a__b_"), **QUICK).latex
+        == r"\mathit{a\_\_b\_}"
+    )
+
+
+def test_latex_is_that_of_the_formula():
+    found = es.derive(KNOWN, name="sample_size", **QUICK)
+    assert found.latex == es.latex(found.formula)
+
+
+def test_a_shared_definition_needs_no_python():
+    shared = "let collision(P) = -log2(sum(p^2 for p in P))\n"
+    found = es.derive(shared + block(f"{POINTS}; maximize collision(P) keeping n"), **QUICK)
+    assert found.formula == "log2(n)"
+    assert all(es.verify(x.claim.text, **QUICK).verdict == "proved-in-scope" for x in found.support)
+
+
+def test_solving_looks_inside_a_definition():
+    lines = "given a, b in (0, 1); let twice(x) = x + x; let c = 1 - b; solve twice(a - c) <= c for a"
+    found = es.derive(block(lines), **QUICK)
+    assert (found.at(a="3/4", b="1/2"), found.at(a="4/5", b="1/2")) == (True, False)
 
 
 def proposing(monkeypatch, formula, *cases, where=None):
@@ -156,7 +176,7 @@ def proposing(monkeypatch, formula, *cases, where=None):
     def search(attempt, function, *arguments):
         if not arguments:
             raise NoFormula
-        return Proposal("attained", Formula(formula, formula, b""), where, cases)
+        return Proposal("attained", Formula(formula, b""), where, cases)
 
     monkeypatch.setattr(session._Attempt, "search", search)
 

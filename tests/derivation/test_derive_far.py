@@ -24,7 +24,7 @@ def proposing(monkeypatch, outcome, formula, case):
     def search(attempt, function, *arguments):
         if not arguments:
             raise NoFormula
-        return Proposal(outcome, Formula(formula, formula, b""), None, (case,))
+        return Proposal(outcome, Formula(formula, b""), None, (case,))
 
     monkeypatch.setattr(session._Attempt, "search", search)
 
