@@ -11,7 +11,7 @@ from dataclasses import replace
 from exactsearch.export.writing import Json, written_goals
 from exactsearch.kernel.certificate import Certificate
 from exactsearch.kernel.normalize.logic import FALSE
-from exactsearch.kernel.normalize.terms import ProofError, work_limit
+from exactsearch.kernel.normalize.terms import ProofError
 from exactsearch.kernel.proof import checker, rules
 from exactsearch.kernel.proof.goals import establish, plain_text
 from exactsearch.kernel.proof.reading import StepReader, fields, name_in, record_for, typed
@@ -29,7 +29,7 @@ def upgraded_certificate(certificate: Certificate) -> Certificate:
 
 def upgraded_proof(claim: Claim, proof: object) -> Json:
     """The proof in format 2, or `ProofError` if its steps cannot be replayed."""
-    with work_limit(checker.MAX_WORK):
+    with checker.within_limits():
         return _upgraded(claim, proof)
 
 

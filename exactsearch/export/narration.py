@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from exactsearch.errors import printable
 from exactsearch.export.printer import indexed_text, relation_text, text
 from exactsearch.kernel.normalize import logic
-from exactsearch.kernel.normalize.terms import ONE, Poly, Term, work_limit
+from exactsearch.kernel.normalize.terms import ONE, Poly, Term
 from exactsearch.kernel.proof import CheckedProof, checker, rules
 from exactsearch.kernel.proof.goals import Assumed, Claimed, Declared, Needed, plain_text
 from exactsearch.kernel.proof.scope import Conflict, Exists, Line, Remaining, Supposed, support
@@ -45,7 +45,7 @@ class Theorem(Shown):
 
 def narrate(proof: CheckedProof) -> Theorem:
     narrator = _Narrator()
-    with work_limit(checker.MAX_WORK):
+    with checker.within_limits():
         narrator.tell(support(line for line in proof.lines if line.refutation), 0)
     return Theorem(proof.claim, proof.rests_on, tuple(narrator.steps))
 

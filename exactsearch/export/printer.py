@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 
+from exactsearch.budget import spend
 from exactsearch.kernel.normalize import logic, sets, signs
 from exactsearch.kernel.normalize.terms import (
     ZERO,
@@ -17,7 +18,6 @@ from exactsearch.kernel.normalize.terms import (
     fraction,
     from_monomial,
     poly,
-    spend,
 )
 
 _LETTERS = {"int": "ijlabc", "set": "truvw", "vector": "XYZ"}
@@ -32,16 +32,16 @@ def new_names(kind: str, taken: Iterable[str]) -> Iterator[str]:
 
 
 def text(x: Value) -> str:
-    return Printer({v: v.data[0] for v in x.free}).show(x)
+    return Printer({v: v.name for v in x.free}).show(x)
 
 
 def indexed_text(x: Value) -> list[str]:
     """A table as the names of its indices, then its entry; any other value alone."""
-    printer, names = Printer({v: v.data[0] for v in x.free}), []
+    printer, names = Printer({v: v.name for v in x.free}), []
     while isinstance(x, Term) and x.op == "table":
         printer = printer.binding(x.bound)
         names.append(printer.names[x.bound[0]])
-        x = x.args[1]
+        x = x.element
     return [*names, printer.show(x)]
 
 
@@ -100,7 +100,7 @@ class Printer:
         inner, clauses = self.binding(variables), ""
         conditions = list(logic.members("and", guard))
         for v in variables:
-            clauses += f" for {inner.names[v]} in {inner.show(v.args[0])}"
+            clauses += f" for {inner.names[v]} in {inner.show(v.domain)}"
         if conditions:
             clauses += " if " + " and ".join(sorted(inner._clause(c) for c in conditions))
         return inner.show(body) + clauses

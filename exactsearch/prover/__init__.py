@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from exactsearch.budget import OutOfBudget, current
 from exactsearch.export.writing import cited_lemmas, written_goals
-from exactsearch.kernel.normalize.terms import work_limit
 from exactsearch.kernel.proof import ProofError, check_proof
 from exactsearch.kernel.proof.goals import establish
 from exactsearch.kernel.proof.rules import fact, fact_texts
@@ -29,10 +29,10 @@ def find_proof(
     from exactsearch.prover.search import OutOfTime
 
     try:
-        with work_limit(MAX_WORK):
+        with current().part(work=MAX_WORK):
             proof = _search(claim, earlier, seconds)
         check_proof(claim, proof)
-    except (ProofError, OutOfTime):
+    except (ProofError, OutOfTime, OutOfBudget, RecursionError):
         return None
     return proof
 

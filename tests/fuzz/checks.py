@@ -17,7 +17,7 @@ from exactsearch.kernel.evaluate.cases import judge
 from exactsearch.kernel.evaluate.evaluator import OPERATIONS, Evaluator
 from exactsearch.kernel.evaluate.witness import write_point
 from exactsearch.kernel.normalize import sets
-from exactsearch.kernel.normalize.terms import ProofError, work_limit
+from exactsearch.kernel.normalize.terms import ProofError
 from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.notation.tree import Condition
 from exactsearch.prover import find_proof
@@ -230,7 +230,7 @@ def _compare_term(translation, point, where):
 
 def check_kernel(trial, rng):
     claim, budget, compared = trial.claim, Budget(SECONDS["kernel"]), 0
-    with work_limit(20_000):
+    with Budget(work=20_000):
         variables, names = _declared(claim)
         translations = list(_translations(claim, names))
     for _ in range(4):

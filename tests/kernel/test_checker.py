@@ -4,6 +4,7 @@ import copy
 
 import pytest
 
+from exactsearch.budget import Budget, OutOfBudget
 from exactsearch.kernel.normalize.logic import FALSE
 from exactsearch.kernel.proof import ProofError, Refusal, check_proof
 from exactsearch.kernel.proof.goals import establish
@@ -264,3 +265,8 @@ def test_a_deep_proof_is_refused():
         steps = [step("have", statement="x > 0", proof=refutation(*steps, suppose=f"h{i}"))]
     with pytest.raises(ProofError, match="nested too deeply"):
         check_proof(SQUARE, proof(SQUARE, *steps))
+
+
+def test_the_end_of_the_callers_budget_is_no_refusal():
+    with pytest.raises(OutOfBudget), Budget(work=50):
+        check_proof(SQUARE, SQUARE_PROOF)

@@ -1,16 +1,18 @@
 """The kernel's terms are held to the plain evaluator, on generated expressions."""
 
 import random
+from contextlib import suppress
 
 import pytest
 
+from exactsearch.budget import Budget, OutOfBudget
 from exactsearch.errors import InputError, Undecided, Undefined
 from exactsearch.exact import real
 from exactsearch.export.printer import text
 from exactsearch.kernel.evaluate.evaluator import OPERATIONS, evaluate
-from exactsearch.kernel.normalize import logic, sets, signs
+from exactsearch.kernel.normalize import logic, sets, signs, terms
 from exactsearch.kernel.normalize.substitution import substitute
-from exactsearch.kernel.normalize.terms import Poly, ProofError, poly, work_limit
+from exactsearch.kernel.normalize.terms import Poly, ProofError, poly
 from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.kernel.proof import definitions
 from exactsearch.notation.elaborate import parse_expression
@@ -32,7 +34,7 @@ def atoms_of(x):
 
 def check_atom(atom, point):
     x = value(atom, point)
-    for side, bound, strict in signs.bounds(atom):
+    for side, bound, strict, *_ in signs.bounds(atom):
         assert side * real.compare(x, value(bound, point)) >= strict, f"a bound of {text(atom)}"
     assert not signs.is_whole_atom(atom) or real.as_integer(x) is not None
     assert value(definitions.meaning(atom), point), f"the meaning of {text(atom)}"
@@ -69,14 +71,14 @@ def check_expression(seed):
     rng = random.Random(seed)
     source = expression(rng, rng.choice("RRCCI"), rng.choice([2, 3, 3, 4]))
     try:
-        with work_limit(20_000):
+        with Budget(work=20_000):
             expr, full, trusting = parse_expression(source, TYPES), Translator(), Translator(defined=True)
             translation = (
                 full(expr, NAMES),
                 full.take_needs(),
                 (trusting(expr, NAMES), trusting.take_needs())[1],
             )
-    except (InputError, ProofError):
+    except (InputError, ProofError, OutOfBudget):
         return 0
     if "volume" in source and translation[1]:
         return 0  # its needs are about all distributions, which cannot be listed
@@ -142,10 +144,39 @@ def test_printed_terms_read_back_as_themselves():
     results = []
     for seed in range(100):
         try:
-            with work_limit(20_000):
+            with Budget(work=20_000):
                 x = term(expression(random.Random(seed), "R", 2))
                 results.append(term(text(poly(sets.number(x)))) == x)
-        except (InputError, ProofError):
+        except (InputError, ProofError, OutOfBudget):
             continue
     assert len(results) > 60
     assert sum(results) > 0.95 * len(results)
+
+
+def test_what_is_remembered_changes_no_term(monkeypatch):
+    """The slow twin looks up no recent term, and works out each digest again."""
+
+    def digest(x, names, level):
+        if x.free.isdisjoint(names):
+            return x.key
+        if isinstance(x, Poly):
+            return terms._digest_poly(x, names, level)
+        return names[x] if x in names else terms._digest_parts(x, names, level)
+
+    built = []
+    for seed in range(60):
+        with suppress(InputError, ProofError, OutOfBudget), Budget(work=20_000):
+            built.append(term(expression(random.Random(seed), "R", 3)))
+    monkeypatch.setattr(terms, "digest", digest)
+    for x in built:
+        built += x.atoms if isinstance(x, Poly) else x.args
+        if not isinstance(x, Poly):
+            assert terms.Term(x.op, x.args, x.bound, x.data, x.type).key == x.key
+            assert terms.make(x.op, *x.args, bound=x.bound, data=x.data) is x
+    assert len(built) > 500
+
+
+def test_a_part_of_another_kind_of_term_is_an_error():
+    assert term("floor(a)").atom.argument == NAMES["a"]
+    with pytest.raises(TypeError, match="no such part"):
+        _ = term("floor(a)").atom.body

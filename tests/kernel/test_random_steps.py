@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import pytest
 
+from exactsearch.budget import Budget
 from exactsearch.errors import Undecided
-from exactsearch.kernel.normalize.terms import work_limit
 from exactsearch.kernel.proof import ProofError, fact_names, rules
 from exactsearch.kernel.proof.checker import inside_step
 from exactsearch.kernel.proof.goals import plain_text
@@ -77,7 +77,7 @@ def check_step(seed):
     rng, scope = random.Random(seed), Scope()
     step, scope.names = random_step(rng), dict(VARIABLES)
     try:
-        with work_limit(30_000), inside_step("the step"):
+        with Budget(work=30_000), inside_step("the step"):
             fields = {name: item for name, item in step.items() if name != "rule"}
             record = StepReader(HEADER, {}).read(rules.RULES[step["rule"]], fields, scope.names)
             where = scope

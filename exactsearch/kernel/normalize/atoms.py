@@ -10,8 +10,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import wraps
+from typing import TypeVar, cast
 
-from exactsearch.kernel.normalize.logic import compare, indicator
+from exactsearch.kernel.normalize.logic import compare, indicator, unreduced
+from exactsearch.kernel.normalize.reasons import RewriteLaw, cached, note, recording
 from exactsearch.kernel.normalize.signs import POSITIVE, is_positive, is_whole, orient, sign
 from exactsearch.kernel.normalize.terms import (
     ONE,
@@ -27,12 +30,32 @@ from exactsearch.kernel.normalize.terms import (
     rank,
 )
 
-SMALL = 16
+SMALL = 16  # the highest power, or the most factors, that a term with variables is multiplied out to
+MAX_COMPUTED = 200  # the same for a constant
+MAX_PRIME = 1000  # the greatest factor that the log of an integer is split at
+
+F = TypeVar("F", bound=Callable[..., Poly])
+
+
+def _function(op: str) -> Callable[[F], F]:
+    """Marks the constructor of one kind of atom, whose results are then remembered, and noted on request."""
+
+    def decorate(constructor: F) -> F:
+        @wraps(constructor)
+        def noted(*args: Poly) -> Poly:
+            value = constructor(*args)
+            if recording() is not None:
+                note(RewriteLaw.FUNCTION, poly(make(op, *args)), value)
+            return value
+
+        return cast(F, cached(noted))
+
+    return decorate
 
 
 def _by_cases(function: Callable[[Poly], Poly], p: Poly) -> Poly | None:
     """Apply a function to each branch of a piecewise term."""
-    switch = min((a for a in p.atoms if a.op == "indicator"), key=rank, default=None)
+    switch = min((atom for atom in p.atoms if atom.op == "indicator"), key=rank, default=None)
     if switch is None:
         return None
     rows = p.by_power(switch)
@@ -40,19 +63,25 @@ def _by_cases(function: Callable[[Poly], Poly], p: Poly) -> Poly | None:
     return poly(switch) * function(off + rows[1]) + (1 - poly(switch)) * function(off)
 
 
+@_function("inverse")
 def inverse(p: Poly) -> Poly:
+    """The inverse of a product is the product of the inverses, and an inverse undoes itself, even at 0."""
     if not p.terms:
         return ZERO
     if (cases := _by_cases(inverse, p)) is not None:
         return cases
     scale, common, rest = p.content(lambda atom: True)
     side, rest = orient(rest)
-    result = poly(side / scale) * (ONE if rest == ONE else poly(make("inverse", rest)))
-    for atom, e in common:
-        if atom.op == "inverse" and e > 0:
-            result *= atom.args[0] ** e
+    result = poly(side / scale)
+    if rest != ONE:
+        result *= poly(make("inverse", rest))
+    for atom, exponent in common:
+        if atom.op == "inverse" and exponent > 0:
+            result *= atom.argument**exponent
+        elif is_positive(atom):
+            result *= from_monomial([(atom, -exponent)])
         else:
-            result *= from_monomial([(atom, -e) if is_positive(atom) else (make("inverse", poly(atom)), e)])
+            result *= from_monomial([(make("inverse", poly(atom)), exponent)])
     return result
 
 
@@ -60,17 +89,19 @@ def whole_power(p: Poly, n: int) -> Poly:
     if n == 1:
         return p
     if n % 2 == 0 and p.atom is not None and p.atom.op == "abs":
-        p = p.atom.args[0]
-    if n % 2 == 0 and p.atom is not None and p.atom.op == "sqrt" and sign(p.atom.args[0]):
-        p, n = p.atom.args[0], n // 2
+        p = p.atom.argument
+    if n % 2 == 0 and p.atom is not None and p.atom.op == "sqrt" and sign(p.atom.argument):
+        p, n = p.atom.argument, n // 2
     return p**n if n >= 0 else inverse(p) ** -n
 
 
+@_function("abs")
 def absolute(p: Poly) -> Poly:
+    """Positive factors move out, and the rest stays as it is if its sign is evident."""
     if (cases := _by_cases(absolute, p)) is not None:
         return cases
     scale, common, rest = p.content(is_positive)
-    rest = orient(rest)[1]
+    _, rest = orient(rest)
     return from_monomial(common, scale) * (rest if sign(rest) else poly(make("abs", rest)))
 
 
@@ -79,60 +110,79 @@ def larger(a: Poly, b: Poly) -> Poly:
     return (b if side > 0 else a) + gap * indicator(compare(gap, ">="))
 
 
-def _ln_whole(n: int) -> Poly:
-    parts = []
-    for prime in range(2, min(n, 1000) + 1):
-        while n % prime == 0:
-            n //= prime
-            parts.append(poly(make("ln", poly(prime))))
-    return add_up(parts) + (poly(make("ln", poly(n))) if n > 1 else ZERO)
-
-
-def _ln_atom(atom: Term) -> Poly:
-    inner: Poly = atom.args[0]
-    if atom.op == "exp":
-        return inner
-    if atom.op in ("abs", "inverse"):
-        return ln(inner) * (1 if atom.op == "abs" else -1)
-    if atom.op == "sqrt" and sign(inner):
-        return ln(inner) * Fraction(1, 2)
-    return poly(make("ln", poly(atom)))
-
-
 def ln(p: Poly, nonzero: bool = False) -> Poly:
     """The log of a product is the sum of the logs, where no factor is 0.
 
     With `nonzero`, the result is only right where p is not 0.
     """
+    value = _ln(p, nonzero)
+    if recording() is not None:
+        note(
+            RewriteLaw.FUNCTION, poly(make("ln", p)), value, provided=unreduced(p, "!=") if nonzero else None
+        )
+    return value
+
+
+@cached
+def _ln(p: Poly, nonzero: bool) -> Poly:
     if not p.terms:
         return ZERO
     if (cases := _by_cases(lambda branch: ln(branch, nonzero), p)) is not None:
         return cases
     scale, common, rest = p.content(lambda atom: True)
-    rest = orient(rest)[1]
-    logs = [(ONE, _ln_whole(scale.numerator) - _ln_whole(scale.denominator))]
-    logs += [(poly(atom), _ln_atom(atom) * e) for atom, e in common]
+    _, rest = orient(rest)
+    logs = [(ONE, _ln_whole(scale.numerator) - _ln_whole(scale.denominator))]  # each factor, with its log
+    logs += [(poly(atom), _ln_atom(atom) * exponent) for atom, exponent in common]
     if rest != ONE:
         logs.append((rest, poly(make("ln", rest))))
     if nonzero:
         return add_up(log for _, log in logs)
+    # Where one factor is 0 its own log is 0, and the others' must not count.
     present = [indicator(compare(factor, "!=")) for factor, _ in logs]
     return add_up(log * multiply(present[:i] + present[i + 1 :]) for i, (_, log) in enumerate(logs))
 
 
+def _ln_whole(n: int) -> Poly:
+    factors = []
+    for prime in range(2, min(n, MAX_PRIME) + 1):
+        while n % prime == 0:
+            n //= prime
+            factors.append(prime)
+    if n > 1:
+        factors.append(n)
+    return add_up(poly(make("ln", poly(factor))) for factor in factors)
+
+
+def _ln_atom(atom: Term) -> Poly:
+    if atom.op == "exp":
+        return atom.argument
+    if atom.op == "abs":
+        return ln(atom.argument)
+    if atom.op == "inverse":
+        return -ln(atom.argument)
+    if atom.op == "sqrt" and sign(atom.argument):
+        return ln(atom.argument) * Fraction(1, 2)
+    return poly(make("ln", poly(atom)))
+
+
+@_function("exp")
 def exp(p: Poly) -> Poly:
+    """The exponential of a sum is a product, and it undoes the log of a positive number."""
     result = ONE
     for m, coefficient in p.terms.items():
         c = fraction(coefficient)
         atom = from_monomial(m).atom
-        if atom is not None and atom.op == "ln" and c.denominator == 1 and sign(atom.args[0]) == POSITIVE:
-            result *= whole_power(atom.args[0], c.numerator)
-        else:
-            e = c.numerator if abs(c.numerator) <= SMALL else 1 if c > 0 else -1
-            result *= from_monomial([(make("exp", from_monomial(m, c / e)), e)])
+        if atom is not None and atom.op == "ln" and c.denominator == 1 and sign(atom.argument) == POSITIVE:
+            result *= whole_power(atom.argument, c.numerator)
+            continue
+        exponent = c.numerator
+        if abs(exponent) > SMALL:
+            exponent = 1 if c > 0 else -1
+        result *= from_monomial([(make("exp", from_monomial(m, c / exponent)), exponent)])
     return result
 
 
+@_function("sqrt")
 def sqrt(p: Poly) -> Poly:
     if (c := p.constant) is not None and c >= 0:
         root = Fraction(math.isqrt(c.numerator), math.isqrt(c.denominator))
@@ -141,6 +191,7 @@ def sqrt(p: Poly) -> Poly:
     return poly(make("sqrt", p))
 
 
+@_function("power")
 def power(base: Poly, exponent: Poly) -> Poly:
     if (c := exponent.constant) is not None and c.denominator <= 2:
         return whole_power(base if c.denominator == 1 else sqrt(base), c.numerator)
@@ -149,24 +200,35 @@ def power(base: Poly, exponent: Poly) -> Poly:
     return poly(make("power", base, exponent))
 
 
+@_function("floor")
 def floor(p: Poly) -> Poly:
+    """The terms that are whole move out."""
     whole = Poly((m, c) for m, c in p.terms.items() if is_whole(from_monomial(m, c)))
     rest = p - whole
     return whole + (poly(make("floor", rest)) if rest.constant is None else math.floor(rest.constant))
 
 
 def binomial(top: Poly, bottom: Poly) -> Poly:
-    n, k = floor(top), floor(bottom)
+    return _binomial(floor(top), floor(bottom))
+
+
+@_function("binomial")
+def _binomial(n: Poly, k: Poly) -> Poly:
+    """If k or n - k is a small constant c, it is n(n - 1)...(n - c + 1)/c!."""
     for c in (k.constant, (n - k).constant):
         if c is not None and c < 0:
             return ZERO
-        if c is not None and c <= (SMALL if n.atoms else 200) and sign(n):
+        if c is not None and c <= (SMALL if n.atoms else MAX_COMPUTED) and sign(n):
             return multiply((n - j) * Fraction(1, j + 1) for j in range(int(c)))
     return poly(make("binomial", n, k))
 
 
 def factorial(p: Poly) -> Poly:
-    n = floor(p)
-    if n.constant is not None and 0 <= n.constant <= 200:
+    return _factorial(floor(p))
+
+
+@_function("factorial")
+def _factorial(n: Poly) -> Poly:
+    if n.constant is not None and 0 <= n.constant <= MAX_COMPUTED:
         return poly(math.factorial(int(n.constant)))
     return poly(make("factorial", n))

@@ -11,16 +11,20 @@ a set t of points becomes a sum over all the points with the indicator of t, and
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, cast
 
-from exactsearch.kernel.normalize import atoms, logic, signs, substitution, sums
+from exactsearch.kernel.normalize import atoms, logic, signs, sums
+from exactsearch.kernel.normalize.logic import FALSE, TRUE, both, compare, either, negate
+from exactsearch.kernel.normalize.signs import type_of as type_of
+from exactsearch.kernel.normalize.substitution import BUILDERS, opened, substitute
+from exactsearch.kernel.normalize.sums import Piece as Piece
 from exactsearch.kernel.normalize.terms import (
     ONE,
     UNBOUNDED,
     UNORDERED,
     ZERO,
+    Domain,
     Poly,
     ProofError,
     Term,
@@ -28,35 +32,24 @@ from exactsearch.kernel.normalize.terms import (
     make,
     poly,
 )
+from exactsearch.kernel.normalize.terms import number as number
+from exactsearch.kernel.normalize.variables import FINITE as FINITE
+from exactsearch.kernel.normalize.variables import domain_of as domain_of
+from exactsearch.kernel.normalize.variables import value_of as value_of
+from exactsearch.kernel.normalize.variables import variable as variable
 from exactsearch.notation.tree import BOOL, INT, NOTHING, REAL, Type, set_of, vector_of
 
-FINITE = ("range", "subsets", "choose", "tuples", "families", "cup_families")
-_serial = itertools.count()
-
-
-class Piece(NamedTuple):
-    variables: tuple[Term, ...]
-    guard: Term
-    element: Any
+OF_SETS = ("subsets", "choose", "families", "cup_families")
+OF_VECTORS = ("tuples", "dist", "functions")
 
 
 def single(element: Value) -> Piece:
-    return Piece((), logic.TRUE, element)
+    return Piece((), TRUE, element)
 
 
 def listed(*members: Value) -> Term:
     """The set of these values."""
     return set_from(map(single, members))
-
-
-def type_of(x: Value) -> Type:
-    return x.type if isinstance(x, Term) else INT if signs.is_whole(x) else REAL
-
-
-def number(x: Value) -> Poly:
-    if not isinstance(x, Poly):
-        raise ProofError("a finite number is needed")
-    return x
 
 
 def of_kind(kind: str, x: Value) -> Term:
@@ -65,118 +58,164 @@ def of_kind(kind: str, x: Value) -> Term:
     return x
 
 
-def domain(op: str, *args: Value, data: Any = None) -> Term:
-    """A basic domain. The `data` of an interval says whether it holds only integers, and its two ends."""
+class BasicDomain(Domain):
+    """The `data` of an interval says whether it holds only integers, and whether each end belongs to it."""
+
+    __slots__ = ()
+
+    def inhabited(self) -> Term:
+        match self.op:
+            case "range":
+                return compare(self.high - self.low, ">")
+            case "interval":
+                if UNBOUNDED in self.args:
+                    return TRUE
+                (_, low, has_low), (_, high, has_high) = signs.finite_ends(self)
+                return compare(high - low, ">=" if has_low and has_high else ">")
+            case "subsets" | "families" | "cup_families":
+                return TRUE
+            case "choose":
+                return both(compare(self.length, ">="), compare(size(self.points) - self.length, ">="))
+            case "tuples":
+                is_length = compare(self.length, ">=")
+                return both(is_length, either(inhabited(self.points), compare(self.length, "==")))
+            case "dist":
+                return inhabited(self.points)
+            case "functions":
+                return either(inhabited(self.codomain), negate(inhabited(self.points)))
+        raise ProofError(f"there is no domain `{self.op}`")
+
+    def contains(self, x: Value) -> Term:
+        if domain_of(x) is self:
+            return TRUE
+        if self.op in OF_SETS:
+            of_kind("set", x)
+        match self.op:
+            case "range":
+                return interval(self.low, self.high - 1, whole=True).contains(x)
+            case "interval":
+                return self._between_ends(number(x))
+            case "subsets":
+                return subset(x, self.points)
+            case "choose":
+                return both(subset(x, self.points), compare(size(x) - self.length, "=="))
+            case "families":
+                return subset(x, domain("subsets", self.points))
+            case "cup_families":
+                return both(subset(x, domain("subsets", self.points)), closed(x, self.points))
+            case "tuples" if indices(x) is domain("range", ZERO, self.length):
+                return both(compare(self.length, ">="), subset(x, self.points))
+            case "dist" if indices(x) is self.points:
+                return is_dist(x)
+            case "functions" if indices(x) is self.points:
+                return subset(x, self.codomain)
+        raise ProofError("a vector has other indices than its domain")
+
+    def _between_ends(self, p: Poly) -> Term:
+        tests = [
+            compare((p - end) * side, ">=" if has else ">") for side, end, has in signs.finite_ends(self)
+        ]
+        if self.type.member == INT:
+            tests.insert(0, compare(p - atoms.floor(p), "=="))
+        return both(*tests)
+
+    def size(self) -> Poly:
+        match self.op:
+            case "range":
+                length = self.high - self.low
+                return length * logic.indicator(compare(length, ">="))
+            case "choose":
+                return atoms.binomial(size(self.points), self.length)
+            case "tuples":
+                return atoms.power(size(self.points), self.length) * logic.indicator(
+                    compare(self.length, ">=")
+                )
+            case "subsets":
+                return atoms.power(poly(2), size(self.points))
+            case "families":
+                return atoms.power(poly(2), domain("subsets", self.points).size())
+            case "cup_families":
+                raise ProofError("the kernel cannot count closed families")
+        raise ProofError("the kernel cannot list the members of this set")
+
+    def size_of(self, member: Term) -> Poly:
+        return size(member)
+
+    def with_size(self, k: Poly) -> Domain:
+        return domain("choose", self.points, k)
+
+    def entry_domain(self, member: Term, position: Value) -> Term | None:
+        """Past its indices, a vector is extended by some member of its entries' domain, if there is one."""
+        if self.op not in OF_VECTORS:
+            return None
+        if self.op == "dist":
+            entries: Term = interval(ZERO, ONE)
+        else:
+            entries = self.codomain if self.op == "functions" else self.points
+        if TRUE in (inhabited(entries), contains(indices(member), position)):
+            return entries
+        return None
+
+
+def domain(op: str, *args: Value, data: tuple[bool, ...] | None = None) -> Domain:
+    """A basic domain, as in the table at the top."""
     if op == "range":
-        args, member = tuple(atoms.floor(number(end)) for end in args), INT
-    elif op == "interval":
-        member = INT if data[0] else REAL
-    else:
-        point = of_kind("set", args[0]).type.member
-        if op in ("choose", "tuples"):
-            args = (args[0], atoms.floor(number(args[1])))
-        member = {
-            "subsets": set_of(point),
-            "choose": set_of(point),
-            "tuples": vector_of(point),
-            "families": set_of(set_of(point)),
-            "cup_families": set_of(set_of(point)),
-            "dist": vector_of(REAL, point),
-            "functions": vector_of(type_of(args[-1]).member, point),
-        }[op]
-    return make(op, *args, data=data, type=set_of(member))
+        args = tuple(atoms.floor(number(end)) for end in args)
+    elif op in ("choose", "tuples"):
+        points, length = args
+        args = (points, atoms.floor(number(length)))
+    members = set_of(_member_type(op, args, data))
+    return cast(Domain, make(op, *args, data=data, type=members, kind=BasicDomain))
 
 
-def interval(low: Value = UNBOUNDED, high: Value = UNBOUNDED, whole: bool = False) -> Term:
+def _member_type(op: str, args: Sequence[Value], data: tuple[bool, ...] | None) -> Type:
+    if op == "range":
+        return INT
+    if op == "interval":
+        return INT if data and data[0] else REAL
+    point = of_kind("set", args[0]).type.member
+    match op:
+        case "subsets" | "choose":
+            return set_of(point)
+        case "families" | "cup_families":
+            return set_of(set_of(point))
+        case "tuples":
+            return vector_of(point)
+        case "dist":
+            return vector_of(REAL, point)
+        case "functions":
+            return vector_of(type_of(args[1]).member, point)
+    raise ProofError(f"there is no domain `{op}`")
+
+
+def interval(low: Value = UNBOUNDED, high: Value = UNBOUNDED, whole: bool = False) -> Domain:
     return domain("interval", low, high, data=(whole, True, True))
-
-
-def variable(where: Term, name: str | None = None, local: bool = True) -> Term:
-    """With no name, the variable is new: no text can spell it."""
-    return make("var", where, data=(name or f"#{next(_serial)}", local), type=where.type.member)
-
-
-def value_of(atom: Term) -> Any:
-    """A variable or an entry as a value: numbers are always polynomials."""
-    return poly(atom) if atom.type.is_number else atom
 
 
 def member(where: Value, name: str | None = None, local: bool = True) -> tuple[Term, Term]:
     """A variable over a basic domain that includes a finite set, and the condition that it is in the set."""
-    found = pieces(of_kind("set", where))
-    if len(found) == 1 and found[0].variables:
-        v = variable(found[0].variables[0].args[0], name, local)
-    elif all(isinstance(piece.element, Poly) for piece in found):
-        v = variable(interval(whole=all(signs.is_whole(piece.element) for piece in found)), name, local)
+    parts = pieces(of_kind("set", where))
+    if len(parts) == 1 and parts[0].variables:
+        v = variable(parts[0].variables[0].domain, name, local)
+    elif all(isinstance(piece.element, Poly) for piece in parts):
+        v = variable(interval(whole=all(signs.is_whole(piece.element) for piece in parts)), name, local)
     else:
         raise ProofError("the kernel cannot range over this set")
     return v, contains(where, value_of(v))
 
 
-def domain_of(x: Value) -> Term | None:
-    """A domain that a variable or an entry is known to lie in.
-
-    Past its indices, a vector is extended by some member of its entries' domain, if there is one.
-    """
-    atom = x.atom if isinstance(x, Poly) else x
-    if atom is None or atom.op not in ("var", "entry"):
-        return None
-    if "domain" not in atom.memo:
-        atom.memo["domain"] = atom.args[0] if atom.op == "var" else _entry_domain(*atom.args)
-    found: Term | None = atom.memo["domain"]
-    return found
-
-
-def _entry_domain(vector: Term, position: Value) -> Term | None:
-    outer = domain_of(vector)
-    if outer is None or outer.op not in ("dist", "tuples", "functions"):
-        return None
-    inner: Term = interval(ZERO, ONE) if outer.op == "dist" else outer.args[outer.op == "functions"]
-    return inner if logic.TRUE in (inhabited(inner), contains(indices(vector), position)) else None
-
-
 def inhabited(where: Term) -> Term:
     """The condition that a domain or a finite set has a member."""
-    args, compare = where.args, logic.compare
-    match where.op:
-        case "range":
-            return compare(args[1] - args[0], ">")
-        case "interval":
-            if UNBOUNDED in args:
-                return logic.TRUE
-            return compare(args[1] - args[0], ">=" if all(where.data[1:]) else ">")
-        case "subsets" | "families" | "cup_families":
-            return logic.TRUE
-        case "choose":
-            return logic.both(compare(args[1], ">="), compare(size(args[0]) - args[1], ">="))
-        case "tuples":
-            return logic.both(
-                compare(args[1], ">="), logic.either(inhabited(args[0]), compare(args[1], "=="))
-            )
-        case "dist":
-            return inhabited(args[0])
-        case "functions":
-            return logic.either(inhabited(args[1]), logic.negate(inhabited(args[0])))
-    return compare(size(where), ">")
+    return where.inhabited() if isinstance(where, Domain) else compare(size(where), ">")
 
 
 def size(x: Value) -> Poly:
     """The number of members of a set, or of entries of a vector."""
-    if isinstance(x, Term) and x.op in FINITE:
-        args = x.args
-        if x.op == "range":
-            length: Poly = args[1] - args[0]
-            return length * logic.indicator(logic.compare(length, ">="))
-        if x.op == "choose":
-            return atoms.binomial(size(args[0]), args[1])
-        if x.op == "tuples":
-            return atoms.power(size(args[0]), args[1]) * logic.indicator(logic.compare(args[1], ">="))
-        if x.op == "cup_families":
-            raise ProofError("the kernel cannot count closed families")
-        return atoms.power(poly(2), size(args[0] if x.op == "subsets" else domain("subsets", args[0])))
+    if isinstance(x, Domain):
+        return x.size()
     known = domain_of(x)
     if known is not None and known.op == "choose":
-        return number(known.args[1])
+        return known.length
     return sums.total(piece._replace(element=ONE) for piece in pieces(x))
 
 
@@ -186,9 +225,9 @@ def pieces(x: Value) -> list[Piece]:
         raise ProofError("a set or a vector is needed")
     if x.op in FINITE:
         v = variable(x)
-        return [Piece((v,), logic.TRUE, value_of(v))]
+        return [Piece((v,), TRUE, value_of(v))]
     if x.op in ("set", "bag"):
-        return [Piece(bound, *parts) for bound, parts in map(substitution.opened, x.args)]
+        return [Piece(bound, *parts) for bound, parts in map(opened, x.args)]
     if x.type.kind == "vector":
         return [piece._replace(element=entry(x, piece.element)) for piece in pieces(indices(x))]
     return restrict(pieces(superset(x)), x, True)
@@ -197,17 +236,18 @@ def pieces(x: Value) -> list[Piece]:
 def superset(x: Term) -> Term:
     """The set that a set-valued variable is known to be part of."""
     known = domain_of(x)
-    if known is None or known.op not in ("subsets", "choose", "families", "cup_families"):
+    if known is None or known.op not in OF_SETS:
         raise ProofError("the kernel cannot list the members of this set")
-    points: Term = known.args[0]
-    return points if known.op in ("subsets", "choose") else domain("subsets", points)
+    return known.points if known.op in ("subsets", "choose") else domain("subsets", known.points)
 
 
-def restrict(found: Iterable[Piece], where: Value, inside: bool) -> list[Piece]:
-    tests = ((piece, contains(where, piece.element)) for piece in found)
-    return [
-        p._replace(guard=logic.both(p.guard, test if inside else logic.negate(test))) for p, test in tests
-    ]
+def restrict(parts: Iterable[Piece], where: Value, inside: bool) -> list[Piece]:
+    """The pieces with only their elements that are in a set, or only those that are not."""
+    restricted = []
+    for piece in parts:
+        test = contains(where, piece.element)
+        restricted.append(piece._replace(guard=both(piece.guard, test if inside else negate(test))))
+    return restricted
 
 
 def _common_type(elements: Sequence[Value]) -> Type:
@@ -217,15 +257,15 @@ def _common_type(elements: Sequence[Value]) -> Type:
     return REAL if len(types) > 1 else next(iter(types), NOTHING)
 
 
-def _pack(op: str, found: Sequence[Piece], ordered: bool = False) -> Term:
-    parts = (make("piece", piece.guard, piece.element, bound=piece.variables) for piece in found)
-    element = _common_type([piece.element for piece in found])
-    return make(op, *parts, data=ordered, type=set_of(element) if op == "set" else vector_of(element))
+def _pack(op: str, parts: Sequence[Piece], ordered: bool = False) -> Term:
+    packed = (make("piece", piece.guard, piece.element, bound=piece.variables) for piece in parts)
+    element = _common_type([piece.element for piece in parts])
+    return make(op, *packed, data=ordered, type=set_of(element) if op == "set" else vector_of(element))
 
 
-def bag(found: Iterable[Piece], ordered: bool) -> Term:
+def bag(parts: Iterable[Piece], ordered: bool) -> Term:
     """A vector of these entries. It can be indexed only if they are known to come in this order."""
-    return _pack("bag", list(found), ordered)
+    return _pack("bag", list(parts), ordered)
 
 
 def is_ordered(x: Term) -> bool:
@@ -235,41 +275,40 @@ def is_ordered(x: Term) -> bool:
     return (indices(x) if x.type.kind == "vector" else x).op == "range"
 
 
-def set_from(found: Iterable[Piece]) -> Term:
+def set_from(parts: Iterable[Piece]) -> Term:
     """The set of these pieces. Each is one member, or part of a basic domain.
 
     Only this makes a `set` term, and it sees to it that no two pieces overlap, since sums rely on that.
     """
     merged: dict[Value | int, Piece] = {}
-    for i, piece in enumerate(found):
+    for i, piece in enumerate(parts):
         if piece.variables and [piece.element] != list(map(value_of, piece.variables)):
             raise ProofError("the kernel cannot take the set of the values of a function")
         if isinstance(piece.element, Term) and piece.element.op == "extended":
             raise ProofError("the kernel reads no set with a member that may be infinite")
-        if piece.guard is logic.FALSE:
+        if piece.guard is FALSE:
             continue
-        place = piece.variables[0].args[0] if piece.variables else i
+        place = piece.variables[0].domain if piece.variables else i
         if (other := merged.get(place)) is not None:
-            guard = substitution.substitute(piece.guard, {piece.variables[0]: other.element})
-            piece = other._replace(guard=logic.either(other.guard, guard))
+            guard = substitute(piece.guard, {piece.variables[0]: other.element})
+            piece = other._replace(guard=either(other.guard, guard))
         merged[place] = piece
-    parts = _disjoint(merged.values())
-    if len(parts) == 1 and parts[0].variables and parts[0].guard is logic.TRUE:
-        whole: Term = parts[0].variables[0].args[0]
-        return whole
-    return _pack("set", parts)
+    kept = _disjoint(merged.values())
+    if len(kept) == 1 and kept[0].variables and kept[0].guard is TRUE:
+        return kept[0].variables[0].domain
+    return _pack("set", kept)
 
 
-def _disjoint(found: Iterable[Piece]) -> list[Piece]:
+def _disjoint(parts: Iterable[Piece]) -> list[Piece]:
     """Each piece without the members of those before it."""
     kept: list[Piece] = []
-    for piece in found:
+    for piece in parts:
         guard = piece.guard
         for earlier in kept:
             repeated = _has(earlier, piece.element)
             if not logic.exclusive(guard, repeated):
-                guard = logic.both(guard, logic.negate(repeated))
-        if guard is not logic.FALSE:
+                guard = both(guard, negate(repeated))
+        if guard is not FALSE:
             kept.append(piece._replace(guard=guard))
     return kept
 
@@ -282,87 +321,64 @@ def contains(where: Value, x: Value) -> Term:
     """The condition that x is in a domain, in a set, or among the entries of a vector."""
     if isinstance(where, Poly):
         raise ProofError("a set or a vector is needed")
+    if isinstance(where, Domain):
+        return where.contains(x)
     if domain_of(x) is where:
-        return logic.TRUE
-    if where.op in ("subsets", "choose", "families", "cup_families"):
-        of_kind("set", x)
-    args, compare, both = where.args, logic.compare, logic.both
-    match where.op:
-        case "range":
-            return contains(interval(args[0], args[1] - 1, whole=True), x)
-        case "interval":
-            p, ends = number(x), zip((1, -1), args, where.data[1:], strict=True)
-            tests = [compare((p - a) * s, ">=" if c else ">") for s, a, c in ends if a is not UNBOUNDED]
-            return both(compare(p - atoms.floor(p), "==") if where.data[0] else logic.TRUE, *tests)
-        case "subsets":
-            return subset(x, args[0])
-        case "choose":
-            return both(subset(x, args[0]), compare(size(x) - args[1], "=="))
-        case "families":
-            return subset(x, domain("subsets", args[0]))
-        case "cup_families":
-            return both(subset(x, domain("subsets", args[0])), closed(x, args[0]))
-        case "tuples" if indices(x) is domain("range", ZERO, args[1]):
-            return both(compare(args[1], ">="), subset(x, args[0]))
-        case "dist" if indices(x) is args[0]:
-            return is_dist(x)
-        case "functions" if indices(x) is args[0]:
-            return subset(x, args[1])
-        case "tuples" | "dist" | "functions":
-            raise ProofError("a vector has other indices than its domain")
-        case "var" | "entry" if where.type.kind == "set":
-            if isinstance(x, Term):
-                # Vectors are equal by position, so one with other indices could be a member. This refuses it.
-                contains(superset(where), x)
-            return make("in", x, where, type=BOOL)
-    return logic.either(*(_has(piece, x) for piece in pieces(where)))
+        return TRUE
+    if where.op in ("var", "entry") and where.type.kind == "set":
+        if isinstance(x, Term):
+            # Vectors are equal by position, so one with other indices could be a member. This refuses it.
+            contains(superset(where), x)
+        return make("in", x, where, type=BOOL)
+    return either(*(_has(piece, x) for piece in pieces(where)))
 
 
 def _has(piece: Piece, x: Value) -> Term:
+    """The condition that x is one of a piece's elements."""
     if [piece.element] == list(map(value_of, piece.variables)):
         v = piece.variables[0]
         if isinstance(x, Poly) and v.type == INT and not signs.is_whole(x):
-            return logic.both(logic.compare(x - atoms.floor(x), "=="), _has(piece, atoms.floor(x)))
-        return logic.both(contains(v.args[0], x), substitution.substitute(piece.guard, {v: x}))
-    return logic.some(piece.variables, logic.both(piece.guard, equal(piece.element, x)))
+            return both(compare(x - atoms.floor(x), "=="), _has(piece, atoms.floor(x)))
+        return both(v.domain.contains(x), substitute(piece.guard, {v: x}))
+    return logic.some(piece.variables, both(piece.guard, equal(piece.element, x)))
 
 
 def subset(part: Value, whole: Value) -> Term:
     if isinstance(whole, Term) and whole.op == "set" and not whole.args:
-        return logic.compare(size(part), "==")
-    found = restrict(pieces(part), whole, False)
-    return logic.both(*(logic.every(piece.variables, logic.negate(piece.guard)) for piece in found))
+        return compare(size(part), "==")
+    outside = restrict(pieces(part), whole, False)
+    return both(*(logic.every(piece.variables, negate(piece.guard)) for piece in outside))
 
 
 def equal(a: Value, b: Value) -> Term:
     if any(isinstance(x, Term) and x.is_loose for x in (a, b)):
         raise ProofError(UNORDERED)
     if a == b:
-        return logic.TRUE
+        return TRUE
     if isinstance(a, Poly) or isinstance(b, Poly):
-        return logic.compare(number(a) - number(b), "==")
+        return compare(number(a) - number(b), "==")
     if a.type == b.type == BOOL:
-        return logic.both(logic.implies(a, b), logic.implies(b, a))
+        return both(logic.implies(a, b), logic.implies(b, a))
     if a.type.kind == b.type.kind == "set":
-        return logic.both(subset(a, b), subset(b, a))
+        return both(subset(a, b), subset(b, a))
     if indices(a) is not indices(b):
         raise ProofError("the kernel compares only vectors with the same indices")
     tests = ((p, equal(entry(a, p.element), entry(b, p.element))) for p in pieces(indices(a)))
-    return logic.both(*(logic.every(p.variables, logic.implies(p.guard, test)) for p, test in tests))
+    return both(*(logic.every(p.variables, logic.implies(p.guard, test)) for p, test in tests))
 
 
 def closed(family: Value, points: Value) -> Term:
     """The family is closed under the permutations of the points."""
     family, known = of_kind("set", family), domain_of(family)
-    if family.op in ("subsets", "choose") and family.args[0] is points:
-        return logic.TRUE
-    if known is not None and known.op == "cup_families" and known.args[0] is points:
-        return logic.TRUE
+    if family.op in ("subsets", "choose") and family.points is points:
+        return TRUE
+    if known is not None and known.op == "cup_families" and known.points is points:
+        return TRUE
     return make("closed", family, points, type=BOOL)
 
 
 def is_dist(vector: Value) -> Term:
-    return logic.both(subset(vector, interval(ZERO)), logic.compare(sums.total(pieces(vector)) - 1, "=="))
+    return both(subset(vector, interval(ZERO)), compare(sums.total(pieces(vector)) - 1, "=="))
 
 
 def table(where: Value, v: Term, body: Value) -> Term:
@@ -374,12 +390,16 @@ def indices(vector: Value) -> Term:
     vector = of_kind("vector", vector)
     if vector.op == "bag":
         return domain("range", ZERO, size(vector))
-    known = vector if vector.op == "table" else domain_of(vector)
-    if known is None and (outer := domain_of(vector.args[0])) is not None and outer.op == "functions":
-        known = outer.args[1]  # a row has these indices even past the last one
-    if known is None or known.op not in ("table", "tuples", "dist", "functions"):
+    if vector.op == "table":
+        return of_kind("set", vector.points)
+    known = domain_of(vector)
+    if known is None and vector.op == "entry":
+        rows = domain_of(vector.vector)
+        if rows is not None and rows.op == "functions":
+            known = rows.codomain  # a row has these indices even past the last one
+    if known is None or known.op not in OF_VECTORS:
         raise ProofError("the kernel does not know the indices of this vector")
-    return domain("range", ZERO, known.args[1]) if known.op == "tuples" else of_kind("set", known.args[0])
+    return domain("range", ZERO, known.length) if known.op == "tuples" else known.points
 
 
 def entry(vector: Value, position: Value) -> Any:
@@ -388,14 +408,34 @@ def entry(vector: Value, position: Value) -> Any:
     if vector.op in ("var", "entry"):
         return value_of(make("entry", vector, position, type=vector.type.member))
     if vector.op == "table":
-        return substitution.substitute(vector.args[1], {vector.bound[0]: position})
-    found, place = pieces(vector), number(position)
-    if is_ordered(vector) and all(piece.guard is logic.TRUE for piece in found):
-        if not any(piece.variables for piece in found):
-            if place.constant in range(len(found)):
-                return found[int(place.constant or 0)].element
-            return sums.total(p._replace(guard=logic.compare(place - i, "==")) for i, p in enumerate(found))
-        if len(found) == 1 and [v.args[0].op for v in found[0].variables] == ["range"]:
-            v = found[0].variables[0]
-            return substitution.substitute(found[0].element, {v: place + v.args[0].args[0]})
+        return substitute(vector.element, {vector.bound[0]: position})
+    parts, place = pieces(vector), number(position)
+    if is_ordered(vector) and all(piece.guard is TRUE for piece in parts):
+        if not any(piece.variables for piece in parts):  # a list of entries
+            if place.constant in range(len(parts)):
+                return parts[int(place.constant or 0)].element
+            return sums.total(p._replace(guard=compare(place - i, "==")) for i, p in enumerate(parts))
+        if len(parts) == 1 and [v.domain.op for v in parts[0].variables] == ["range"]:
+            (v,) = parts[0].variables
+            return substitute(parts[0].element, {v: place + v.domain.low})
     raise ProofError("the kernel cannot index this vector")
+
+
+def _unpacked(parts: Iterable[Term]) -> list[Piece]:
+    return [Piece(piece.bound, piece.guard, piece.element) for piece in parts]
+
+
+BUILDERS.update(
+    {
+        **dict.fromkeys(
+            ("range", "interval", *OF_SETS, *OF_VECTORS),
+            lambda old, bound, *args: domain(old.op, *args, data=old.data),
+        ),
+        "set": lambda old, bound, *parts: set_from(_unpacked(parts)),
+        "bag": lambda old, bound, *parts: bag(_unpacked(parts), old.data),
+        "table": lambda old, bound, where, element: table(where, bound[0], element),
+        "entry": lambda old, bound, vector, position: entry(vector, position),
+        "in": lambda old, bound, x, where: contains(where, x),
+        "closed": lambda old, bound, family, points: closed(family, points),
+    }
+)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from functools import lru_cache
 from math import comb
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from exactsearch.kernel.normalize import sets
+from flint import fmpq
+
+from exactsearch.kernel.normalize.reasons import SignLaw, SignStep
 from exactsearch.kernel.normalize.terms import (
     ONE,
     UNBOUNDED,
@@ -14,74 +16,107 @@ from exactsearch.kernel.normalize.terms import (
     Monomial,
     Poly,
     Term,
+    Value,
     add_up,
     from_monomial,
+    poly,
     rank,
     shape,
 )
+from exactsearch.kernel.normalize.variables import domain_of
+from exactsearch.notation.tree import INT, REAL, Type
 
+# The levels of a sign, from the weakest.
 UNKNOWN, NONNEGATIVE, POSITIVE = 0, 1, 2
+
+# The sign of a longer polynomial, or of one of a higher degree, is evident only from those of its terms.
+MAX_TERMS, MAX_DEGREE = 12, 8
 
 
 class Bound(NamedTuple):
-    """`side * (atom - value)` is positive if the bound is strict, and otherwise at least 0."""
+    """`side * (atom - value)` is positive if the bound is strict, and otherwise at least 0.
+
+    It follows by the `law` from whatever signs the polynomials in `given` evidently have.
+    """
 
     side: int
     value: Poly
-    strict: bool = False
+    strict: bool
+    law: SignLaw
+    given: tuple[Poly, ...] = ()
 
 
 def bounds(atom: Term) -> list[Bound]:
     if "bounds" not in atom.memo:
         atom.memo["bounds"] = _bounds(atom)
-    result: list[Bound] = atom.memo["bounds"]
-    return result
-
-
-def _above(value: Poly, level: int) -> list[Bound]:
-    return [Bound(1, value, level == POSITIVE)] if level else []
+    known: list[Bound] = atom.memo["bounds"]
+    return known
 
 
 def _bounds(atom: Term) -> list[Bound]:
-    args = atom.args
     match atom.op:
         case "var" | "entry":
-            return _ends(sets.domain_of(atom))
+            return _ends(domain_of(atom))
         case "indicator" | "volume":
-            return [Bound(1, ZERO), Bound(-1, ONE)]
+            return [Bound(1, ZERO, False, SignLaw.SHARE), Bound(-1, ONE, False, SignLaw.SHARE)]
         case "abs" | "sqrt":
-            return _above(ZERO, max(sign(args[0]), NONNEGATIVE))
-        case "inverse" | "power" | "prod":
-            return _above(ZERO, sign(args[0]))
-        case "sum" | "max" | "min" | "floor":
-            return _above(ZERO, min(sign(args[-1]), NONNEGATIVE))
+            return [Bound(1, ZERO, sign(atom.argument) == POSITIVE, SignLaw.MAGNITUDE, (atom.argument,))]
+        case "inverse":
+            return _above(ZERO, atom.argument, SignLaw.SAME_SIGN)
+        case "power":
+            return _above(ZERO, atom.base, SignLaw.SAME_SIGN)
+        case "prod":
+            return _above(ZERO, atom.body, SignLaw.SAME_SIGN)
+        case "sum" | "max" | "min" | "floor":  # never strictly: over no values, each of the first three is 0
+            inside = atom.argument if atom.op == "floor" else atom.body
+            return [Bound(1, ZERO, False, SignLaw.EACH_VALUE, (inside,))] if sign(inside) else []
         case "exp":
-            return _above(ONE, sign(args[0])) or _above(ZERO, POSITIVE)
-        case "ln" if sign(args[0]) and sign(1 - args[0]):
-            return [Bound(-1, ZERO, sign(args[0]) == sign(1 - args[0]) == POSITIVE)]
+            above_one = _above(ONE, atom.argument, SignLaw.EXP_INCREASES)
+            return above_one or [Bound(1, ZERO, True, SignLaw.EXP_POSITIVE)]
         case "ln":
-            return _above(ZERO, sign(args[0] - 1))
+            x = atom.argument
+            if sign(x) and sign(1 - x):
+                return [Bound(-1, ZERO, sign(x) == sign(1 - x) == POSITIVE, SignLaw.LN_BELOW_ONE, (x, 1 - x))]
+            return _above(ZERO, x - 1, SignLaw.LN_ABOVE_ONE)
         case "binomial":
-            return [Bound(1, ONE if sign(args[1]) and sign(args[0] - args[1]) else ZERO)]
+            if sign(atom.bottom) and sign(atom.top - atom.bottom):
+                return [Bound(1, ONE, False, SignLaw.COUNT, (atom.bottom, atom.top - atom.bottom))]
+            return [Bound(1, ZERO, False, SignLaw.COUNT)]
         case "factorial":
-            return [Bound(1, ONE)]
+            return [Bound(1, ONE, False, SignLaw.COUNT)]
     return []
 
 
-def _ends(domain: Term | None) -> list[Bound]:
-    if domain is not None and domain.op == "range":
-        return [Bound(1, domain.args[0]), Bound(-1, domain.args[1] - 1)]
-    if domain is not None and domain.op == "interval":
-        ends = zip((1, -1), domain.args, domain.data[1:], strict=True)
-        return [Bound(side, end, not closed) for side, end, closed in ends if end is not UNBOUNDED]
+def _above(value: Poly, given: Poly, law: SignLaw) -> list[Bound]:
+    """The bound of an atom that exceeds the value as `given` exceeds 0."""
+    level = sign(given)
+    return [Bound(1, value, level == POSITIVE, law, (given,))] if level else []
+
+
+def _ends(where: Term | None) -> list[Bound]:
+    if where is not None and where.op == "range":
+        return [Bound(1, where.low, False, SignLaw.DOMAIN), Bound(-1, where.high - 1, False, SignLaw.DOMAIN)]
+    if where is not None and where.op == "interval":
+        return [Bound(side, end, not closed, SignLaw.DOMAIN) for side, end, closed in finite_ends(where)]
     return []
+
+
+def finite_ends(interval: Term) -> list[tuple[int, Poly, bool]]:
+    """Each end that an interval has: 1 for the lower or -1 for the upper, its value, and if it belongs."""
+    _, *closed = interval.data
+    return [end for end in zip((1, -1), interval.args, closed, strict=True) if end[1] is not UNBOUNDED]
+
+
+def _level_from(bound: Bound) -> int:
+    """The sign that a bound gives to its atom."""
+    level = sign(bound.value) if bound.side == 1 else UNKNOWN
+    return POSITIVE if level and bound.strict else level
 
 
 def atom_sign(atom: Term) -> int:
-    if "sign" not in atom.memo:
-        lower = [(sign(bound.value), bound.strict) for bound in bounds(atom) if bound.side == 1]
-        atom.memo["sign"] = max((POSITIVE if s and strict else s for s, strict in lower), default=UNKNOWN)
-    level: int = atom.memo["sign"]
+    level: int | None = atom.memo.get("sign")
+    if level is None:
+        level = atom.memo["sign"] = max(map(_level_from, bounds(atom)), default=UNKNOWN)
     return level
 
 
@@ -90,54 +125,118 @@ def is_positive(atom: Term) -> bool:
 
 
 def monomial_sign(m: Monomial) -> int:
-    return min(
-        (max(atom_sign(atom), NONNEGATIVE if e % 2 == 0 else UNKNOWN) for atom, e in m), default=POSITIVE
-    )
+    level = POSITIVE
+    for atom, exponent in m:
+        own = atom_sign(atom)
+        if own == UNKNOWN and exponent % 2:
+            return UNKNOWN
+        if own != POSITIVE:
+            level = NONNEGATIVE
+    return level
+
+
+class _Argument(NamedTuple):
+    """The last step to a polynomial's sign. It uses the signs of `parts`, and perhaps a bound of an atom."""
+
+    level: int
+    law: SignLaw
+    parts: tuple[Poly, ...] = ()
+    about: tuple[Term, Bound] | None = None
 
 
 @lru_cache(maxsize=1 << 13)
 def sign(p: Poly) -> int:
     """POSITIVE or NONNEGATIVE if that is evident, and otherwise UNKNOWN."""
+    argument = _argue(p)
+    return argument.level if argument else UNKNOWN
+
+
+def _argue(p: Poly) -> _Argument | None:
     levels = [monomial_sign(m) if c > 0 else UNKNOWN for m, c in p.terms.items()]
     if all(levels):
-        return max(levels, default=NONNEGATIVE)
-    if not p.atoms or len(levels) > 12:
-        return UNKNOWN
-    _, common, rest = p.content(lambda a: atom_sign(a) != UNKNOWN)
+        return _Argument(max(levels, default=NONNEGATIVE), SignLaw.TERMS)
+    if not p.atoms or len(levels) > MAX_TERMS:
+        return None
+    _, common, rest = p.content(lambda atom: atom_sign(atom) != UNKNOWN)
     if common:
-        return min(monomial_sign(common), sign(rest))
+        level = min(monomial_sign(common), sign(rest))
+        return _Argument(level, SignLaw.FACTORS, (from_monomial(common), rest)) if level else None
     # Bounds mention only shallower atoms, so expanding about a bound of the deepest one comes to an end.
     atom = max(p.atoms, key=rank)
-    rows = p.by_power(atom) if bounds(atom) else {}
-    for bound in bounds(atom) if max(rows, default=0) <= 8 else ():
-        # With atom = value + side*u and u >= 0, it is enough that each coefficient of u is at least 0.
-        level = NONNEGATIVE
-        for j in range(max(rows), -1, -1):
-            parts = (c * comb(e, j) * bound.value ** (e - j) for e, c in rows.items() if e >= j)
-            found = sign(
-                add_up(parts) * bound.side**j if bound.value.terms or bound.side < 0 else rows.get(j, ZERO)
-            )
-            if not found:
-                break
-            if found == POSITIVE and (j == 0 or bound.strict):
-                level = POSITIVE
+    if not bounds(atom):
+        return None
+    rows = p.by_power(atom)
+    if max(rows) > MAX_DEGREE:
+        return None
+    for bound in bounds(atom):
+        if argument := _expand(rows, atom, bound):
+            return argument
+    return None
+
+
+def _expand(rows: dict[int, Poly], atom: Term, bound: Bound) -> _Argument | None:
+    """With atom = value + side*u and u >= 0, it is enough that each coefficient of u is at least 0."""
+    level, coefficients = NONNEGATIVE, []
+    for j in range(max(rows), -1, -1):
+        if bound.value == ZERO and bound.side == 1:
+            coefficient = rows.get(j, ZERO)
         else:
-            return level
-    return UNKNOWN
+            parts = (c * comb(e, j) * bound.value ** (e - j) for e, c in rows.items() if e >= j)
+            coefficient = add_up(parts) * bound.side**j
+        own = sign(coefficient)
+        if own == UNKNOWN:
+            return None
+        if own == POSITIVE and (j == 0 or bound.strict):
+            level = POSITIVE
+        coefficients.append(coefficient)
+    return _Argument(level, SignLaw.EXPANSION, tuple(reversed(coefficients)), (atom, bound))
+
+
+@lru_cache(maxsize=1 << 10)
+def why(p: Poly) -> SignStep:
+    """The steps to a sign that is evident."""
+    argument = _argue(p)
+    if argument is None:
+        raise ValueError("this sign is not evident")
+    if argument.law is SignLaw.TERMS:
+        premises = [_why_atom(atom) for atom in p.atoms if atom_sign(atom)]
+    else:
+        premises = [why(part) for part in argument.parts]
+    if argument.about:
+        premises.insert(0, why_bound(*argument.about))
+    return SignStep(argument.law, p, argument.level == POSITIVE, tuple(premises))
+
+
+def _why_atom(atom: Term) -> SignStep:
+    bound = max(bounds(atom), key=_level_from)
+    return SignStep(
+        SignLaw.ABOVE_BOUND, poly(atom), is_positive(atom), (why_bound(atom, bound), why(bound.value))
+    )
+
+
+def why_bound(atom: Term, bound: Bound) -> SignStep:
+    premises = tuple(why(p) for p in bound.given if sign(p))
+    return SignStep(bound.law, (poly(atom) - bound.value) * bound.side, bound.strict, premises)
 
 
 @lru_cache(maxsize=1 << 12)
 def orient(p: Poly) -> tuple[int, Poly]:
     """Write p as +q or -q, choosing the same q for p and -p wherever that is easy."""
-    if sign(p) or sign(-p):
-        return (1, p) if sign(p) else (-1, -p)
-    for depth in sorted({from_monomial(m).depth for m in p.terms}):
-        weights: dict[str, Any] = {}
-        for m, c in p.terms.items():
-            if (term := from_monomial(m)).depth == depth:
-                weights[shape(term)] = weights.get(shape(term), 0) + c
-        if first := next((w for _, w in sorted(weights.items()) if w), 0):
-            return (1, p) if first > 0 else (-1, -p)
+    if sign(p):
+        return 1, p
+    if sign(-p):
+        return -1, -p
+    # Otherwise the shallowest terms decide, in an order that the names of local variables do not affect.
+    terms = [(from_monomial(m), c) for m, c in p.terms.items()]
+    for depth in sorted({term.depth for term, _ in terms}):
+        weights: dict[str, fmpq] = {}
+        for term, c in terms:
+            if term.depth == depth:
+                place = shape(term)
+                weights[place] = weights.get(place, 0) + c
+        for _, weight in sorted(weights.items()):
+            if weight:
+                return (1, p) if weight > 0 else (-1, -p)
     return 1, p
 
 
@@ -147,12 +246,24 @@ def is_whole_atom(atom: Term) -> bool:
             return atom.type.kind == "int"
         case "indicator" | "floor" | "binomial" | "factorial":
             return True
-        case "sum" | "prod" | "max" | "min" | "abs":
-            return is_whole(atom.args[-1])
+        case "sum" | "prod" | "max" | "min":
+            return is_whole(atom.body)
+        case "abs":
+            return is_whole(atom.argument)
     return False
 
 
 def is_whole(p: Poly) -> bool:
-    return all(
-        c.denominator == 1 and all(e > 0 and is_whole_atom(a) for a, e in m) for m, c in p.terms.items()
-    )
+    for m, c in p.terms.items():
+        if c.denominator != 1:
+            return False
+        for atom, exponent in m:
+            if exponent < 0 or not is_whole_atom(atom):
+                return False
+    return True
+
+
+def type_of(x: Value) -> Type:
+    if isinstance(x, Term):
+        return x.type
+    return INT if is_whole(x) else REAL

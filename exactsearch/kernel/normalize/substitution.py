@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from exactsearch.kernel.normalize import atoms, logic, sets, sums
+from exactsearch.kernel.normalize import atoms, logic
+from exactsearch.kernel.normalize.signs import type_of
 from exactsearch.kernel.normalize.terms import (
     Poly,
     ProofError,
@@ -17,14 +18,40 @@ from exactsearch.kernel.normalize.terms import (
     multiply,
     poly,
 )
+from exactsearch.kernel.normalize.variables import domain_of, value_of, variable
+
+# For each operation, its normal form from the old term, new bound variables and new arguments. The modules
+# that make sums and sets add their own operations, so each is here before there is a term of its kind.
+BUILDERS: dict[str, Callable[..., Value]] = {
+    **dict.fromkeys(logic.RELATIONS, lambda old, bound, left: logic.compare(left, old.op)),
+    "and": lambda old, bound, *parts: logic.both(*parts),
+    "or": lambda old, bound, *parts: logic.either(*parts),
+    "not": lambda old, bound, condition: logic.negate(condition),
+    "all": lambda old, bound, condition: logic.every(bound, condition),
+    "any": lambda old, bound, condition: logic.some(bound, condition),
+    "indicator": lambda old, bound, condition: logic.indicator(condition),
+    "inverse": lambda old, bound, x: atoms.inverse(x),
+    "abs": lambda old, bound, x: atoms.absolute(x),
+    "ln": lambda old, bound, x: atoms.ln(x),
+    "exp": lambda old, bound, x: atoms.exp(x),
+    "sqrt": lambda old, bound, x: atoms.sqrt(x),
+    "power": lambda old, bound, base, exponent: atoms.power(base, exponent),
+    "floor": lambda old, bound, x: atoms.floor(x),
+    "binomial": lambda old, bound, n, k: atoms.binomial(n, k),
+    "factorial": lambda old, bound, n: atoms.factorial(n),
+    # These two only hold their arguments together.
+    "piece": lambda old, bound, *args: make("piece", *args, bound=bound),
+    "extended": lambda old, bound, *args: make("extended", *args),
+}
 
 
 def substitute(x: Value, values: Mapping[Term, Value]) -> Any:
+    """x with these values for these variables. It is of x's kind: a number stays a `Poly`."""
     for v, value in values.items():
-        if v.type.kind == "int" and sets.type_of(value).kind != "int":
+        if v.type.kind == "int" and type_of(value).kind != "int":
             raise ProofError("an integer is needed")
         # What is evident about an entry past the end of a vector depends on the vector's domain.
-        if v.type.kind == "vector" and v in x.free and sets.domain_of(value) is not v.args[0]:
+        if v.type.kind == "vector" and v in x.free and domain_of(value) is not v.domain:
             raise ProofError("a vector can stand only for one of the same domain")
     return rewrite(x, dict(values), frozenset(values))
 
@@ -34,70 +61,40 @@ def opened(binder: Term) -> tuple[tuple[Term, ...], list[Any]]:
     return _open(binder, {}, frozenset())
 
 
-def _open(x: Term, done: dict[Any, Any], changed: frozenset[Term]) -> tuple[tuple[Term, ...], list[Any]]:
+def _open(x: Term, done: dict[Term, Value], changed: frozenset[Term]) -> tuple[tuple[Term, ...], list[Any]]:
     bound = []
-    if x.bound:
+    if x.bound:  # a part that was rebuilt outside means something else here, if it has a bound variable
         done = {old: new for old, new in done.items() if old in changed or old.free.isdisjoint(x.bound)}
     for v in x.bound:
-        bound.append(sets.variable(rewrite(v.args[0], done, changed)))
-        done[v], changed = sets.value_of(bound[-1]), changed | {v}
-    return tuple(bound), [rewrite(a, done, changed) for a in x.args]
+        renamed = variable(rewrite(v.domain, done, changed))
+        bound.append(renamed)
+        done[v], changed = value_of(renamed), changed | {v}
+    return tuple(bound), [rewrite(argument, done, changed) for argument in x.args]
 
 
-def rewrite(x: Value, done: dict[Any, Any], changed: frozenset[Term]) -> Any:
+def rewrite(x: Value, done: dict[Term, Value], changed: frozenset[Term]) -> Any:
     """Rebuild the parts of x in which a changed variable is free. `done` holds the parts already rebuilt."""
     if x.free.isdisjoint(changed):
         return x
     if isinstance(x, Poly):
-        new = {a: poly(rewrite(a, done, changed)) for a in x.atoms if not a.free.isdisjoint(changed)}
-        return add_up(
-            from_monomial([item for item in m if item[0] not in new], c)
-            * multiply([atoms.whole_power(new[a], e) for a, e in m if a in new])
-            for m, c in x.terms.items()
-        )
+        return _rewrite_poly(x, done, changed)
     if x not in done:
         done[x] = rebuild(x, *_open(x, done, changed))
     return done[x]
 
 
+def _rewrite_poly(p: Poly, done: dict[Term, Value], changed: frozenset[Term]) -> Poly:
+    new = {atom: poly(rewrite(atom, done, changed)) for atom in p.atoms if not atom.free.isdisjoint(changed)}
+    terms = []
+    for m, c in p.terms.items():
+        kept = from_monomial([(atom, exponent) for atom, exponent in m if atom not in new], c)
+        replaced = [atoms.whole_power(new[atom], exponent) for atom, exponent in m if atom in new]
+        terms.append(kept * multiply(replaced))
+    return add_up(terms)
+
+
 def rebuild(x: Term, bound: tuple[Term, ...], args: list[Any]) -> Value:
     """The normal form of x's operation on other arguments."""
-    op = x.op
-    if op in logic.RELATIONS:
-        return logic.compare(args[0], op)
-    if op in (*sets.FINITE, "interval", "dist", "functions"):
-        return sets.domain(op, *args, data=x.data)
-    if op in ("set", "bag"):
-        pieces = [sets.Piece(piece.bound, *piece.args) for piece in args]
-        return sets.set_from(pieces) if op == "set" else sets.bag(pieces, x.data)
-    if op in ("piece", "extended"):
-        return make(op, *args, bound=bound)
-    builders: dict[str, Callable[..., Value]] = {
-        "and": logic.both,
-        "or": logic.either,
-        "not": logic.negate,
-        "all": lambda body: logic.every(bound, body),
-        "any": lambda body: logic.some(bound, body),
-        "in": lambda point, where: sets.contains(where, point),
-        "closed": sets.closed,
-        "indicator": logic.indicator,
-        "entry": sets.entry,
-        "table": lambda where, body: sets.table(where, bound[0], body),
-        "sum": lambda body: sums.summation(bound, body),
-        "prod": lambda body: sums.product(bound, body),
-        "max": lambda guard, body: sums.maximum(bound, guard, body),
-        "min": lambda guard, body: -sums.maximum(bound, guard, -body),
-        "volume": lambda event: sums.volume(bound[0], event),
-        "inverse": atoms.inverse,
-        "abs": atoms.absolute,
-        "ln": atoms.ln,
-        "exp": atoms.exp,
-        "sqrt": atoms.sqrt,
-        "power": atoms.power,
-        "floor": atoms.floor,
-        "binomial": atoms.binomial,
-        "factorial": atoms.factorial,
-    }
-    if op not in builders:
+    if x.op == "var":
         raise ProofError("a variable would be moved out of the scope of its domain")
-    return builders[op](*args)
+    return BUILDERS[x.op](x, bound, *args)

@@ -5,15 +5,16 @@ convention (1/0 = 0, ln 0 = 0), and `translate.py` obliges a proof to show that 
 
 A variable carries its domain, and a term is only ever read with each variable inside its domain.
 Terms that differ only in the names and order of their bound variables are the same object.
+
+Building terms spends from the current budget, where a unit is about one product of monomials.
 """
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
@@ -22,6 +23,7 @@ from weakref import WeakValueDictionary
 
 from flint import fmpq
 
+from exactsearch.budget import spend
 from exactsearch.notation.tree import REAL, Type
 
 MAX_BITS = 4096
@@ -38,30 +40,8 @@ class ProofError(Exception):
     """A proof does not establish its claim, or uses something that the kernel does not understand."""
 
 
-class OutOfWork(ProofError):
-    """The terms grew beyond the stated limits."""
-
-
-_work: ContextVar[list[float] | None] = ContextVar("work", default=None)
-
-
-@contextmanager
-def work_limit(units: float) -> Iterator[None]:
-    """Bound the time and memory spent on terms. A unit is about one product of monomials."""
-    token = _work.set([units])
-    try:
-        yield
-    except RecursionError:
-        raise OutOfWork("a term or a proof is nested too deeply") from None
-    finally:
-        _work.reset(token)
-
-
-def spend(units: int) -> None:
-    if (left := _work.get()) is not None:
-        left[0] -= units
-        if left[0] < 0:
-            raise OutOfWork("it takes more work than the kernel allows")
+class Oversized(ProofError):
+    """A number, a power or a sum is beyond the limits above."""
 
 
 class _Part(Generic[T]):
@@ -84,7 +64,7 @@ class Term:
     """
 
     # Numbers.
-    domain: _Part[Term] = _Part(0, "var")
+    domain: _Part[Domain] = _Part(0, "var")
     vector: _Part[Term] = _Part(0, "entry")
     position: _Part[Value] = _Part(1, "entry")
     argument: _Part[Poly] = _Part(0, "inverse abs ln exp sqrt floor factorial")
@@ -109,23 +89,38 @@ class Term:
     codomain: _Part[Term] = _Part(1, "functions")
     element: _Part[Value] = _Part(1, "piece table")
 
+    __slots__ = (
+        "__weakref__",
+        "args",
+        "bound",
+        "data",
+        "depth",
+        "free",
+        "is_loose",
+        "key",
+        "memo",
+        "op",
+        "type",
+    )
+
     def __init__(
         self, op: str, args: tuple[Any, ...], bound: tuple[Term, ...], data: Any, type: Type
     ) -> None:
         self.op, self.args, self.bound, self.data, self.type = op, args, bound, data, type
-        self.free: frozenset[Term] = frozenset()
-        self.depth = 1
-        for part in (*args, *bound):
-            self.free |= part.free
-            self.depth = max(self.depth, part.depth + 1)
-        self.free = self.free.difference(bound)
+        free: frozenset[Term] = frozenset()
+        deepest, has_loose_part = 0, False
+        for part in args + bound:
+            free |= part.free
+            deepest = max(deepest, part.depth)
+            has_loose_part |= part.is_loose
+        self.free: frozenset[Term] = free.difference(bound) if bound else free
+        self.depth: int = deepest + 1
         # A bag with no order stands for any vector with its entries, so only its entries may be used.
-        self.is_loose: bool = any(isinstance(a, Term) and a.is_loose for a in args)
-        if self.is_loose and op not in ("bag", "piece"):
+        if has_loose_part and op not in ("bag", "piece"):
             raise ProofError(UNORDERED)
-        self.is_loose |= op == "bag" and not data
+        self.is_loose: bool = has_loose_part or (op == "bag" and not data)
+        self.memo: dict[object, Any] = {}  # whatever has been worked out about it
         self.key = _digest_parts(self, {}, 0)
-        self.memo: dict[str, Any] = {}
         if op == "var":
             self.free |= {self}
 
@@ -142,14 +137,65 @@ class Term:
         return local
 
 
-_terms: WeakValueDictionary[str, Term] = WeakValueDictionary()
+class Domain(Term, ABC):
+    """A set over which a variable may range, with all that signs, quantifiers and sums need to ask of it.
+
+    The size of a set is a sum, and a sum is over a set. So the two meet here, and `sets.py` answers.
+    """
+
+    __slots__ = ()
+
+    @abstractmethod
+    def inhabited(self) -> Term:
+        """The condition that it has a member."""
+
+    @abstractmethod
+    def contains(self, x: Value) -> Term:
+        """The condition that x is a member."""
+
+    @abstractmethod
+    def size(self) -> Poly:
+        """The number of its members."""
+
+    @abstractmethod
+    def size_of(self, member: Term) -> Poly:
+        """In a domain of sets, the number of points in a member."""
+
+    @abstractmethod
+    def with_size(self, k: Poly) -> Domain:
+        """In a domain of all subsets, those with k points."""
+
+    @abstractmethod
+    def entry_domain(self, member: Term, position: Value) -> Term | None:
+        """In a domain of vectors, a set that a member's entry is known to lie in."""
 
 
-def make(op: str, *args: Value, bound: tuple[Term, ...] = (), data: Any = None, type: Type = REAL) -> Term:
-    if len(bound) > MAX_BOUND:
-        raise OutOfWork(f"a sum has more than {MAX_BOUND} indices")
-    term = Term(op, args, bound, data, type)
-    return _terms.setdefault(term.key, term)
+_terms: WeakValueDictionary[str, Term] = WeakValueDictionary()  # all that are in use, by their digests
+_recent: dict[tuple[object, ...], Term] = {}  # some of them by their very parts, which saves the digest
+_MAX_RECENT = 1 << 15
+
+
+def make(
+    op: str,
+    *args: Value,
+    bound: tuple[Term, ...] = (),
+    data: object = None,
+    type: Type = REAL,
+    kind: Callable[..., Term] = Term,
+) -> Term:
+    """The one term with these parts, as they stand. `kind` is its class."""
+    place = (op, args, bound, data)
+    term = _recent.get(place)
+    if term is None:
+        if len(bound) > MAX_BOUND:
+            raise Oversized(f"a sum has more than {MAX_BOUND} indices")
+        term = kind(op, args, bound, data, type)
+        if len(_recent) >= _MAX_RECENT:
+            _recent.clear()
+        term = _recent[place] = _terms.setdefault(term.key, term)
+    else:
+        spend(1)
+    return term
 
 
 def _hash(text: str) -> str:
@@ -158,12 +204,22 @@ def _hash(text: str) -> str:
 
 
 def digest(x: Value, names: Mapping[Term, str], level: int) -> str:
-    """A fingerprint of `x`, with the variables in `names` known by those names alone."""
+    """A fingerprint of `x`, with the variables in `names` known by those names alone.
+
+    `level` is the number of variables that are bound around it. Signs are chosen by the order of these
+    fingerprints, so the text that is hashed is part of the normal form, on which certificates depend.
+    """
     if not names or x.free.isdisjoint(names):
         return x.key
     if isinstance(x, Poly):
         return _digest_poly(x, names, level)
-    return names[x] if x in names else _digest_parts(x, names, level)
+    if x in names:
+        return names[x]
+    place = (level, *map(names.get, x.free))
+    known: str | None = x.memo.get(place)
+    if known is None:
+        known = x.memo[place] = _digest_parts(x, names, level)
+    return known
 
 
 def _digest_poly(p: Poly, names: Mapping[Term, str], level: int) -> str:
@@ -173,12 +229,17 @@ def _digest_poly(p: Poly, names: Mapping[Term, str], level: int) -> str:
 
 
 def _digest_parts(term: Term, outer: Mapping[Term, str], level: int) -> str:
+    """Bound variables are named by their places, in whichever order gives the least text."""
     inner, texts = level + len(term.bound), []
     for order in _orders(term):
-        names = {**outer, **{v: f"#{level + i}" for i, v in enumerate(order)}} if order else outer
-        parts = [digest(a, names, inner) for a in term.args]
-        domains = [(names[v], digest(v.args[0], names, inner)) for v in order]
-        texts.append(f"{term.op}{term.data!r}{domains}{sorted(parts) if term.op in ('and', 'or') else parts}")
+        names, domains = outer, []
+        if order:
+            names = {**outer, **{v: f"#{level + i}" for i, v in enumerate(order)}}
+            domains = [(names[v], digest(v.domain, names, inner)) for v in order]
+        parts = [digest(argument, names, inner) for argument in term.args]
+        if term.op in ("and", "or"):
+            parts.sort()
+        texts.append(f"{term.op}{term.data!r}{domains}{parts}")
     return _hash(min(texts))
 
 
@@ -188,33 +249,34 @@ def _orders(term: Term) -> list[tuple[Term, ...]]:
         return [term.bound]
     groups: dict[str, list[Term]] = {}
     for v in term.bound:
-        groups.setdefault(shape(v.args[0]), []).append(v)
+        groups.setdefault(shape(v.domain), []).append(v)
     choices = itertools.product(*(itertools.permutations(groups[s]) for s in sorted(groups)))
     return [tuple(itertools.chain(*choice)) for choice in choices]
 
 
 def shape(x: Value) -> str:
     """A fingerprint that ignores the names of local variables. It only ever chooses between equal forms."""
-    return digest(x, {v: "?" for v in x.free if v.data[1]}, 0)
+    return digest(x, {v: "?" for v in x.free if v.is_local}, 0)
 
 
 def rank(atom: Term) -> tuple[int, str, str]:
     """An order on atoms, the deepest last, that hardly depends on which new variables they were given."""
     if "rank" not in atom.memo:
         atom.memo["rank"] = atom.depth, shape(atom), atom.key
-    found: tuple[int, str, str] = atom.memo["rank"]
-    return found
+    place: tuple[int, str, str] = atom.memo["rank"]
+    return place
 
 
 @lru_cache(maxsize=1 << 13)
 def times(a: Monomial, b: Monomial) -> Monomial:
+    """A monomial is its atoms with their exponents, in the order of their keys."""
     powers = dict(a)
     for atom, e in b:
         powers[atom] = powers.get(atom, 0) + e
         if atom.op == "indicator":  # 0 and 1 are their own powers
             powers[atom] = min(powers[atom], 1)
     if any(abs(e) > MAX_BITS for e in powers.values()):
-        raise OutOfWork("a power is too high")
+        raise Oversized("a power is too high")
     return tuple(sorted(((atom, e) for atom, e in powers.items() if e), key=lambda item: item[0].key))
 
 
@@ -222,6 +284,7 @@ class Poly:
     """A polynomial. Only an atom that is evidently positive may have a negative exponent."""
 
     __slots__ = ("_atoms", "_free", "_hash", "_key", "terms")
+    is_loose = False
 
     def __init__(self, terms: Iterable[tuple[Monomial, fmpq]] = ()) -> None:
         total: dict[Monomial, fmpq] = {}
@@ -234,7 +297,7 @@ class Poly:
         self._hash = 0
         bits = max(map(fmpq.height_bits, total.values())) if total else 0
         if bits > MAX_BITS:
-            raise OutOfWork("a number is too large")
+            raise Oversized("a number is too large")
         spend((1 + len(total)) * (1 + bits // 256))
 
     @property
@@ -270,7 +333,7 @@ class Poly:
         return None
 
     def __hash__(self) -> int:
-        self._hash = self._hash or hash(frozenset(self.terms))
+        self._hash = self._hash or hash(frozenset(self.terms))  # a rational is slow to hash
         return self._hash
 
     def __eq__(self, other: object) -> bool:
@@ -290,14 +353,16 @@ class Poly:
 
     def __mul__(self, other: Poly | Rational) -> Poly:
         right = poly(other)
-        if self is ONE or right is ONE:
-            return right if self is ONE else self
+        if self is ONE:
+            return right
+        if right is ONE:
+            return self
         spend(len(self.terms) * len(right.terms))
         return Poly([(times(m, n), c * d) for m, c in self.terms.items() for n, d in right.terms.items()])
 
     def __pow__(self, n: int) -> Poly:
         if not 0 <= n <= MAX_BITS:
-            raise OutOfWork("a power is too high")
+            raise Oversized("a power is too high")
         result = ONE
         for bit in bin(n)[2:]:
             result = result * result * self if bit == "1" else result * result
@@ -328,6 +393,12 @@ class Poly:
         return fraction(c), common, Poly([(times(m, inverse), v / c) for m, v in self.terms.items()])
 
 
+def number(x: Value) -> Poly:
+    if not isinstance(x, Poly):
+        raise ProofError("a finite number is needed")
+    return x
+
+
 def fraction(c: fmpq) -> Fraction:
     return Fraction(int(c.p), int(c.q))
 
@@ -335,7 +406,9 @@ def fraction(c: fmpq) -> Fraction:
 def poly(x: Poly | Term | Rational) -> Poly:
     if isinstance(x, Poly):
         return x
-    return _term(((x, 1),), 1, 1) if isinstance(x, Term) else from_monomial((), x)
+    if isinstance(x, Term):
+        return _term(((x, 1),), 1, 1)
+    return _term((), int(x.numerator), int(x.denominator))
 
 
 def from_monomial(m: Iterable[tuple[Term, int]], c: Rational = 1) -> Poly:
@@ -348,8 +421,10 @@ def _term(m: Monomial, numerator: int, denominator: int) -> Poly:
 
 
 def add_up(parts: Iterable[Poly]) -> Poly:
-    found = list(parts)
-    return found[0] if len(found) == 1 else Poly([item for part in found for item in part.terms.items()])
+    summands = list(parts)
+    if len(summands) == 1:
+        return summands[0]
+    return Poly([term for summand in summands for term in summand.terms.items()])
 
 
 def multiply(parts: Iterable[Poly]) -> Poly:

@@ -12,6 +12,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
+from exactsearch.budget import spend
 from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.extended import Extended, at_most, branch, extended, scale
 from exactsearch.kernel.normalize.logic import FALSE, TRUE, both, compare, either, implies, negate
@@ -29,7 +30,6 @@ from exactsearch.kernel.normalize.terms import (
     add_up,
     multiply,
     poly,
-    spend,
 )
 from exactsearch.notation.functions import SUGAR, lower
 from exactsearch.notation.tree import Expr, Given

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from exactsearch.budget import OutOfBudget, current, spend
 from exactsearch.errors import InputError, NotationError, Undecided, printable
-from exactsearch.kernel.normalize.terms import ProofError, Term, spend, work_limit
+from exactsearch.kernel.normalize.terms import ProofError, Term
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.goals import ClaimLine, Refusal, StepError, establish_by, goal_names
 from exactsearch.kernel.proof.reading import StepReader, fields, name_in, one_claim, record_for, typed
@@ -15,6 +16,7 @@ from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.notation.tree import Claim
 
 MAX_WORK = 1_000_000
+_TOO_MUCH_WORK = "it takes more work than the kernel allows"
 
 # The lines that can be cited at one place in a proof, by name.
 Citable = dict[str, list[Line]]
@@ -35,8 +37,25 @@ class CheckedProof:
 
 def check_proof(claim: Claim, proof: object) -> CheckedProof:
     """Raises `ProofError` unless the proof establishes the claim: a `Refusal`, if a goal is left."""
-    with work_limit(MAX_WORK):
+    with within_limits():
         return _check(claim, proof)
+
+
+@contextmanager
+def within_limits() -> Iterator[None]:
+    """Refuse what takes more than `MAX_WORK`. If the caller's budget ends first, raise `OutOfBudget`."""
+    callers = current()
+    try:
+        with callers.part(work=MAX_WORK):
+            yield
+    except RecursionError:
+        raise ProofError("a term or a proof is nested too deeply") from None
+    except OutOfBudget:
+        callers.check()
+        raise ProofError(_TOO_MUCH_WORK) from None
+    except ProofError:
+        callers.check()
+        raise
 
 
 def _check(claim: Claim, proof: object) -> CheckedProof:
@@ -77,6 +96,8 @@ def inside_step(place: str) -> Iterator[None]:
         yield
     except StepError:
         raise
+    except OutOfBudget:
+        raise StepError(place, _TOO_MUCH_WORK) from None
     except NotationError as error:
         raise StepError(place, error.problem) from None
     except (ProofError, InputError, Undecided) as error:

@@ -11,9 +11,10 @@ from typing import Any, TypeAlias
 
 from flint import arb
 
+from exactsearch.budget import spend
 from exactsearch.errors import TooLarge
 from exactsearch.exact.balls import ball_ends, ball_power, working_precision
-from exactsearch.kernel.normalize.terms import Poly, Term, spend
+from exactsearch.kernel.normalize.terms import Poly, Term
 
 Ball: TypeAlias = Any
 

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from exactsearch.budget import spend
 from exactsearch.errors import InputError
 from exactsearch.kernel.normalize import sets
-from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, spend
+from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value
 from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.goals import plain_text

@@ -7,9 +7,10 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from exactsearch.budget import spend
 from exactsearch.kernel.normalize import logic, sets
 from exactsearch.kernel.normalize.logic import FALSE, TRUE, compare, negate
-from exactsearch.kernel.normalize.terms import ProofError, Term, Value, spend
+from exactsearch.kernel.normalize.terms import ProofError, Term, Value
 
 _serial = itertools.count()
 

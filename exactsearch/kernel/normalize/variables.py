@@ -1,0 +1,39 @@
+"""Variables, each of which carries its domain."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+from exactsearch.kernel.normalize.terms import Domain, Poly, ProofError, Term, Value, make, poly
+
+FINITE = ("range", "subsets", "choose", "tuples", "families", "cup_families")
+_serial = itertools.count()
+
+
+def variable(where: Term, name: str | None = None, local: bool = True) -> Term:
+    """With no name, the variable is new: no text can spell it."""
+    if not isinstance(where, Domain):
+        raise ProofError("a variable ranges over a basic domain")
+    return make("var", where, data=(name or f"#{next(_serial)}", local), type=where.type.member)
+
+
+def value_of(atom: Term) -> Any:
+    """A variable or an entry as a value: a `Poly` if it is a number, and otherwise itself."""
+    return poly(atom) if atom.type.is_number else atom
+
+
+def domain_of(x: Value) -> Term | None:
+    """A set that a variable or an entry is known to lie in."""
+    atom = x.atom if isinstance(x, Poly) else x
+    if atom is None or atom.op not in ("var", "entry"):
+        return None
+    if atom.op == "var":
+        return atom.domain
+    if "domain" not in atom.memo:
+        outer = domain_of(atom.vector)
+        atom.memo["domain"] = (
+            outer.entry_domain(atom.vector, atom.position) if isinstance(outer, Domain) else None
+        )
+    known: Term | None = atom.memo["domain"]
+    return known
