@@ -36,7 +36,7 @@ class Branch:
     otherwise: Leaf | Branch
 
 
-def bits(flags: Iterable[Any]) -> int:
+def bits(flags: Iterable[object]) -> int:
     return sum(1 << i for i, flag in enumerate(flags) if flag)
 
 
@@ -58,8 +58,10 @@ def decide(samples: int, leaves: Sequence[Leaf], tests: Sequence[Test]) -> Leaf 
     def tree(part: int, depth: int) -> Leaf | Branch | None:
         if leaf := next((leaf for leaf in leaves if not part & ~leaf.right), None):
             return leaf
+        if depth == 0:
+            return None
         splits: dict[int, Test] = {}
-        for test in tests if depth else ():
+        for test in tests:
             yes, no = part & test.true, part & test.false
             if yes and no and yes | no == part:
                 splits.setdefault(min(yes, no), test)
@@ -67,13 +69,13 @@ def decide(samples: int, leaves: Sequence[Leaf], tests: Sequence[Test]) -> Leaf 
         if depth >= 3:
             scores = {test: (misses(part & test.true), misses(part & test.false)) for test in chosen}
             chosen = sorted(chosen, key=lambda test: (min(scores[test]) > 0, sum(scores[test])))[:WIDTH]
-        found = [
+        branches = [
             Branch(test, then, otherwise)
             for test in chosen
             if (then := tree(part & test.true, depth - 1))
             and (otherwise := tree(part & test.false, depth - 1))
         ]
-        return min(found, key=lambda branch: len(list(leaves_of(branch))), default=None)
+        return min(branches, key=lambda branch: len(list(leaves_of(branch))), default=None)
 
     covered = 0
     for leaf in leaves:

@@ -45,10 +45,10 @@ def _in_general(f: Term, x: Term) -> list[Term]:
     """SymPy is told that everything is positive, so that it keeps to the real branch of a log or a root."""
     positive = {s: sympy.Dummy(positive=True) for s in f.free_symbols}
     try:
-        found = sympy.solve(f.xreplace(positive), positive[x], check=False)
+        candidates = sympy.solve(f.xreplace(positive), positive[x], check=False)
     except NotImplementedError:
         return []
-    return [root.xreplace({dummy: s for s, dummy in positive.items()}) for root in found]
+    return [root.xreplace({dummy: s for s, dummy in positive.items()}) for root in candidates]
 
 
 def _candidates(f: Term, x: Term) -> list[Term]:
@@ -73,5 +73,5 @@ def _candidates(f: Term, x: Term) -> list[Term]:
 @cache
 def roots(f: Term, x: Term) -> list[Term]:
     """Of the numerator of f. They may need Lambert's W."""
-    found = _candidates(sympy.numer(sympy.together(f)), x)
-    return [root for root in dict.fromkeys(found) if not root.has(sympy.I, sympy.zoo, sympy.nan)]
+    candidates = _candidates(sympy.numer(sympy.together(f)), x)
+    return [root for root in dict.fromkeys(candidates) if not root.has(sympy.I, sympy.zoo, sympy.nan)]

@@ -58,7 +58,9 @@ def _regions(claim: Claim, size: int, confined: Mapping[str, tuple[int, int]]) -
     """Each size alone at this value, with the others small, and then all of them."""
     small = Ladder(claim, Options(sizes=confined), within=False).box(1)
     names = [name for name in claim.sizes if name not in confined]
-    for group in dict.fromkeys([*((name,) for name in names), tuple(names)]) if names else ():
+    if not names:
+        return
+    for group in dict.fromkeys([*((name,) for name in names), tuple(names)]):
         yield Region(small | {name: (max(size, small[name][0]),) * 2 for name in group})
 
 
@@ -88,30 +90,31 @@ def _size(region: Region) -> int:
 
 def _look(text: str, regions: list[Region], seconds: float) -> Findings:
     """It runs in a worker. A hunt among long vectors is slow, so plain points at every size come first."""
-    claim, budget, found = units.claim_in(text), Budget(seconds), Findings()
-    workers.offer_partial(lambda: found)
+    claim, budget, findings = units.claim_in(text), Budget(seconds), Findings()
+    workers.offer_partial(lambda: findings)
     has_reals = any(given.is_real for given in claim.givens)
     long = [region for region in regions if _size(region) > LONG]
 
     def steps() -> Iterator[None]:
         yield from hunts([region for region in regions if region not in long], budget.share(1 / 2))
-        for region in long if has_reals else ():
-            for point in _plain_points(claim, region):
-                with budget:
-                    found.offer(Task(claim, region), point)
-                yield
+        if has_reals:
+            for region in long:
+                for point in _plain_points(claim, region):
+                    with budget:
+                        findings.offer(Task(claim, region), point)
+                    yield
         yield from hunts([r for r in long if not has_reals or _size(r) <= LONGEST_HUNT], budget)
 
     def hunts(chosen: list[Region], allowed: Budget) -> Iterator[None]:
         for region in takewhile(lambda _: not allowed.is_spent, chosen):
             unit = units.Unit(text, "hunt" if has_reals else "enumerate", region)
-            found.absorb(units.perform(unit, allowed.left / (1 if region is chosen[-1] else 2)))
+            findings.absorb(units.perform(unit, allowed.left / (1 if region is chosen[-1] else 2)))
             yield
 
     for _ in steps():
-        if found.refuted or found.undefined or budget.is_spent:
+        if findings.refuted or findings.undefined or budget.is_spent:
             break
-    return found
+    return findings
 
 
 def failure(
@@ -123,14 +126,14 @@ def failure(
         return None
     units.warm_up("hunt", "enumerate", seconds=max(seconds, 1))
     try:
-        found: Findings = workers.call(_look, claim.text, regions, seconds, seconds=seconds)
+        findings: Findings = workers.call(_look, claim.text, regions, seconds, seconds=seconds)
     except workers.WorkerLost:
         return None
-    if (witness := found.refuted or found.undefined) is None:
+    if (witness := findings.refuted or findings.undefined) is None:
         return None
     return Result(
         claim.name,
-        "refuted" if found.refuted else "undefined",
+        "refuted" if findings.refuted else "undefined",
         claim=claim,
         witness=witness.point,
         line=witness.line,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, product
 from typing import Any
@@ -104,7 +104,9 @@ def _gathered(x: Term) -> list[Term]:
         forms += [shortest(collected, _one_binomial(plain)) if 1 < len(terms) < 4 else collected, collected]
     typical = _typical(plain)
     forms = [signed(form, typical) if form.is_Mul else form for form in forms]
-    forms = [form.xreplace(shown) for form in [*[tidy(plain, typical)] * plain.has(sympy.log), *forms, plain]]
+    if plain.has(sympy.log):
+        forms.insert(0, tidy(plain, typical))
+    forms = [form.xreplace(shown) for form in [*forms, plain]]
 
     def guarded(n: Term, k: Term) -> Term:
         return sympy.binomial(sympy.Max(n, 0) if n.as_coeff_Add()[0] < -1 else n, k)
@@ -154,7 +156,7 @@ def _names(x: Term, derivation: Derivation) -> set[str]:
     return {symbol.name for symbol in x.atoms(sympy.Symbol)} & {given.name for given in derivation.givens}
 
 
-def _table(derivation: Derivation, points: Any) -> Table:
+def _table(derivation: Derivation, points: Iterable[Point]) -> Table:
     table = []
     for point in points:
         with suppress(Undefined, Undecided):
@@ -191,8 +193,8 @@ def _fitted(derivation: Derivation) -> list[Term]:
     table = [([point[g.name] for g in kept], sympy.sympify(value, strict=True)) for point, value in rows]
     if not kept or not all(value.is_Rational for _, value in table):
         return [value for _, value in table[:1]]
-    found = fit([sympy.Symbol(given.name, integer=True) for given in kept], table)
-    return [] if found is None else _forms(found)
+    formula = fit([sympy.Symbol(given.name, integer=True) for given in kept], table)
+    return [] if formula is None else _forms(formula)
 
 
 def closed_form(derivation: Derivation, lessons: Lessons) -> Proposal:
@@ -217,14 +219,14 @@ def closed_form(derivation: Derivation, lessons: Lessons) -> Proposal:
             return False
 
     try:
-        found = next(
+        answer = next(
             filter(is_right, _forms(_using_equations(sums.read(derivation.expr), derivation, sums))), None
         )
     except (NoFormula, AttributeError, TypeError) as problem:  # the last two: a value of an unforeseen kind
-        found, reason = None, str(problem) if isinstance(problem, NoFormula) else reason
-    if found is None and (found := next(filter(is_right, _fitted(derivation)), None)) is None:
+        answer, reason = None, str(problem) if isinstance(problem, NoFormula) else reason
+    if answer is None and (answer := next(filter(is_right, _fitted(derivation)), None)) is None:
         raise NoFormula(reason)
-    return Proposal("identity", finished(found, sets=frozenset(sums.sets)))
+    return Proposal("identity", finished(answer, sets=frozenset(sums.sets)))
 
 
 def small_values(derivation: Derivation) -> Iterator[Value]:

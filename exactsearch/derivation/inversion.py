@@ -14,7 +14,6 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from itertools import combinations, permutations, product, takewhile
-from typing import Any
 
 import numpy as np
 import sympy
@@ -103,10 +102,10 @@ def _branches(f: Term, x: Term) -> Iterator[Term]:
 
 def _critical_points(f: Term, x: Term) -> list[Term]:
     halves = (half for branch in _branches(f, x) for half in sympy.fraction(sympy.together(branch)))
-    found = list(dict.fromkeys(root for half in halves for root in equations.roots(half, x)))
-    if any(root.has(sympy.LambertW) for root in found):
+    roots = list(dict.fromkeys(root for half in halves for root in equations.roots(half, x)))
+    if any(root.has(sympy.LambertW) for root in roots):
         raise NoFormula(f"{x} has no closed form here: it needs Lambert's W, which the notation lacks")
-    return found
+    return roots
 
 
 def _towers(x: Term) -> list[Term]:
@@ -179,16 +178,16 @@ class _Inversion:
             guide = {s: float(evaluate(meaning, point)) for s, meaning in self.meanings.items()}
         except (Undefined, Undecided, OverflowError):
             return
-        values: list[Any] = [point[self.name]]
+        values: list[int | Fraction] = [point[self.name]]
         for root in (r for root in self.roots if abs(r := estimate(root, guide)) < 1e6):
             near = Fraction(root).limit_denominator(1000)
             step = Fraction(1, chance.choice((3, 100)))
-            whole = [math.floor(root), math.floor(root) + 1]
-            values += (
-                whole
-                if self.given.type == INT
-                else [near - step, near + step, *[near] * (abs(near - root) < TIE**1.5)]
-            )
+            if self.given.type == INT:
+                values += [math.floor(root), math.floor(root) + 1]
+                continue
+            values += [near - step, near + step]
+            if abs(near - root) < TIE**1.5:
+                values.append(near)
         for value in dict.fromkeys(values):
             with suppress(Undefined, Undecided):
                 if samples.admitted(self.derivation, moved := {**point, self.name: value}):

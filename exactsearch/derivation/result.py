@@ -103,8 +103,8 @@ class Derived(Shown):
     @property
     def standing(self) -> Standing:
         """Whether the verdict has `met` the block's `expect`, `contradicted` it, or fallen `short`."""
-        found = standing(self.verdict, self.derivation.expect)
-        return "short" if self.formula is None and found != "met" else found
+        outcome = standing(self.verdict, self.derivation.expect)
+        return "short" if self.formula is None and outcome != "met" else outcome
 
     def at(self, **point: Any) -> Any:
         """The formula's exact value, as in `.at(n=8, k=2, x="1/2")`."""
@@ -132,8 +132,10 @@ class Derived(Shown):
 
     def _point(self, data: dict[str, Any]) -> Point:
         point = read_point(self.derivation, data)
-        found = judge(self.derivation, point)
-        if found.status == "excluded" or (found.status == "outside" and _name_of(found.line) in point):
+        judgement = judge(self.derivation, point)
+        if judgement.status == "excluded" or (
+            judgement.status == "outside" and _name_of(judgement.line) in point
+        ):
             raise InputError(f"these values are outside the domains or the assumptions of {self.name}")
         if self.where and not self._value(self.where, point):
             raise InputError(f"the assumptions of {self.name} can be met only where {self.where}")
@@ -160,7 +162,9 @@ class Derived(Shown):
             return "a conjecture"
         if self.verdict == "proved":
             return ""
-        limits = [f"for {self.extent}"] * bool(self.extent) + ["on a grid"] * (self.verdict == "checked")
+        limits = [f"for {self.extent}"] if self.extent else []
+        if self.verdict == "checked":
+            limits.append("on a grid")
         free = [name for name in self.scope or {} if name not in self.derivation.keeping]
         is_extreme = self.derivation.goal in _WORDS and self.outcome != "unbounded"
         passing = f"; a larger {' or '.join(free)} may pass it" if free and is_extreme else ""
@@ -198,9 +202,12 @@ class Derived(Shown):
         return scope_text(self.scope or {})
 
     def details(self) -> list[str]:
-        lines = [self.headline, *([f"where {self.where}"] if self.where else [])]
+        lines = [self.headline]
+        if self.where:
+            lines.append(f"where {self.where}")
         lines += [str(e) for e in self.extremal if e.values]
-        lines += [self.reason] if self.reason else []
+        if self.reason:
+            lines.append(self.reason)
         lines += [f"  {value}" for value in self.values]
         for result in self.support:
             role = result.name.rpartition("__")[2].replace("_", " ")

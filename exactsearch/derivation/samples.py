@@ -93,5 +93,5 @@ def kept_block(derivation: Derivation) -> Derivation:
 def first_kept(derivation: Derivation, spread: int) -> list[Point]:
     """Values of the kept names, with reals on a grid of halves, in order of their largest size."""
     block = kept_block(derivation)
-    found = islice(smallest(block, spread, 2), MAX_KEPT)
-    return sorted(found, key=lambda point: max((point[name] for name in block.sizes), default=0))
+    listed = islice(smallest(block, spread, 2), MAX_KEPT)
+    return sorted(listed, key=lambda point: max((point[name] for name in block.sizes), default=0))

@@ -84,4 +84,4 @@ def closed_sum(term: Term, j: Term, low: Term, high: Term) -> Term:
         [row for row in table if row[0][0] <= row[0][-1]],
     ]
     fits = (fit(names, rows) for rows in orders[: len(names)])
-    return next((found for found in fits if found is not None and found != 0), unevaluated)
+    return next((form for form in fits if form is not None and form != 0), unevaluated)

@@ -46,9 +46,10 @@ def _demands(derivation: Derivation, proposal: Proposal, first: Claim | None) ->
     to lie at a larger one, or if a constant in it, the `first` claim, may matter only where no hunt can go.
     """
     bound: dict[str, float] = {}
-    for case in proposal.cases if proposal.outcome != "unbounded" else ():
-        for name, size in claims.extremal_sizes(derivation, case).items():
-            bound[name] = max(size, bound.get(name, size))
+    if proposal.outcome != "unbounded":
+        for case in proposal.cases:
+            for name, size in claims.extremal_sizes(derivation, case).items():
+                bound[name] = max(size, bound.get(name, size))
     if first is not None and far.names_a_size_out_of_reach(first):
         bound = dict.fromkeys(bound, math.inf)
     families = (case.extremal for case in proposal.cases)
@@ -114,10 +115,10 @@ class _Attempt:
             results.append(self.check(claim, verifying.left / (len(supporting) - done)))
             if results[-1].verdict in _FAILED:
                 return results
+        if self.options.method != "auto" or self.options.grid:
+            return results
         # A fruitless search for a proof may have used up a claim's share, so what is left goes to one engine.
-        for method in (
-            ("solve", "enumerate") if self.options.method == "auto" and not self.options.grid else ()
-        ):
+        for method in ("solve", "enumerate"):
             for i in (i for i, result in enumerate(results) if result.verdict == "unknown"):
                 again = self.check(
                     supporting[i], min(self.left / 2, VERIFYING * self.options.timeout / 3), method
@@ -245,14 +246,14 @@ class _Attempt:
             return False
         try:
             with self.budget:
-                found = judge(derivation, read_point(derivation, witness))
-                if found.status == "holds":
-                    Evaluator(found.point)(derivation.expr)
+                judgement = judge(derivation, read_point(derivation, witness))
+                if judgement.status == "holds":
+                    Evaluator(judgement.point)(derivation.expr)
         except Undefined:
             return True
         except (Undecided, OutOfBudget):
             return False
-        return found.status == "undefined"
+        return judgement.status == "undefined"
 
     def values(self) -> Iterator[Value]:
         """The answers at small sizes. An extreme is exact only if it is derived and verified there."""
@@ -269,9 +270,9 @@ class _Attempt:
                     if self.options.method == "auto" and not self.options.grid
                     else self.options.method
                 )
-                found = _Attempt(block, replace(self.options, timeout=share, method=method, sizes={})).run()
-                if found.formula is not None and found.verdict in POSITIVE:
-                    row = Value(row.at, found.formula, found.verdict)
+                derived = _Attempt(block, replace(self.options, timeout=share, method=method, sizes={})).run()
+                if derived.formula is not None and derived.verdict in POSITIVE:
+                    row = Value(row.at, derived.formula, derived.verdict)
             yield row
 
 

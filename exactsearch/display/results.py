@@ -66,10 +66,12 @@ def _reach(result: Result) -> str:
         parts.append(f"{finding} for all real values at {scope_text(result.proved_scope)}")
     if result.sampled_scope is not None:
         where = f" at {scope_text(result.sampled_scope)}" if result.sampled_scope else ""
-        parts.append(f"sampled{where}" + f" on the multiples of 1/{result.grid}" * bool(result.grid))
+        grid = f" on the multiples of 1/{result.grid}" if result.grid else ""
+        parts.append(f"sampled{where}{grid}")
     if not parts and result.scope:
         parts.append(f"at {scope_text(result.scope)}")
-    parts += [f"{result.cases:,} case{'s' * (result.cases != 1)}"] if result.cases else []
+    if result.cases:
+        parts.append("1 case" if result.cases == 1 else f"{result.cases:,} cases")
     hunted = [f"hunted to {largest_text(result.hunted_scope)}"] if result.hunted_scope else []
     if not result.trivial_scope:
         parts += hunted
@@ -139,15 +141,15 @@ def proof(theorem: Theorem) -> list[Block]:
     return [Paragraph(["each step was checked by the kernel."], "Proof"), statements.steps(theorem)]
 
 
-def _answer(found: Derived, formula: str, setter: Typesetter) -> Phrase:
-    block, answer = found.derivation, written(formula, setter)
+def _answer(result: Derived, formula: str, setter: Typesetter) -> Phrase:
+    block, answer = result.derivation, written(formula, setter)
     asked = written(next(x.body.text for x in block.block.lines if x.word == block.goal and x.body), setter)
     if block.goal == "solve":
         return [asked, " if and only if ", answer]
     if isinstance(asked, Code):
         return [answer]
     if block.goal in _EXTREMES:
-        asked = f.prefixed(f.function_name(_EXTREMES[block.goal][found.outcome != "attained"]), asked)
+        asked = f.prefixed(f.function_name(_EXTREMES[block.goal][result.outcome != "attained"]), asked)
     return related(asked, "=", answer)
 
 
@@ -160,35 +162,36 @@ def _extremal(case: Extremal, block: Statement, setter: Typesetter) -> Item:
     return Item("near", [*values, ", as ", *limit, *when])
 
 
-def derived(found: Derived) -> list[Block]:
-    setter = statements.typesetter(found.derivation)
-    answer = [Item("", _answer(found, found.formula, setter))] if found.formula else []
-    answer += [Item("where", [written(found.where, setter)])] if found.where else []
-    answer += [_extremal(case, found.derivation, setter) for case in found.extremal if case.values]
-    answer += [Item("value", [Code(str(value))]) for value in found.values]
+def derived(outcome: Derived) -> list[Block]:
+    setter = statements.typesetter(outcome.derivation)
+    answer = [Item("", _answer(outcome, outcome.formula, setter))] if outcome.formula else []
+    if outcome.where:
+        answer.append(Item("where", [written(outcome.where, setter)]))
+    answer += [_extremal(case, outcome.derivation, setter) for case in outcome.extremal if case.values]
+    answer += [Item("value", [Code(str(value))]) for value in outcome.values]
     support = []
-    for result in found.support:
+    for result in outcome.support:
         role = result.name.rpartition("__")[2].replace("_", " ")
         support += [Item("", [f"{role}: ", *_verdict(result)]), *_evidence(result)]
-    extent = f" ({found.extent})" if found.extent else ""
+    extent = f" ({outcome.extent})" if outcome.extent else ""
     return [
-        *statement(found.derivation),
-        Paragraph([found.outcome if found.outcome != "none" else "no formula", "."], "Result"),
+        *statement(outcome.derivation),
+        Paragraph([outcome.outcome if outcome.outcome != "none" else "no formula", "."], "Result"),
         Items(answer),
-        Paragraph([Verdict(found.verdict), extent, _expectation(found), "."], "Verdict"),
+        Paragraph([Verdict(outcome.verdict), extent, _expectation(outcome), "."], "Verdict"),
         Items(support),
-        *_notes(found.reason, sorted({basis for result in found.support for basis in result.rests_on})),
+        *_notes(outcome.reason, sorted({basis for result in outcome.support for basis in result.rests_on})),
     ]
 
 
 def probed(probe: Probe) -> list[Block]:
     """The findings keep the words and the grid that they have in a terminal."""
-    found = verified(probe.result)
+    blocks = verified(probe.result)
     if probe.repair is not None:
         condition = written(probe.repair.condition, statements.typesetter(probe.result.claim))
         label = "Holds when" if probe.repair.result.verdict in POSITIVE else "Fitted condition"
-        found.append(
+        blocks.append(
             Paragraph([condition, "; with that assumed, ", *_verdict(probe.repair.result), "."], label)
         )
     lines = "\n".join(probe.details()[len(probe.result.details()) :]).strip("\n").splitlines()
-    return [*found, Listing(lines)] if lines else found
+    return [*blocks, Listing(lines)] if lines else blocks

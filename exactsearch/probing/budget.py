@@ -43,8 +43,10 @@ class ProbeBudget:
 
     def warm_up(self) -> None:
         if self.left > 0:
-            has_reals = any(given.is_real for given in self.claim.givens)
-            units.warm_up("enumerate", "prove", *["solve"] * has_reals, seconds=self.left)
+            engines = ["enumerate", "prove"]
+            if self.claim.has_reals:
+                engines.append("solve")
+            units.warm_up(*engines, seconds=self.left)
 
     def read(self, text: str) -> Claim:
         """A variation stands where the claim does, and so may use the same earlier claims."""

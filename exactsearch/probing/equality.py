@@ -114,16 +114,16 @@ def describe_equality(text: str, options: Options, known: Sequence[Any], seconds
         for point in chain((read_point(claim, p) for p in known), _sample(claim, options)):
             check_time()
             with budget:  # a point that has been started may be finished
-                if (found := judge(claim, point)).status not in ("holds", "refuted"):
+                if (judgement := judge(claim, point)).status not in ("holds", "refuted"):
                     continue
-                evaluate = Evaluator(found.point)
+                evaluate = Evaluator(judgement.point)
                 for landmark, test in list(tests.items()):
                     try:
                         truths[landmark].append(evaluate(test))
                     except Undefined:
                         del tests[landmark]
-            seen.append(found.point)
-            equal.append(found.status == "holds")
+            seen.append(judgement.point)
+            equal.append(judgement.status == "holds")
     if all(equal):
         return "True" if equal else None
     true, everywhere = points_where(equal), (1 << len(equal)) - 1
@@ -171,21 +171,21 @@ def _with_attainment(finding: Inequality, budget: ProbeBudget) -> Inequality:
     fitter = Fitter(mapper, failures=True)
     fitter.start()
     fitter.learn(finding.result)
-    found = fitter.hypothesis()
+    hypothesis = fitter.hypothesis()
     if (
-        found is None
-        or found.condition == "False"
-        or found.doubtful
-        or not (found.tested or mapper.is_complete)
+        hypothesis is None
+        or hypothesis.condition == "False"
+        or hypothesis.doubtful
+        or not (hypothesis.tested or mapper.is_complete)
     ):
         return finding
-    scope = mapper.scope([*found.fitted, *found.tested])
-    return replace(finding, attained_when=found.condition, attained_scope=scope)
+    scope = mapper.scope([*hypothesis.fitted, *hypothesis.tested])
+    return replace(finding, attained_when=hypothesis.condition, attained_scope=scope)
 
 
 def inequalities(draft: Draft, budget: ProbeBudget) -> list[Inequality]:
     weak: list[Weak] = [x for _, body in draft.each("show") for x in weak_inequalities(body)]
-    found = []
+    findings = []
     for number, x in enumerate(weak):
         budget.report(f"show {x.strict.text}")
         text = draft.text({**draft.at_all_sizes(), **draft.showing(x.show)})
@@ -196,13 +196,13 @@ def inequalities(draft: Draft, budget: ProbeBudget) -> list[Inequality]:
         # The claim as written holds at the witness, so there the two sides are equal.
         if result.verdict == "refuted" and status_at(draft.claim, result) == "holds":
             finding = replace(finding, status="attained")
-        found.append(finding)
-    attained = [i for i, finding in enumerate(found) if finding.status == "attained"]
+        findings.append(finding)
+    attained = [i for i, finding in enumerate(findings) if finding.status == "attained"]
     for number, i in enumerate(attained):
         budget.report(f"equality in {weak[i].inequality.text}")
         mine = budget.portion(1 / (len(attained) - number))
         if (equality := weak[i].equality) is not None and draft.claim.givens:
-            found[i] = _with_description(draft, equality, found[i], mine.portion(0.7))
-        if found[i].equal_when is None:
-            found[i] = _with_attainment(found[i], mine)
-    return found
+            findings[i] = _with_description(draft, equality, findings[i], mine.portion(0.7))
+        if findings[i].equal_when is None:
+            findings[i] = _with_attainment(findings[i], mine)
+    return findings

@@ -38,7 +38,7 @@ class Fit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Term:
+class _Quantity:
     text: str
     cost: float
     values: Sequence[int]
@@ -48,7 +48,7 @@ def _digits(constant: int) -> float:
     return 0.8 * math.log2(1 + abs(constant))
 
 
-def _multiples(terms: Iterable[tuple[int, _Term]]) -> list[str]:
+def _multiples(terms: Iterable[tuple[int, _Quantity]]) -> list[str]:
     return [term.text if c == 1 else f"{c}*{term.text}" for c, term in terms]
 
 
@@ -61,7 +61,7 @@ def _plus(text: str, constant: int) -> str:
 class _Form:
     """A sum of multiples of terms, and the points at which it takes each value."""
 
-    def __init__(self, coefficients: Sequence[int], terms: Sequence[_Term], surcharge: float = 0) -> None:
+    def __init__(self, coefficients: Sequence[int], terms: Sequence[_Quantity], surcharge: float = 0) -> None:
         pairs = list(zip(coefficients, terms, strict=True))
         below = _multiples((-c, term) for c, term in pairs if c < 0)
         self.left = " + ".join(_multiples((c, term) for c, term in pairs if c > 0))
@@ -108,8 +108,9 @@ class _Form:
                 yield Fit(extra + 0.9, f"{text} % {modulus} != {rest}", everywhere ^ points)
                 yield Fit(extra + 1.5, f"{text} % {modulus} <= {rest}", below)
                 yield Fit(extra + 1.5, f"{text} % {modulus} > {rest}", everywhere ^ below)
-            for a, b in combinations(range(modulus), 2) if self.is_single else ():
-                yield Fit(cost + 2.5, f"{text} % {modulus} in {{{a}, {b}}}", classes[a] | classes[b])
+            if self.is_single:
+                for a, b in combinations(range(modulus), 2):
+                    yield Fit(cost + 2.5, f"{text} % {modulus} in {{{a}, {b}}}", classes[a] | classes[b])
 
 
 def _coefficients(count: int, largest: int) -> Iterator[tuple[int, ...]]:
@@ -118,19 +119,19 @@ def _coefficients(count: int, largest: int) -> Iterator[tuple[int, ...]]:
     return (row for row in product(nonzero, repeat=count) if row[-1] > 0 and math.gcd(*row) == 1)
 
 
-def _curves(names: Sequence[_Term]) -> Iterator[_Term]:
+def _curves(names: Sequence[_Quantity]) -> Iterator[_Quantity]:
     for a, b in combinations_with_replacement(names, 2):
-        yield _Term(f"{a.text}*{b.text}", 4.5, [x * y for x, y in zip(a.values, b.values, strict=True)])
+        yield _Quantity(f"{a.text}*{b.text}", 4.5, [x * y for x, y in zip(a.values, b.values, strict=True)])
     for a in names:
         if all(0 <= x <= _MAX_EXPONENT for x in a.values):
-            yield _Term(f"2**{a.text}", 5, [2**x for x in a.values])
+            yield _Quantity(f"2**{a.text}", 5, [2**x for x in a.values])
 
 
 def points_where(truths: Iterable[bool]) -> int:
     return sum(1 << i for i, truth in enumerate(truths) if truth)
 
 
-def _divisibility(divisor: _Term, multiple: _Term, everywhere: int) -> Iterator[Fit]:
+def _divisibility(divisor: _Quantity, multiple: _Quantity, everywhere: int) -> Iterator[Fit]:
     """The text has a value even where the divisor is 0."""
     cost, remainder = divisor.cost + multiple.cost + 1.5, f"{multiple.text} % {divisor.text}"
     points = points_where(d != 0 and x % d == 0 for d, x in zip(divisor.values, multiple.values, strict=True))
@@ -151,10 +152,10 @@ def integer_atoms(columns: Mapping[str, Sequence[int]], budget: Budget | None = 
     out.
     """
     limit = budget or Budget()
-    names = [_Term(name, 2, values) for name, values in columns.items() if len(set(values)) > 1]
+    names = [_Quantity(name, 2, values) for name, values in columns.items() if len(set(values)) > 1]
     everywhere = (1 << len(names[0].values)) - 1 if names else 0
 
-    def in_time(groups: Iterable[tuple[_Term, ...]]) -> Iterator[tuple[_Term, ...]]:
+    def in_time(groups: Iterable[tuple[_Quantity, ...]]) -> Iterator[tuple[_Quantity, ...]]:
         return (group for group in groups if not limit.is_spent)
 
     for count, largest in enumerate(_COEFFICIENTS, 1):
@@ -173,7 +174,7 @@ def integer_atoms(columns: Mapping[str, Sequence[int]], budget: Budget | None = 
     for divisor, multiple in permutations(names, 2):
         yield from _divisibility(divisor, multiple, everywhere)
         for step in (1, -1):
-            shifted = _Term(f"({_plus(multiple.text, step)})", 3.5, [x + step for x in multiple.values])
+            shifted = _Quantity(f"({_plus(multiple.text, step)})", 3.5, [x + step for x in multiple.values])
             yield from _divisibility(divisor, shifted, everywhere)
 
 

@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from exactsearch.budget import Budget, OutOfBudget
 from exactsearch.engines.circuit.choices import Region
@@ -28,8 +28,10 @@ _ENDLESS = 10**40
 # Growth ends after so many levels in a row that the assumptions leave empty.
 _EMPTY_LEVELS = 300
 
+_Item = TypeVar("_Item")
 
-def spread(items: Sequence[Any], most: int) -> Sequence[Any]:
+
+def spread(items: Sequence[_Item], most: int) -> Sequence[_Item]:
     """At most so many of the items: a few at each end, and the rest evenly spaced."""
     count = max(0, items.stop - items.start) if isinstance(items, range) else len(items)
     if count <= most:
@@ -77,8 +79,9 @@ class Mapper:
             return [x for x in evaluate(given.args[0]).members() if low is None or low <= x <= high]
         else:
             start, *stop = map(evaluate, given.args)
-            limit = [options.max_size] * (given.is_size and given.name not in options.sizes)
-            values = range(start, min([*stop, *(x for x in limit if x is not None)], default=_ENDLESS) + 1)
+            if given.is_size and given.name not in options.sizes and options.max_size is not None:
+                stop.append(options.max_size)
+            values = range(start, min(stop, default=_ENDLESS) + 1)
         low, high = options.sizes.get(given.name, (values.start, values.stop))
         return range(max(low, values.start), min(high + 1, values.stop))
 
@@ -167,7 +170,7 @@ class Mapper:
         if not self._has_reals:
             yield "enumerate", {}
             return
-        first = ["hunt"] * (options.method == "auto")
+        first = ["hunt"] if options.method == "auto" else []
         if options.method != "enumerate" and (thorough or self._misses < PATIENCE):
             # Neighbours are mostly alike. The solver is quicker where a cell holds, and the hunt where it
             # fails.
@@ -184,7 +187,7 @@ class Mapper:
         """Cheap refutations first, then all real values, and failing that some grids."""
         region = Region({name: (x, x) for name, x in zip(self.axes, cell, strict=True)})
         self.budget.report(f"map {scope_text(self.scope([cell]))}")
-        verdict, found, hunted = "unknown", Findings(), True
+        verdict, gathered, hunted = "unknown", Findings(), True
         for engine, details in self._engines(thorough):
             self.budget.warm_up()
             # A coarse grid misses many failures, so it counts only where the hunt had time to look too.
@@ -192,19 +195,19 @@ class Mapper:
                 break
             step = self.budget.time.part(STEP * (3 if thorough or len(self.cells) < 3 else 1))
             findings = attempt(Unit(self.claim.text, engine, region, **details), step.left)
-            found.absorb(findings)
-            if found.refuted or found.undefined:
-                verdict = "refuted" if found.refuted else "undefined"
+            gathered.absorb(findings)
+            if gathered.refuted or gathered.undefined:
+                verdict = "refuted" if gathered.refuted else "undefined"
                 break
             hunted &= not (engine == "hunt" and findings.stalled and not details)
-            if found.candidate:
+            if gathered.candidate:
                 verdict = "unknown"
                 break
             if engine == "solve":
                 self._misses = 0 if findings.settled else self._misses + 1
             if findings.settled and (engine == "solve" or not self._has_reals):
-                if found.met or not findings.undecided_vacuity:
-                    verdict = "proved-in-scope" if found.met else "vacuous"
+                if gathered.met or not findings.undecided_vacuity:
+                    verdict = "proved-in-scope" if gathered.met else "vacuous"
                     break
             elif engine == "enumerate":
                 verdict = "checked" if findings.settled and findings.cases else verdict

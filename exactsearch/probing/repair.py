@@ -64,8 +64,8 @@ def fit(axes: Sequence[str], true: Sequence[Cell], false: Sequence[Cell], budget
         columns = dict(zip(view.axes, zip(*view.cells, strict=True), strict=True))
         wanted = points_where(verdict == "checked" for verdict in view.cells.values())
         everywhere = (1 << len(view.cells)) - 1
-        if found := simplest(integer_atoms(columns, budget), wanted, everywhere ^ wanted, budget):
-            return found.text
+        if shortest := simplest(integer_atoms(columns, budget), wanted, everywhere ^ wanted, budget):
+            return shortest.text
     return None
 
 
@@ -121,9 +121,10 @@ class Fitter:
         known = mapper.cells.keys() - {cell}
         mapper.cells[cell] = result.verdict
         level, until = mapper.level_of(cell), self._until(0.15)
-        for step in (0, -1, 1, -2, 2, -3, 3, 4) if level + 2 > mapper.level else ():
-            if level + step > mapper.level:
-                mapper.examine(spread(list(mapper.cells_at(level + step)), 2 * FAR_CELLS), until)
+        if level + 2 > mapper.level:
+            for step in (0, -1, 1, -2, 2, -3, 3, 4):
+                if level + step > mapper.level:
+                    mapper.examine(spread(list(mapper.cells_at(level + step)), 2 * FAR_CELLS), until)
         mapper.landmarks |= mapper.cells.keys() - known
         return True
 
@@ -212,30 +213,32 @@ def repair(refuted: Result, budget: ProbeBudget) -> tuple[FailureMap | None, Rep
     reason = "no short condition fits the map"
     for _ in range(ROUNDS):
         mapper.budget = budget.portion(0.85)
-        if (found := fitter.hypothesis()) is None:
+        if (hypothesis := fitter.hypothesis()) is None:
             reason = reason if mapper.budget.left > 0 else "time ran out before a condition was found"
             break
-        if found.condition in ("True", "False"):
-            cells = scope_text(mapper.scope([*found.fitted, *found.tested]))
-            if found.condition == "False":
+        if hypothesis.condition in ("True", "False"):
+            cells = scope_text(mapper.scope([*hypothesis.fitted, *hypothesis.tested]))
+            if hypothesis.condition == "False":
                 reason = f"no condition on the integers helps: it fails at every cell decided in {cells}"
             else:
                 reason = (
                     "it fails before all its integers have a value, or beyond the cells that were decided"
                 )
             break
-        budget.report(f"verify with {found.condition}")
-        text = draft.text({**draft.at_all_sizes(), **draft.assuming(parsed(found.condition))})
+        budget.report(f"verify with {hypothesis.condition}")
+        text = draft.text({**draft.at_all_sizes(), **draft.assuming(parsed(hypothesis.condition))})
         result = budget.verify(text, 1 / 6)
         if result.verdict not in FAILING:
-            sampled = sum(mapper.cells[cell] == "checked" for cell in (*found.fitted, *found.tested))
-            scopes = mapper.scope(found.fitted), mapper.scope(found.tested) or None
-            doubtful = tuple(mapper.scope([cell]) for cell in found.doubtful)
+            sampled = sum(
+                mapper.cells[cell] == "checked" for cell in (*hypothesis.fitted, *hypothesis.tested)
+            )
+            scopes = mapper.scope(hypothesis.fitted), mapper.scope(hypothesis.tested) or None
+            doubtful = tuple(mapper.scope([cell]) for cell in hypothesis.doubtful)
             repaired = Repair(
-                found.condition,
-                len(found.fitted),
+                hypothesis.condition,
+                len(hypothesis.fitted),
                 *scopes,
-                len(found.tested),
+                len(hypothesis.tested),
                 sampled,
                 doubtful,
                 text,

@@ -41,8 +41,8 @@ def _standing(result: Result) -> str:
     return f"{result.verdict} ({note})" if note else result.verdict
 
 
-def _json(record: Any, *names: str) -> dict[str, Any]:
-    def written(value: Any) -> Any:
+def _json(record: object, *names: str) -> dict[str, Any]:
+    def written(value: object) -> object:
         if isinstance(value, tuple):
             return [written(x) for x in value]
         return value.to_json() if hasattr(value, "to_json") else value
@@ -98,9 +98,8 @@ class FailureMap:
                 panels.setdefault(cell[:-2], {})[cell[-2:]] = _MARKS[verdict]
         lines: list[str] = []
         for outer, marks in list(panels.items())[:_MAX_PANELS]:
-            lines += [", ".join(f"{name} = {x}" for name, x in zip(shown.axes, outer, strict=False))] * bool(
-                outer
-            )
+            if outer:
+                lines.append(", ".join(f"{name} = {x}" for name, x in zip(shown.axes, outer, strict=False)))
             lines += _grid(shown.axes[-2:], marks)
         used = {mark for marks in panels.values() for mark in marks.values()}
         legend = [f"{mark} {meaning}" for mark, meaning in _LEGEND.items() if mark in used]
@@ -157,9 +156,8 @@ class Repair:
             f"holds when {self.condition}",
             f"  fitted on {self.fitted} cells in {scope_text(self.fitted_scope)}; {beyond}",
         ]
-        lines += [f"  {self.sampled} of the cells where it holds were only sampled on a grid"] * bool(
-            self.sampled
-        )
+        if self.sampled:
+            lines.append(f"  {self.sampled} of the cells where it holds were only sampled on a grid")
         lines += [
             f"  it excludes {scope_text(cell)}, where sampling found no failure" for cell in self.doubtful
         ]
@@ -207,7 +205,7 @@ class Assumption:
         if self.added is not None:
             lines.append(f"  in the cases that this adds: {_standing(self.added)}")
         if self.exception_result is not None:
-            hedge = "perhaps " * (self.exception_result.verdict == "checked")
+            hedge = "perhaps " if self.exception_result.verdict == "checked" else ""
             lines += [
                 f"  sufficient but {hedge}not necessary: it fails at {self.exception_text}",
                 f"    and there the claim is {_standing(self.exception_result)}",
@@ -269,12 +267,11 @@ class Inequality:
         lines = [f"show {self.text}"]
         if self.status == "attained":
             point = ", ".join(self.result.details()[: len(self.result.witness or {})])
-            lines.append("  cannot be strict: equality holds" + f" at {point}" * bool(point))
+            lines.append("  cannot be strict: equality holds" + (f" at {point}" if point else ""))
         else:
             finding = "can be strict" if self.status == "strict" else "not settled"
-            finding += " as far as was examined" * (
-                self.status == "strict" and self.result.verdict != "proved"
-            )
+            if self.status == "strict" and self.result.verdict != "proved":
+                finding += " as far as was examined"
             lines.append(f"  {finding}; as {self.strict}: {_standing(self.result)}")
         if self.equal_result is not None:
             when = "always" if self.equal_when == "True" else f"exactly when {self.equal_when}"
@@ -331,8 +328,10 @@ class Probe(Shown):
 
     def details(self) -> list[str]:
         lines = self.result.details()
-        lines += ["", *self.failure_map.lines(), ""] if self.failure_map else []
-        lines += self.repair.lines() if self.repair else []
+        if self.failure_map:
+            lines += ["", *self.failure_map.lines(), ""]
+        if self.repair:
+            lines += self.repair.lines()
         lines += [line for assumption in self.assumptions for line in assumption.lines()]
         for name, domain in dict.fromkeys((widening.given, widening.domain) for widening in self.ranges):
             lines += [f"given {name} in {domain}", *(f"  {w.line()}" for w in self.ranges if w.given == name)]

@@ -6,7 +6,7 @@ optimum     a numerical optimum at one of those points, with as few distinct mas
 runs        the goal at symbolic sizes, for vectors that are constant on a few runs of points
 shapes      from a numerical optimum to such vectors, by solving for their masses
 growth      the limit or the peak of such vectors as their size grows
-witnesses   the values that those give at every small point
+candidates  the values that those give at every small point
 assembly    which of them is best where: the formula and its cases
 constants   the extreme at fixed sizes, for when there is no formula
 

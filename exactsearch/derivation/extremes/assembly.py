@@ -1,10 +1,10 @@
-"""Gathers witnesses until none is beaten, and then says which is best where."""
+"""Gathers candidates until none is beaten, and then says which is best where."""
 
 from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
 from itertools import combinations, takewhile
@@ -17,13 +17,13 @@ from exactsearch.budget import Budget
 from exactsearch.derivation import samples
 from exactsearch.derivation.claims import declared
 from exactsearch.derivation.decisions import Branch, Leaf, Test, bits, decide, leaves_of
+from exactsearch.derivation.extremes.candidates import Candidate, Trial, are_close, clearly_above
 from exactsearch.derivation.extremes.constants import at_rational_point, by_enumeration
 from exactsearch.derivation.extremes.growth import OutOfReach
 from exactsearch.derivation.extremes.optimum import Optimizer, Optimum
 from exactsearch.derivation.extremes.problem import Problem, is_target
 from exactsearch.derivation.extremes.runs import Note, Runs
 from exactsearch.derivation.extremes.shapes import interpret, kept_scope, shapes_of, symbol
-from exactsearch.derivation.extremes.witnesses import Trial, Witness, are_close, clearly_above
 from exactsearch.derivation.far import LONG, LONGEST_VECTOR
 from exactsearch.derivation.floats import estimate, estimates
 from exactsearch.derivation.formulas import Term, binary_entropy, finished, log2, text_of, tidy
@@ -37,10 +37,10 @@ from exactsearch.kernel.evaluate.evaluator import evaluate
 from exactsearch.kernel.evaluate.values import FiniteSet, Listed
 from exactsearch.notation.tree import Derivation
 
-# How many points are searched: plain ones, those with no witness yet, those of a region, and any at all.
+# How many points are searched: plain ones, those with no candidate yet, those of a region, and any at all.
 PLAIN, GAPS, REGIONS, OTHERS = 5, 12, 6, 10
 # With more cases than these, a formula is more likely to be an accident of small sizes than a law.
-MAX_WITNESSES, MAX_PIECES = 7, 4
+MAX_CANDIDATES, MAX_PIECES = 7, 4
 _NO_PATTERN = "the extremal points follow no simple pattern"
 _OPPOSITE = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "==": "!=", "!=": "=="}
 
@@ -58,7 +58,7 @@ class _Assembly:
         if not self.points:
             raise NoFormula("no values of the kept names were found that meet the assumptions")
         self.trial = Trial(Optimizer(problem), self.points)
-        self.witnesses: list[Witness] = []
+        self.candidates: list[Candidate] = []
         self.best = np.full(len(self.points), np.nan)
         self.notes: dict[Note, None] = {}
 
@@ -70,7 +70,7 @@ class _Assembly:
         count, chance = len(self.points) - len(self.taught), random.Random(self.seed)
         seen: set[int] = set()
 
-        def fresh(indices: Any) -> Iterator[int]:
+        def fresh(indices: Iterable[int]) -> Iterator[int]:
             for index in (i for i in indices if i not in seen):
                 seen.add(index)
                 yield index
@@ -79,21 +79,24 @@ class _Assembly:
             """The plainest in turn with any at all, since a whole region may be infeasible."""
             for turn in range(GAPS):
                 empty = [int(i) for i in np.flatnonzero(np.isnan(self.best)) if i not in seen]
-                yield from fresh([chance.choice(empty) if turn % 2 else empty[0]] if empty else [])
+                if empty:
+                    yield from fresh([chance.choice(empty) if turn % 2 else empty[0]])
 
         yield from fresh(range(min(PLAIN, count)))
         yield from gaps()
         yield from fresh(range(count, len(self.points)))
 
         def audits() -> Iterator[int]:
-            """A witness that was found by chance is likely to be beaten where it alone is needed."""
-            audited: list[Witness] = []
+            """A candidate that was found by chance is likely to be beaten where it alone is needed."""
+            audited: list[Candidate] = []
             while parts := [(w, part) for w, part in self._cover() if audited.count(w) < 2]:
-                witness, part = parts[-1]
+                candidate, part = parts[-1]
                 yield int(
-                    np.flatnonzero(part)[0] if witness not in audited else chance.choice(np.flatnonzero(part))
+                    np.flatnonzero(part)[0]
+                    if candidate not in audited
+                    else chance.choice(np.flatnonzero(part))
                 )
-                audited.append(witness)
+                audited.append(candidate)
             yield from range(count - self.far, count)[:1]
             yield from self._regions()
             yield from sorted(chance.sample(range(count), min(OTHERS, count)))
@@ -101,8 +104,8 @@ class _Assembly:
         yield from takewhile(lambda _: not self.auditing.is_spent, fresh(audits()))
 
     def _regions(self) -> list[int]:
-        """The plainest point for each of the commonest choices of witnesses that fit, and that are best."""
-        kinds = [np.isnan(w.heights) + 2 * are_close(w.heights, self.best) for w in self.witnesses]
+        """The plainest point for each of the commonest choices of candidates that fit, and that are best."""
+        kinds = [np.isnan(w.heights) + 2 * are_close(w.heights, self.best) for w in self.candidates]
         if not kinds:
             return []
         _, firsts, sizes = np.unique(np.array(kinds), axis=1, return_index=True, return_counts=True)
@@ -136,47 +139,47 @@ class _Assembly:
         unexplained: list[tuple[int, Optimum, NoFormula]] = []
         for index, choices in self._searches():
             floor = clearly_above(self.best[index])
-            if floor == math.inf or not (found := self.trial.optimizer.optimum(choices, floor, self.seed)):
+            if floor == math.inf or not (optimum := self.trial.optimizer.optimum(choices, floor, self.seed)):
                 continue
             try:
-                self._explain(index, found)
+                self._explain(index, optimum)
             except NoFormula as problem:
-                unexplained.append((index, found, problem))
+                unexplained.append((index, optimum, problem))
                 if len(unexplained) > 2:
                     break
         for lesson in self.lessons:
             self._learn(lesson)
-        for index, found, failure in unexplained:
-            if not clearly_above(self.best[index]) >= found.height:
+        for index, optimum, failure in unexplained:
+            if not clearly_above(self.best[index]) >= optimum.height:
                 raise failure
 
-    def _explain(self, index: int, found: Optimum) -> None:
+    def _explain(self, index: int, optimum: Optimum) -> None:
         """Keep each shape that is optimal here, and no worse than the others somewhere."""
-        explained, known = False, [witness.shape for witness in self.witnesses]
-        for rank, shape in enumerate(shapes_of(self.problem, found)):
+        explained, known = False, [candidate.shape for candidate in self.candidates]
+        for rank, shape in enumerate(shapes_of(self.problem, optimum)):
             if explained and rank >= (4 if np.isnan(self.best).any() else 3) + 3 * bool(known):
                 break
             try:
-                witness = self.trial.witness(shape, index) if shape not in known else None
+                candidate = self.trial.candidate(shape, index) if shape not in known else None
             except OutOfReach:
                 raise
             except NoFormula:
                 continue
-            if witness and clearly_above(witness.heights[index]) >= found.height:
+            if candidate and clearly_above(candidate.heights[index]) >= optimum.height:
                 explained = True
-                self.witnesses.append(witness)
-                self.best = np.fmax(self.best, witness.heights)
-            if explained and len(self.points) == 1 and not self.witnesses[-1].parameter:
+                self.candidates.append(candidate)
+                self.best = np.fmax(self.best, candidate.heights)
+            if explained and len(self.points) == 1 and not self.candidates[-1].parameter:
                 break
         if not explained:
             raise NoFormula(_NO_PATTERN)
 
-    def _forms(self, witness: Witness, index: int) -> Iterator[Term]:
-        """The witness's value on the branch that this point is on, the neatest form first."""
-        guide, value, notes = self.trial.guides[index], witness.value, witness.notes
+    def _forms(self, candidate: Candidate, index: int) -> Iterator[Term]:
+        """The candidate's value on the branch that this point is on, the neatest form first."""
+        guide, value, notes = self.trial.guides[index], candidate.value, candidate.notes
         with suppress(NoFormula):
             if value is None:
-                value, notes = interpret(self.problem, witness.shape, guide)
+                value, notes = interpret(self.problem, candidate.shape, guide)
             self.notes |= dict.fromkeys(notes)
             value = self.problem.sign * sympy.oo if self.best[index] == math.inf else value
             rounded = {
@@ -188,9 +191,9 @@ class _Assembly:
                 neat = tidy(form, guide, entropy="h" not in declared(self.problem.derivation))
                 yield from (with_one_binomial(neat), neat, form)
 
-    def formulas(self, cover: list[Witness]) -> list[tuple[Term, Array]]:
+    def formulas(self, cover: list[Candidate]) -> list[tuple[Term, Array]]:
         """Enough of them that one is right at each point. A floor must earn its place."""
-        found: list[tuple[Term, Array]] = []
+        pieces: list[tuple[Term, Array]] = []
         left = ~np.isnan(self.best)
 
         def right(form: Term) -> Array:
@@ -200,12 +203,12 @@ class _Assembly:
             index = int(np.flatnonzero(left)[0])
             optimal = [w for w in cover if are_close(w.heights[index], self.best[index])]
             forms = [form for w in optimal for form in self._forms(w, index) if right(form)[index]]
-            if not forms or len(found) > 2 * MAX_PIECES:
+            if not forms or len(pieces) > 2 * MAX_PIECES:
                 raise NoFormula(_NO_PATTERN)
             form = max(forms, key=lambda form: right(form).sum() * (0.8 if _roundings(form) else 1))
-            found.append((form, self.problem.sign * self.trial.values(form)))
+            pieces.append((form, self.problem.sign * self.trial.values(form)))
             left = left & ~right(form)
-        return found
+        return pieces
 
     def _comparisons(self, formulas: Sequence[Term]) -> Iterator[Note]:
         """Whatever may mark the border between two cases."""
@@ -247,7 +250,7 @@ class _Assembly:
         return [form for form in dict.fromkeys([together, *apart]) if form.free_symbols]
 
     def tests(self, formulas: Sequence[Term]) -> list[Test]:
-        found: dict[Term, Test] = {}
+        by_label: dict[Term, Test] = {}
         seen: set[tuple[Term, bool]] = set()
         for note in dict.fromkeys(self._comparisons(formulas)):
             if note.term.free_symbols - self.trial.guides[0].keys():
@@ -263,13 +266,16 @@ class _Assembly:
                 seen.add((form, note.relation == "=="))
                 values = self.trial.values(form)
                 truths = {">=": values > -1e-10, ">": values > 1e-10, "==": np.abs(values) < 1e-10}
-                for relation in [">=", ">", *["=="] * (note.relation == "==" or bool(form.is_integer))]:
+                relations = [">=", ">"]
+                if note.relation == "==" or form.is_integer:
+                    relations.append("==")
+                for relation in relations:
                     true, defined = bits(truths[relation]), bits(~np.isnan(values))
                     if true not in (0, defined):
                         label = self._condition(form, relation)
-                        found.setdefault(label, Test(label, true, defined & ~true))
+                        by_label.setdefault(label, Test(label, true, defined & ~true))
         return sorted(
-            found.values(),
+            by_label.values(),
             key=lambda test: len(str(test.label)) + {"<": 3, ">": 3, "==": 1}.get(test.label.rel_op, 0),
         )
 
@@ -322,38 +328,40 @@ class _Assembly:
             raise NoFormula(_NO_PATTERN)
         return _piecewise(tree)
 
-    def _cover(self) -> Iterator[tuple[Witness, Array]]:
-        """Greedily, few witnesses of which one is best at each point, and the points that each adds."""
+    def _cover(self) -> Iterator[tuple[Candidate, Array]]:
+        """Greedily, few candidates of which one is best at each point, and the points that each adds."""
         left = ~np.isnan(self.best)
         while left.any():
-            parts = [(witness, left & are_close(witness.heights, self.best)) for witness in self.witnesses]
-            witness, part = max(
+            parts = [
+                (candidate, left & are_close(candidate.heights, self.best)) for candidate in self.candidates
+            ]
+            candidate, part = max(
                 parts, key=lambda pair: (pair[1].sum() * pair[0].plainness, not pair[0].parameter)
             )
-            yield witness, part
+            yield candidate, part
             left = left & ~part
 
     def proposal(self) -> Proposal:
         self.gather()
-        if not self.witnesses:
+        if not self.candidates:
             return Proposal("infeasible")
         feasible = ~np.isnan(self.best)
-        cover = sorted((witness for witness, _ in self._cover()), key=lambda w: w.parameter is not None)
-        if len(cover) > MAX_WITNESSES:
+        cover = sorted((candidate for candidate, _ in self._cover()), key=lambda w: w.parameter is not None)
+        if len(cover) > MAX_CANDIDATES:
             raise NoFormula(_NO_PATTERN)
         formulas = self.formulas(cover)
-        for witness in (w for w in cover if not w.parameter):
+        for candidate in (w for w in cover if not w.parameter):
             with suppress(NoFormula):
-                self.notes |= dict.fromkeys(interpret(self.problem, witness.shape, witness.guide)[1])
+                self.notes |= dict.fromkeys(interpret(self.problem, candidate.shape, candidate.guide)[1])
         simple = len(formulas) == len(cover) == 1 and feasible.all()
         tests = [] if simple else self.tests([form for form, _ in formulas])
         formula = finished(self._formula(formulas, tests))
         everything = (1 << len(self.points)) - 1
         region = decide(everything, [Leaf(True, bits(feasible)), Leaf(False, bits(~feasible))], tests)
-        leaves = [Leaf(witness, bits(are_close(witness.heights, self.best))) for witness in cover]
+        leaves = [Leaf(candidate, bits(are_close(candidate.heights, self.best))) for candidate in cover]
         cases = [
-            self.trial.case(witness, np.array([bool(part >> i & 1) for i in range(len(self.points))]), when)
-            for witness, part, when in _cases(
+            self.trial.case(candidate, np.array([bool(part >> i & 1) for i in range(len(self.points))]), when)
+            for candidate, part, when in _cases(
                 _required(decide(bits(feasible), leaves, tests)), bits(feasible)
             )
         ]
@@ -386,7 +394,7 @@ def _piecewise(tree: Leaf | Branch) -> Term:
 
 def _cases(
     tree: Leaf | Branch, part: int, when: tuple[str, ...] = ()
-) -> Iterator[tuple[Any, int, str | None]]:
+) -> Iterator[tuple[Candidate, int, str | None]]:
     """Each leaf with its points. Its condition leaves out what the earlier ones have excluded."""
     if isinstance(tree, Leaf):
         yield tree.label, part, " and ".join(when) or None

@@ -58,15 +58,15 @@ def at_rational_point(problem: Problem) -> Proposal:
     """For a goal that keeps nothing: the numerical optimum, rounded to a simple point that is as good."""
     if problem.far_choices({}):
         raise NoFormula("the optimum at small sizes says nothing of the larger ones")
-    derivation, found = problem.derivation, Optimizer(problem).optimum(problem.choices({}))
-    for denominator in DENOMINATORS if found and not problem.mixtures else ():
-        assert found is not None
-        point = found.point | {name: _rational(x, denominator) for name, x in found.reals.items()}
-        with suppress(Undefined, Undecided):
-            if samples.admitted(derivation, point):
-                value = evaluate(derivation.expr, point)
-                if abs(problem.sign * float(value) - found.height) < 1e-9:
-                    return _attained(derivation, point, value)
+    derivation, optimum = problem.derivation, Optimizer(problem).optimum(problem.choices({}))
+    if optimum is not None and not problem.mixtures:
+        for denominator in DENOMINATORS:
+            point = optimum.point | {name: _rational(x, denominator) for name, x in optimum.reals.items()}
+            with suppress(Undefined, Undecided):
+                if samples.admitted(derivation, point):
+                    value = evaluate(derivation.expr, point)
+                    if abs(problem.sign * float(value) - optimum.height) < 1e-9:
+                        return _attained(derivation, point, value)
     raise NoFormula("no simple point is optimal")
 
 
@@ -75,6 +75,6 @@ def small_values(derivation: Derivation) -> Iterator[Value]:
     derivation = by_size(derivation)
     for point in samples.first_kept(derivation, 7)[:ROWS]:
         problem = Problem(fixed_at(derivation, {name: value_text(x) for name, x in point.items()}))
-        if found := Optimizer(problem).optimum(problem.choices({})):
-            decimal = f"{round(problem.sign * found.height, 9) + 0:.6g}"
+        if optimum := Optimizer(problem).optimum(problem.choices({})):
+            decimal = f"{round(problem.sign * optimum.height, 9) + 0:.6g}"
             yield Value(write_point(derivation, point), decimal, None)

@@ -155,9 +155,10 @@ class Problem:
                 return
             if not givens:
                 yield point
-            elif any(not end.free <= point.keys() for end in givens[0].args):
+                return
+            if any(not end.free <= point.keys() for end in givens[0].args):
                 raise NoFormula(f"the domain of {givens[0].name} depends on a real number")
-            for value in self._values(givens[0], point, reach) if givens else ():
+            for value in self._values(givens[0], point, reach):
                 yield from self._extend({**point, givens[0].name: value}, givens[1:], reach)
 
     def _finite(self, point: Point, givens: list[Given], reaches: tuple[int, ...]) -> list[Point]:
@@ -167,16 +168,15 @@ class Problem:
             x for part in (self.objective, *(a.expr for a in self.derivation.assumptions)) for x in part.free
         }
         reach = reaches[min(len(reaches), sum(g.is_size for g in finite)) - 1]
-        found = list(islice(self._extend(point, finite, reach), 5000))
+        points = list(islice(self._extend(point, finite, reach), 5000))
         sizes = [given.name for given in finite if given.is_size]
-        if sizes and len({p[sizes[0]] for p in found}) < 3:  # an assumption may ask for large sizes
+        if sizes and len({p[sizes[0]] for p in points}) < 3:  # an assumption may ask for large sizes
             first = next(self._extend(point, finite, LARGEST), None) if len(sizes) == 1 else None
-            found = (
-                found if first is None else list(self._extend(point, finite, max(reach, first[sizes[0]] + 2)))
-            )
+            if first is not None:
+                points = list(self._extend(point, finite, max(reach, first[sizes[0]] + 2)))
         if givens is self.free:  # what changes nothing takes its first value only
-            return list({tuple(p[x] for x in p if x not in idle): p for p in reversed(found)}.values())[::-1]
-        return found
+            return list({tuple(p[x] for x in p if x not in idle): p for p in reversed(points)}.values())[::-1]
+        return points
 
     def _far(self, point: Point, givens: list[Given]) -> list[Point]:
         """If there is one size, the choices at a value beyond those that `verify` will be asked about."""
@@ -219,15 +219,16 @@ class Problem:
                 tuple(chance.sample(shares[: 9 if i < 16 else None] * 3, len(reals))) for i in range(30)
             ]
             places = [place for place in places[:16] if len(set(place)) == len(place)] + places[16:]
-        found, block = [], samples.kept_block(self.derivation)
+        points, block = [], samples.kept_block(self.derivation)
         for (_, base), (_, place) in sorted(product(enumerate(finite), enumerate(places)), key=_diagonal):
             point = dict(base)
             with suppress(Undefined, Undecided):
                 for given, share in zip(reals, place, strict=True):
                     low, high = map(Evaluator(point), given.args)
                     point[given.name] = _place(low, high, share)
-                found += [point] * samples.admitted(block, point)
-        return found
+                if samples.admitted(block, point):
+                    points.append(point)
+        return points
 
 
 def _speciality(point: Point) -> tuple[int, float]:

@@ -171,9 +171,9 @@ class Runs(Algebra):
         return sorted(rows, key=cmp_to_key(order))
 
     def _values(self, x: Any) -> list[Term]:
-        if not (found := [value for _, value in self.counted(x)]):
+        if not (values := [value for _, value in self.counted(x)]):
             raise NoFormula("a step of the derivation has no value")
-        return found
+        return values
 
     def on_max(self, x: Any) -> Term:
         return reduce(lambda a, b: b if self.before(a, b) else a, self._values(x))

@@ -24,6 +24,7 @@ from exactsearch.derivation.extremes.runs import Note, Runs, Steps
 from exactsearch.derivation.floats import estimate
 from exactsearch.derivation.formulas import Guide, Term
 from exactsearch.derivation.proposal import NoFormula
+from exactsearch.engines.numeric.landscape import Array
 from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.values import FiniteSet
 from exactsearch.notation.tree import INT, Given
@@ -71,6 +72,12 @@ def is_feasible(problem: Problem, shape: Shape, guide: Guide) -> bool:
     return ZERO not in truths and not any(estimate(note.term, guide) < -TIGHT for note in notes)
 
 
+def _distributions(given: Given, value: Steps) -> list[Steps]:
+    if given.kind == "dists":
+        return [row for _, row in value]
+    return [value] if given.kind == "dist" else []
+
+
 def _interpreted(problem: Problem, shape: Shape, guide: Guide) -> tuple[Term, list[Note], list[Term]]:
     runs = Runs(guide)
     scope = kept_scope(problem, runs)
@@ -78,10 +85,9 @@ def _interpreted(problem: Problem, shape: Shape, guide: Guide) -> tuple[Term, li
         value = scope[given.name] = shape[given.name]
         if isinstance(value, sympy.Tuple):
             scope[given.name] = runs.target(value) if is_target(given) else runs.steps(value)
-        runs.vectors += [scope[given.name]] * (given.kind in ("dist", "vectors"))
-        for row in {"dist": [value], "dists": [x for _, x in value] if given.kind == "dists" else []}.get(
-            given.kind, []
-        ):
+        if given.kind in ("dist", "vectors"):
+            runs.vectors.append(scope[given.name])
+        for row in _distributions(given, value):
             runs.note(runs.total(runs.steps(row)) - 1, "==")
             for _, mass in row:
                 runs.note(mass, ">=")
@@ -100,10 +106,10 @@ def limit_of(value: Term) -> Term:
     if not (plain := value.xreplace({SMALL: ZERO})).has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
         return plain
     positive = {x: sympy.Dummy(positive=True) for x in value.free_symbols - {SMALL}}
-    found = sympy.limit(value.xreplace(positive), SMALL, 0, "+")
-    if found.has(sympy.Limit, sympy.nan, sympy.AccumBounds):
+    limit = sympy.limit(value.xreplace(positive), SMALL, 0, "+")
+    if limit.has(sympy.Limit, sympy.nan, sympy.AccumBounds):
         raise NoFormula("a limit could not be found")
-    return found.xreplace({dummy: x for x, dummy in positive.items()})
+    return limit.xreplace({dummy: x for x, dummy in positive.items()})
 
 
 def _put(x: Term, values: Mapping[Term, Term]) -> Term:
@@ -165,12 +171,12 @@ class _Reading:
             return self._steps(marks, sizes, exact=True)
         return self._steps(reals[given.name], sizes, exact=False)
 
-    def _steps(self, entries: Any, sizes: list[Term], *, exact: bool) -> Steps:
+    def _steps(self, entries: Array, sizes: list[Term], *, exact: bool) -> Steps:
         if not sizes:
             if exact or abs(entries) < 1e-7:
                 return sympy.Integer(round(float(entries)))
             known = next((x for x in self.masses if abs(self.guide[x] - entries) < EQUAL), None)
-            return self._unknown(entries, self.masses) if known is None else known
+            return self._unknown(float(entries), self.masses) if known is None else known
         ends = [i for i in range(1, len(entries)) if np.abs(entries[i] - entries[i - 1]).max() > EQUAL]
         for end in (end for end in ends if (sizes[0], end) not in self._ends):
             self._ends[sizes[0], end] = self._unknown(end, self.integers)
@@ -279,10 +285,12 @@ class _Reading:
         if x in self.sizes and here >= self.number(self.sizes[x]) + 2:
             yield self.sizes[x].xreplace(chosen) + LARGE - 1
         yield from known
-        yield from [sympy.Integer(here)] * (here <= 2)
+        if here <= 2:
+            yield sympy.Integer(here)
         yield from (a - b for a, b in permutations(known, 2))
         yield from (a + shift for a in known for shift in (-1, 1))
-        yield from [sympy.Integer(here)] * (not self.kept)
+        if not self.kept:
+            yield sympy.Integer(here)
         gaps = {y: round(self.guide[y]) - here for y in self._open(self.integers) if y not in chosen}
         neighbours = {y: x + gap for y, gap in gaps.items() if abs(gap) <= 1}
         for edge in dict.fromkeys(
@@ -294,8 +302,9 @@ class _Reading:
                 and edge.is_rational_function(x)
             ):
                 for root in (r for r in roots(edge, x) if not r.is_integer and r.free_symbols):
-                    for rounded in (sympy.floor, sympy.ceiling) if abs(self.number(root) - here) < 2 else ():
-                        yield rounded(root) + here - round(self.number(rounded(root)))
+                    if abs(self.number(root) - here) < 2:
+                        for rounded in (sympy.floor, sympy.ceiling):
+                            yield rounded(root) + here - round(self.number(rounded(root)))
         yield from (f(a / 2) for a in known for f in (sympy.floor, sympy.ceiling))
         yield from (
             a + s * b + shift for a, b in permutations(known, 2) for s in (-1, 1) for shift in (0, 1, -1)
@@ -307,7 +316,8 @@ class _Reading:
         """Formulas for all the integers, of which the ranks add up to `odd`."""
         x = next((x for x in self._open(self.integers) if x not in chosen), None)
         if x is None:
-            yield from [chosen] * (odd == 0)
+            if odd == 0:
+                yield chosen
             return
         guide = dict(self.guide)
         for size, low in self.sizes.items():

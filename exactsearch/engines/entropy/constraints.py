@@ -10,45 +10,47 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.terms import ONE, ZERO, Term
+from exactsearch.engines.univariate.terms import ONE, ZERO, RealTerm
 from exactsearch.exact import real
 
 Signs = frozenset[int]
-Constraint = tuple[Term, Signs]
-System = dict[Term, Signs]
+Constraint = tuple[RealTerm, Signs]
+System = dict[RealTerm, Signs]
 
 ANY, EQUAL, UNEQUAL = frozenset((-1, 0, 1)), frozenset((0,)), frozenset((-1, 1))
 POSITIVE, NOT_NEGATIVE = frozenset((1,)), frozenset((0, 1))
 
 
 @lru_cache(maxsize=4096)
-def _times(a: Term, b: Term) -> Term:
+def _times(a: RealTerm, b: RealTerm) -> RealTerm:
     return a * b
 
 
 @lru_cache(maxsize=4096)
-def parts(term: Term) -> Mapping[Term, Term]:
+def parts(term: RealTerm) -> Mapping[RealTerm, RealTerm]:
     """The constant coefficient of each summand, with `ONE` for the constant term. Products are kept."""
-    found: dict[Term, Term] = {}
+    coefficients: dict[RealTerm, RealTerm] = {}
     if term.op == "sum":
         for summand in term.args:
             for atom, c in parts(summand).items():
-                found[atom] = found[atom] + c if atom in found else c
+                coefficients[atom] = coefficients[atom] + c if atom in coefficients else c
     elif term.op == "product" and term.args[0].op == "const":
-        found = {atom: _times(term.args[0], c) for atom, c in parts(terms.product(term.args[1:])).items()}
+        coefficients = {
+            atom: _times(term.args[0], c) for atom, c in parts(terms.product(term.args[1:])).items()
+        }
     else:
-        found = {ONE: term} if term.op == "const" else {term: ONE}
-    return {atom: c for atom, c in found.items() if c is not ZERO}
+        coefficients = {ONE: term} if term.op == "const" else {term: ONE}
+    return {atom: c for atom, c in coefficients.items() if c is not ZERO}
 
 
 @lru_cache(maxsize=4096)
-def collected(term: Term) -> Term:
+def collected(term: RealTerm) -> RealTerm:
     """The term with like summands added up, at every level."""
     inner = term.with_args(map(collected, term.args))
     return terms.total(atom * c for atom, c in parts(inner).items())
 
 
-def slope(term: Term, variable: Term) -> Term | None:
+def slope(term: RealTerm, variable: RealTerm) -> RealTerm | None:
     """The constant c, if the term is c * variable + a term without the variable."""
     summands = parts(term)
     if any(variable.value in atom.free and atom is not variable for atom in summands):
@@ -56,7 +58,7 @@ def slope(term: Term, variable: Term) -> Term | None:
     return summands.get(variable, ZERO)
 
 
-def solved(term: Term, variable: Term) -> Term:
+def solved(term: RealTerm, variable: RealTerm) -> RealTerm:
     """The value of the variable at which a term with a slope in it is 0."""
     return collected(variable - term / parts(term)[variable])
 
@@ -66,7 +68,7 @@ def flipped(signs: Signs) -> Signs:
 
 
 @lru_cache(maxsize=4096)
-def normalised(term: Term, signs: Signs) -> Constraint:
+def normalised(term: RealTerm, signs: Signs) -> Constraint:
     """The same constraint, scaled so that its multiples coincide."""
     term = collected(term)
     summands = parts(term)
@@ -91,16 +93,16 @@ def extended(system: System, constraints: Iterable[Constraint]) -> System | None
     return result
 
 
-def substituted(system: System, values: Mapping[Term, Term]) -> list[Constraint]:
+def substituted(system: System, values: Mapping[RealTerm, RealTerm]) -> list[Constraint]:
     return [(term.replace(values), signs) for term, signs in system.items()]
 
 
-def variables_of(system: Iterable[Term]) -> list[Term]:
+def variables_of(system: Iterable[RealTerm]) -> list[RealTerm]:
     return [terms.variable(i) for i in sorted({i for term in system for i in term.free})]
 
 
 @lru_cache(maxsize=4096)
-def limit(term: Term) -> tuple[Term, Term] | None:
+def limit(term: RealTerm) -> tuple[RealTerm, RealTerm] | None:
     """v and c, if a normalised term is v - c for a variable v and a constant c."""
     summands = parts(term)
     others = [atom for atom in summands if atom is not ONE]

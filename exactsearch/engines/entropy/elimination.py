@@ -22,8 +22,8 @@ from exactsearch.engines.entropy.constraints import (
     variables_of,
 )
 from exactsearch.engines.entropy.shapes import Slopes, direction, domain, is_convex
-from exactsearch.engines.univariate.algebra import Algebra
-from exactsearch.engines.univariate.terms import Term
+from exactsearch.engines.univariate.algebra import Polynomials
+from exactsearch.engines.univariate.terms import RealTerm
 
 MAX_VARIABLES = 24
 MAX_PAIRS = 60
@@ -39,7 +39,9 @@ def _upright(constraint: Constraint) -> Constraint:
 
 def by_equation(system: System) -> Cases | None:
     for term, signs in system.items():
-        for variable in reversed(variables_of([term])) if signs == EQUAL else ():
+        if signs != EQUAL:
+            continue
+        for variable in reversed(variables_of([term])):
             if slope(term, variable) is not None:
                 rest = {other: system[other] for other in system if other is not term}
                 return [substituted(rest, {variable: solved(term, variable)})]
@@ -49,12 +51,12 @@ def by_equation(system: System) -> Cases | None:
 class _Occurrences:
     """The constraints of a system, sorted by what they say about one variable."""
 
-    def __init__(self, system: System, variable: Term) -> None:
+    def __init__(self, system: System, variable: RealTerm) -> None:
         self._system, self.variable = system, variable
         self.apart: list[Constraint] = []
-        self.unequal: list[Term] = []
+        self.unequal: list[RealTerm] = []
         self.curved: list[Constraint] = []
-        self.ends: dict[int, list[tuple[Term, bool]]] = {-1: [], 1: []}  # lower and upper, and if strict
+        self.ends: dict[int, list[tuple[RealTerm, bool]]] = {-1: [], 1: []}  # lower and upper, and if strict
         for term, signs in system.items():
             if variable.value not in term.free:
                 self.apart.append((term, signs))
@@ -76,7 +78,7 @@ class _Occurrences:
             for high, other in self.ends[1]
         ]
 
-    def _at_end(self, side: int, end: Term, kept: list[Constraint]) -> Iterator[list[Constraint]]:
+    def _at_end(self, side: int, end: RealTerm, kept: list[Constraint]) -> Iterator[list[Constraint]]:
         """If this end is the nearest on its side, the kept constraints hold at it, or one is undefined."""
         at = {self.variable: end}
         nearest = [((other - end) * side, NOT_NEGATIVE) for other, _ in self.ends[side]]
@@ -98,7 +100,7 @@ class _Occurrences:
             kept = [(x, POSITIVE if excluded and 0 not in s else signs) for (x, signs), s in rising.items()]
             yield from self._at_end(side, end, kept)
 
-    def plans(self, algebra: Algebra) -> Iterator[tuple[int, Iterable[list[Constraint]]]]:
+    def plans(self, algebra: Polynomials) -> Iterator[tuple[int, Iterable[list[Constraint]]]]:
         """Ways to remove the variable, each with a measure of what it forgets or puts off."""
         if len(self.ends[-1]) * len(self.ends[1]) > MAX_PAIRS:
             return
@@ -115,18 +117,19 @@ class _Occurrences:
         if self.ends[-1] and self.ends[1] and is_convex(longest[0], self.variable):
             ends = [(side, end) for side in (-1, 1) for end, _ in self.ends[side]]
             yield 2 * len(signs), (case for side, end in ends for case in self._at_end(side, end, [longest]))
-        for turn in slopes.turns[:1] if len(signs) == 1 else ():
+        if len(signs) == 1 and slopes.turns:
+            turn = slopes.turns[0]
             if self.variable.value in turn.free:
                 yield 3, _split(self._system, turn, NOT_NEGATIVE)
             else:
                 yield 5, [*_split(self._system, turn, POSITIVE), [*self._system.items(), (turn, EQUAL)]]
 
 
-def _split(system: System, term: Term, signs: Signs) -> Cases:
+def _split(system: System, term: RealTerm, signs: Signs) -> Cases:
     return [[*system.items(), (term * side, signs)] for side in (1, -1)]
 
 
-def by_inequalities(system: System, algebra: Algebra) -> Cases | None:
+def by_inequalities(system: System, algebra: Polynomials) -> Cases | None:
     """The step that loses least. A variable under x ln x is best left to the last."""
     variables = variables_of(system)
     if len(variables) > MAX_VARIABLES:
@@ -134,10 +137,12 @@ def by_inequalities(system: System, algebra: Algebra) -> Cases | None:
     under_logs = {i for term in system for node in term.walk() if node.op == "xlnx" for i in node.free}
     tiers: dict[tuple[bool, bool], list[_Occurrences]] = {}
     for variable in variables:
-        found = _Occurrences(system, variable)
-        tiers.setdefault((bool(found.curved), variable.value in under_logs), []).append(found)
+        occurrences = _Occurrences(system, variable)
+        tiers.setdefault((bool(occurrences.curved), variable.value in under_logs), []).append(occurrences)
     for _, tier in sorted(tiers.items()):
-        if plans := [(plan, found.unequal) for found in tier for plan in found.plans(algebra)]:
+        if plans := [
+            (plan, occurrences.unequal) for occurrences in tier for plan in occurrences.plans(algebra)
+        ]:
             (_, cases), unequal = min(plans, key=lambda option: (option[0][0], len(option[1])))
             return _split(system, unequal[0], POSITIVE) if unequal else list(cases)
     return None

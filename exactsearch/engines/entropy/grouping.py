@@ -25,37 +25,37 @@ from exactsearch.engines.entropy.constraints import (
 )
 from exactsearch.engines.entropy.paths import Chain
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.terms import ZERO, Term
+from exactsearch.engines.univariate.terms import ZERO, RealTerm
 
 
 @dataclass(frozen=True)
-class Group:
+class MassGroup:
     """The first member stands for the sum of all. `spread` and `logs` are their sums of x ln x and ln x."""
 
-    members: tuple[Term, ...]
-    spread: Term | None = None
-    logs: Term | None = None
+    members: tuple[RealTerm, ...]
+    spread: RealTerm | None = None
+    logs: RealTerm | None = None
 
     @property
-    def mass(self) -> Term:
+    def mass(self) -> RealTerm:
         return self.members[0]
 
     @property
-    def mean(self) -> Term:
+    def mean(self) -> RealTerm:
         return self.mass / len(self.members)
 
 
-def _is_own_term(atom: Term) -> bool:
+def _is_own_term(atom: RealTerm) -> bool:
     return atom.op == "var" or (atom.op in ("xlnx", "ln") and atom.args[0].op == "var")
 
 
-def _roles(system: System) -> dict[Term, set[tuple[object, ...]]]:
+def _roles(system: System) -> dict[RealTerm, set[tuple[object, ...]]]:
     """For each variable, its limits, and each sum that it or a log of it is in, with the coefficient."""
-    roles: dict[Term, set[tuple[object, ...]]] = {v: set() for v in variables_of(system)}
+    roles: dict[RealTerm, set[tuple[object, ...]]] = {v: set() for v in variables_of(system)}
     sums = []
     for term, signs in system.items():
-        if found := limit(term):
-            roles[found[0]].add(("limit", found[1], signs))
+        if limited := limit(term):
+            roles[limited[0]].add(("limit", limited[1], signs))
         else:
             sums.append(term)
     seen = set(sums)
@@ -74,20 +74,22 @@ def _roles(system: System) -> dict[Term, set[tuple[object, ...]]]:
     return roles
 
 
-def groups_of(system: System, fresh: Iterator[Term]) -> list[Group]:
-    alike: dict[frozenset[tuple[object, ...]], list[Term]] = {}
+def groups_of(system: System, fresh: Iterator[RealTerm]) -> list[MassGroup]:
+    alike: dict[frozenset[tuple[object, ...]], list[RealTerm]] = {}
     for variable, roles in _roles(system).items():
         alike.setdefault(frozenset(roles), []).append(variable)
     groups = []
     for shared, members in alike.items():
         used = {role[0] for role in shared} if len(members) > 1 else set()
-        groups.append(Group(tuple(members), *(next(fresh) if op in used else None for op in ("xlnx", "ln"))))
+        groups.append(
+            MassGroup(tuple(members), *(next(fresh) if op in used else None for op in ("xlnx", "ln")))
+        )
     return groups
 
 
-def grouped(system: System, groups: Sequence[Group]) -> list[Constraint]:
-    sums: dict[Term, Term] = {}
-    means: dict[Term, Term] = {}
+def grouped(system: System, groups: Sequence[MassGroup]) -> list[Constraint]:
+    sums: dict[RealTerm, RealTerm] = {}
+    means: dict[RealTerm, RealTerm] = {}
     constraints: list[Constraint] = []
     for group in groups:
         if len(group.members) > 1:
@@ -107,14 +109,14 @@ def grouped(system: System, groups: Sequence[Group]) -> list[Constraint]:
             most = (terms.ln(group.mass) - terms.ln(len(group.members))) * len(group.members)
             constraints += [(group.mass, POSITIVE), (most - group.logs, NOT_NEGATIVE)]
     for term, signs in system.items():
-        if not (found := limit(term)) or found[0] not in means:
+        if not (limited := limit(term)) or limited[0] not in means:
             constraints.append((term.replace(sums), signs))
         elif signs != UNEQUAL:  # what holds of each member holds of their mean, if it is convex
-            constraints.append((means[found[0]] - found[1], signs))
+            constraints.append((means[limited[0]] - limited[1], signs))
     return constraints
 
 
-def ordered(groups: Sequence[Group], chain: Chain, *, is_distribution: bool) -> list[Constraint]:
+def ordered(groups: Sequence[MassGroup], chain: Chain, *, is_distribution: bool) -> list[Constraint]:
     """What is left, in the groups' variables, of the fact that the variables of a chain descend."""
     position = {variable: i for i, variable in enumerate(chain)}
     inside = [g for g in groups if all(member in position for member in g.members)]

@@ -8,29 +8,29 @@ A term that cancels with each L(p) taken as one more variable is therefore 0 whe
 from __future__ import annotations
 
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.algebra import Algebra
-from exactsearch.engines.univariate.terms import Term
+from exactsearch.engines.univariate.algebra import Polynomials
+from exactsearch.engines.univariate.terms import RealTerm
 from exactsearch.exact import real
 
 
 class Identities:
     def __init__(self) -> None:
-        self._algebra = Algebra()
-        self._unknowns: dict[object, Term] = {}
-        self._formal: dict[Term, Term] = {}
+        self._algebra = Polynomials()
+        self._unknowns: dict[object, RealTerm] = {}
+        self._formal: dict[RealTerm, RealTerm] = {}
 
-    def vanishes(self, term: Term) -> bool:
+    def vanishes(self, term: RealTerm) -> bool:
         return real.sign(self._algebra.factors(self._formally(term)).scale) == 0
 
-    def _unknown(self, *key: object) -> Term:
+    def _unknown(self, *key: object) -> RealTerm:
         return self._unknowns.setdefault(key, terms.variable(-2 - len(self._unknowns)))
 
-    def _formally(self, term: Term) -> Term:
+    def _formally(self, term: RealTerm) -> RealTerm:
         if term not in self._formal:
             self._formal[term] = self._rewrite(term)
         return self._formal[term]
 
-    def _rewrite(self, term: Term) -> Term:
+    def _rewrite(self, term: RealTerm) -> RealTerm:
         args = [self._formally(a) for a in term.args]
         if term.op in ("const", "var", "sum", "product", "exp"):
             return term.with_args(args)

@@ -23,13 +23,13 @@ from exactsearch.engines.entropy.constraints import (
     substituted,
     variables_of,
 )
-from exactsearch.engines.entropy.grouping import Group, grouped, groups_of, ordered
+from exactsearch.engines.entropy.grouping import MassGroup, grouped, groups_of, ordered
 from exactsearch.engines.entropy.identities import Identities
 from exactsearch.engines.entropy.paths import paths
 from exactsearch.engines.entropy.translation import Translation
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.algebra import Algebra
-from exactsearch.engines.univariate.terms import ZERO, Term, X
+from exactsearch.engines.univariate.algebra import Polynomials
+from exactsearch.engines.univariate.terms import ZERO, RealTerm, X
 from exactsearch.errors import Undecided
 from exactsearch.exact import real
 
@@ -44,17 +44,17 @@ MAX_DOUBTS = 4  # cases that are left open before the rest are given up
 MAX_SHAPES = 16
 MAX_SINGLE = 8  # variables that may be eliminated one by one
 
-Values = dict[Term, Term]
+Values = dict[RealTerm, RealTerm]
 
 
-def _condition(constraints: Iterable[Constraint]) -> Term:
+def _condition(constraints: Iterable[Constraint]) -> RealTerm:
     """Short constraints come first: they are cheap, and they guard the others."""
     tests = sorted(constraints, key=lambda c: c[0].size)
     return terms.conjunction(terms.otherwise(terms.has_sign(x, *signs), terms.FALSE) for x, signs in tests)
 
 
 def _interval(system: System) -> univariate.Interval:
-    limits = [(found[1].value, signs) for term, signs in system.items() if (found := limit(term))]
+    limits = [(limited[1].value, signs) for term, signs in system.items() if (limited := limit(term))]
     low = max((c for c, signs in limits if -1 not in signs), default=-math.inf)
     return univariate.Interval(low, min((c for c, signs in limits if 1 not in signs), default=math.inf))
 
@@ -71,11 +71,11 @@ class _Reduction:
         used = set(nodes_under(formula))
         self._blocks = [b for b in instance.blocks if not used.isdisjoint(b.variables)]
         self._chains = [(b, self._of(b, cell)) for b in self._blocks for cell in b.cells]
-        self._algebra, self._identities = Algebra(), Identities()
+        self._algebra, self._identities = Polynomials(), Identities()
         self._impossible: set[frozenset[Constraint]] = set()
         self._steps = 0
 
-    def _of(self, block: Block, positions: Iterable[int] | None = None) -> list[Term]:
+    def _of(self, block: Block, positions: Iterable[int] | None = None) -> list[RealTerm]:
         chosen = block.variables if positions is None else (block.variables[i] for i in positions)
         return [self.variables[x] for x in chosen]
 
@@ -96,7 +96,7 @@ class _Reduction:
         if self._steps > MAX_STEPS:
             raise Unsupported("too many cases")
 
-    def _search(self, system: System, condition: Term = terms.TRUE) -> Term | None:
+    def _search(self, system: System, condition: RealTerm = terms.TRUE) -> RealTerm | None:
         """The simplest value of the one variable that meets a system and, if given, the formula itself."""
         variables = variables_of([*system, condition])
         whole = terms.conjunction((_condition(system.items()), condition)).replace(
@@ -115,7 +115,7 @@ class _Reduction:
             self.nameless = f"there is such a point, but no exact value for it: one parameter is about {near}"
         return terms.constant(decision.point) if decision.status == "false" else None  # type: ignore[arg-type]
 
-    def _along(self, line: Mapping[Term, Term]) -> Values | None:
+    def _along(self, line: Mapping[RealTerm, RealTerm]) -> Values | None:
         """A solution of the formula itself, with every variable a function of `X`."""
         order = [(a - b, NOT_NEGATIVE) for _, chain in self._chains for a, b in pairwise(chain)]
         constraints = [(x.replace(line), signs) for x, signs in (*self._domain(self._blocks), *order)]
@@ -159,12 +159,12 @@ class _Reduction:
         # Grouping forgets the order within a group, and the limits on each member. A few can do without it.
         left, self.doubts = self.doubts, self.doubts[:doubts]
         try:
-            return self._in_groups(system, fixed, [Group((v,)) for v in variables])
+            return self._in_groups(system, fixed, [MassGroup((v,)) for v in variables])
         except Unsupported:
             self.doubts = left
             return None
 
-    def _in_groups(self, system: System, fixed: Values, groups: list[Group]) -> Values | None:
+    def _in_groups(self, system: System, fixed: Values, groups: list[MassGroup]) -> Values | None:
         if any(group.spread for group in groups):
             self.rests_on |= dict.fromkeys(ENTROPY_FACTS)
         if any(group.logs for group in groups):
@@ -172,8 +172,8 @@ class _Reduction:
         order: list[Constraint] = []
         for block, chain in self._chains:
             whole = block.is_simplex and len(chain) == len(block.variables)
-            found = ordered([*groups, *(Group((v,)) for v in fixed)], chain, is_distribution=whole)
-            order += ((term.replace(fixed), signs) for term, signs in found)
+            descents = ordered([*groups, *(MassGroup((v,)) for v in fixed)], chain, is_distribution=whole)
+            order += ((term.replace(fixed), signs) for term, signs in descents)
         constraints = grouped(system, groups)
         try:
             return self._lifted(constraints + order, fixed, groups)
@@ -183,7 +183,7 @@ class _Reduction:
         # Without the order, a simplex has only its own vertices, at which most variables drop out.
         return self._lifted(constraints, fixed, groups)
 
-    def _lifted(self, constraints: list[Constraint], fixed: Values, groups: list[Group]) -> Values | None:
+    def _lifted(self, constraints: list[Constraint], fixed: Values, groups: list[MassGroup]) -> Values | None:
         for values in self._solutions(constraints):
             if (point := self._ungrouped(fixed | values, groups)) is not None:
                 return point
@@ -192,7 +192,7 @@ class _Reduction:
                 break
         return None
 
-    def _without_identities(self, system: System, candidates: Iterable[Term]) -> elimination.Cases | None:
+    def _without_identities(self, system: System, candidates: Iterable[RealTerm]) -> elimination.Cases | None:
         zero = {term for term in candidates if not limit(term) and self._identities.vanishes(term)}
         if not zero:
             return None
@@ -250,12 +250,12 @@ class _Reduction:
                 values[variable] = (line is not None and self._search(line)) or ZERO
         return values
 
-    def _ungrouped(self, values: Values, groups: list[Group]) -> Values | None:
+    def _ungrouped(self, values: Values, groups: list[MassGroup]) -> Values | None:
         """Each group's mass spread evenly or on one member; failing that, in between, or a number freed."""
         values = dict.fromkeys((v for b in self._blocks for v in self._of(b)), ZERO) | values
         numbers = [self._of(b)[0] for b in self._blocks if len(b.variables) == 1]
 
-        def spread(leanings: Iterable[Term]) -> Values:
+        def spread(leanings: Iterable[RealTerm]) -> Values:
             result = dict(values)
             lean = dict(zip(shaped, leanings, strict=False))
             for group in groups:
@@ -267,8 +267,9 @@ class _Reduction:
         shaped = [group for group in groups if group.spread or group.logs]
         extremes = [spread(c) for c in islice(product((ZERO, terms.ONE), repeat=len(shaped)), MAX_SHAPES)]
         lines = [*extremes, *(point | {x: X} for point in extremes for x in numbers)]
-        lines += [spread([X] * len(shaped))] if shaped else []
-        return next((found for line in map(self._sorted, lines) if (found := self._along(line))), None)
+        if shaped:
+            lines.append(spread([X] * len(shaped)))
+        return next((case for line in map(self._sorted, lines) if (case := self._along(line))), None)
 
     def _sorted(self, values: Values) -> Values:
         for _, chain in self._chains:

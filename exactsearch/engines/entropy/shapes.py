@@ -22,8 +22,8 @@ from exactsearch.engines.entropy.constraints import (
     slope,
 )
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.algebra import Algebra
-from exactsearch.engines.univariate.terms import Term
+from exactsearch.engines.univariate.algebra import Polynomials
+from exactsearch.engines.univariate.terms import RealTerm
 from exactsearch.engines.univariate.zeros import without_logs
 from exactsearch.exact import real
 from exactsearch.exact.rational import Rational
@@ -33,32 +33,33 @@ MAX_FACTORED = 3  # variables in a derivative that is worth factoring
 _CURVATURE = {"xlnx": 1, "exp": 1, "ln": -1, "power": -1}
 
 
-def direction(term: Term, variable: Term) -> int:
+def direction(term: RealTerm, variable: RealTerm) -> int:
     """The sign of a constant slope; 0 if there is none."""
     c = slope(term, variable)
     return 0 if c is None else real.sign(c.value)
 
 
-def domain(term: Term, variable: Term) -> Iterator[Constraint]:
+def domain(term: RealTerm, variable: RealTerm) -> Iterator[Constraint]:
     """What the variable must meet for the term to be defined."""
     for node in term.walk():
         if variable.value not in node.free:
             continue
         if node.op == "power" and node.value.denominator == 1:
-            yield from [(node.args[0], UNEQUAL)] * (node.value < 0)
+            if node.value < 0:
+                yield node.args[0], UNEQUAL
         elif node.op in ("ln", "xlnx", "power"):
             strict = node.op == "ln" or (node.op == "power" and node.value < 0)
             yield node.args[0], POSITIVE if strict else NOT_NEGATIVE
 
 
-def _is_affine(term: Term, variable: Term) -> bool:
+def _is_affine(term: RealTerm, variable: RealTerm) -> bool:
     inner = [a for a in term.args if variable.value in a.free]
     if term.op == "sum" or (term.op == "product" and len(inner) == 1):
         return all(_is_affine(a, variable) for a in inner)
     return not inner
 
 
-def is_convex(term: Term, variable: Term) -> bool:
+def is_convex(term: RealTerm, variable: RealTerm) -> bool:
     """By its summands: affine terms, squares, and logs, roots, exponentials and x ln x of affine terms."""
     for atom, c in parts(term).items():
         if _is_affine(atom, variable):
@@ -85,22 +86,24 @@ def _products(factors: list[Signs]) -> Signs:
 class Slopes:
     """Signs of derivatives. `turns` has the factors, at most linear, whose sign would settle one."""
 
-    def __init__(self, system: System, variable: Term, algebra: Algebra) -> None:
+    def __init__(self, system: System, variable: RealTerm, algebra: Polynomials) -> None:
         self._variable, self._algebra = variable, algebra
         self._facts = {term: signs for term, signs in system.items() if slope(term, variable) is not None}
-        self.turns: list[Term] = []
+        self.turns: list[RealTerm] = []
 
-    def _stated(self, term: Term) -> Signs:
+    def _stated(self, term: RealTerm) -> Signs:
         """The signs that the constraints allow, read off directly or from a limit on the same variable."""
         normal, orientation = normalised(term, POSITIVE)
         signs = self._facts.get(normal, ANY)
-        for fact, allowed in self._facts.items() if (here := limit(normal)) else ():
-            if here and (there := limit(fact)) and there[0] is here[0]:
-                side = real.compare(there[1].value, here[1].value)
-                signs &= frozenset([side]) if side and -side not in allowed else ANY
+        if here := limit(normal):
+            for fact, allowed in self._facts.items():
+                if (there := limit(fact)) and there[0] is here[0]:
+                    side = real.compare(there[1].value, here[1].value)
+                    if side and -side not in allowed:
+                        signs &= frozenset([side])
         return signs if orientation == POSITIVE else flipped(signs)
 
-    def _signs(self, term: Term) -> Signs:
+    def _signs(self, term: RealTerm) -> Signs:
         """The signs that a term may have on the interval, wherever it is defined."""
         if term.op == "const":
             return frozenset([real.sign(term.value)])
@@ -124,7 +127,7 @@ class Slopes:
         odd = exponent.denominator == 1 and exponent % 2
         return frozenset(side if odd else abs(side) for side in signs if side or exponent > 0)
 
-    def of(self, term: Term) -> Signs:
+    def of(self, term: RealTerm) -> Signs:
         """The signs of the derivative, but for isolated points, between any two where the term is defined."""
         variable = self._variable
         if any(node.op == "floor" and variable.value in node.free for node in term.walk()):
@@ -154,5 +157,5 @@ class Slopes:
         self.turns += turns
         return _products(factors)
 
-    def _keeps_side(self, term: Term) -> bool:
+    def _keeps_side(self, term: RealTerm) -> bool:
         return self._signs(term) in (POSITIVE, flipped(POSITIVE))

@@ -11,7 +11,7 @@ from exactsearch.engines.circuit.bounds import bounds
 from exactsearch.engines.circuit.nodes import Formula, Node, Unsupported, nodes_under
 from exactsearch.engines.entropy.constraints import ANY, Constraint, Signs
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.terms import Term
+from exactsearch.engines.univariate.terms import RealTerm
 
 MAX_NODES = 5000
 MAX_SUBSETS = 200
@@ -25,7 +25,7 @@ def _possible_signs(x: Node) -> Signs:
     return frozenset(side for side in ANY if not excluded[side])
 
 
-def _top(k: int, values: list[Term]) -> Term:
+def _top(k: int, values: list[RealTerm]) -> RealTerm:
     """The k largest either include the last value or do not."""
     best = [terms.ZERO]
     for value in values:
@@ -34,7 +34,7 @@ def _top(k: int, values: list[Term]) -> Term:
     return best[k]
 
 
-def _subsets(k: int, strict: bool, base: Term, weights: list[Term]) -> Term:
+def _subsets(k: int, strict: bool, base: RealTerm, weights: list[RealTerm]) -> RealTerm:
     if math.comb(len(weights), k) > MAX_SUBSETS:
         raise Unsupported("a count over too many subsets")
     sums = (terms.total((base, *chosen)) for chosen in combinations(weights, k))
@@ -44,7 +44,7 @@ def _subsets(k: int, strict: bool, base: Term, weights: list[Term]) -> Term:
 class Translation:
     """`known` has signs that terms of the formula have throughout the blocks."""
 
-    def __init__(self, formula: Formula, variables: Mapping[Node, Term]) -> None:
+    def __init__(self, formula: Formula, variables: Mapping[Node, RealTerm]) -> None:
         self.known: list[Constraint] = []
         self._terms = dict(variables)
         nodes = nodes_under(formula)
@@ -59,10 +59,10 @@ class Translation:
         else:
             self.condition = terms.TRUE if formula else terms.FALSE
 
-    def _translate(self, node: Node, args: list[Term]) -> Term:
+    def _translate(self, node: Node, args: list[RealTerm]) -> RealTerm:
         x = args[0]
 
-        def where(signs: set[int], value: Term) -> Term:
+        def where(signs: set[int], value: RealTerm) -> RealTerm:
             needless = _possible_signs(node.args[0]) <= signs
             return value if needless else terms.choose(terms.has_sign(x, *signs), value, 0)
 

@@ -16,13 +16,13 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mpoly_ctx
 
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.terms import Term
+from exactsearch.engines.univariate.terms import RealTerm
 from exactsearch.errors import TooLarge
 from exactsearch.exact import real
 from exactsearch.exact.rational import Rational, tidy
 from exactsearch.exact.real import Number, Real
 
-Monomial = frozenset[tuple[Term, Rational]]
+Monomial = frozenset[tuple[RealTerm, Rational]]
 Polynomial = dict[Monomial, Number]
 
 UNIT: Monomial = frozenset()
@@ -34,7 +34,7 @@ class Factors(NamedTuple):
     """scale * the product of base^exponent. A base with a fractional exponent is positive."""
 
     scale: Number
-    powers: dict[Term, Rational]
+    powers: dict[RealTerm, Rational]
 
 
 def collect(parts: Iterable[tuple[Monomial, Number]]) -> Polynomial:
@@ -45,8 +45,8 @@ def collect(parts: Iterable[tuple[Monomial, Number]]) -> Polynomial:
     return {monomial: c for monomial, c in sums if real.sign(c)}
 
 
-def _join(*monomials: Iterable[tuple[Term, Rational]]) -> Monomial:
-    powers: dict[Term, Rational] = {}
+def _join(*monomials: Iterable[tuple[RealTerm, Rational]]) -> Monomial:
+    powers: dict[RealTerm, Rational] = {}
     for monomial in monomials:
         for atom, exponent in monomial:
             powers[atom] = powers.get(atom, 0) + exponent
@@ -59,7 +59,7 @@ def _times(p: Polynomial, q: Polynomial) -> Polynomial:
     return collect((_join(a, b), real.multiply(c, d)) for a, c in p.items() for b, d in q.items())
 
 
-def _atom(term: Term, exponent: Rational = 1) -> Polynomial:
+def _atom(term: RealTerm, exponent: Rational = 1) -> Polynomial:
     return {_join([(term, exponent)]): 1}
 
 
@@ -67,11 +67,11 @@ def _order(monomial: Monomial) -> list[tuple[int, Rational]]:
     return sorted((atom.rank, e) for atom, e in monomial)
 
 
-def atoms_of(p: Polynomial) -> list[Term]:
+def atoms_of(p: Polynomial) -> list[RealTerm]:
     return sorted({atom for monomial in p for atom, _ in monomial}, key=lambda atom: atom.rank)
 
 
-def term_of(p: Polynomial) -> Term:
+def term_of(p: Polynomial) -> RealTerm:
     return terms.total(terms.product((c, *(atom**e for atom, e in monomial))) for monomial, c in p.items())
 
 
@@ -81,32 +81,32 @@ def ratio(a: Number, b: Number) -> Number:
     return terms.constant(quotient).value if isinstance(quotient, Real) else quotient
 
 
-def _is_compound(atom: Term) -> bool:
+def _is_compound(atom: RealTerm) -> bool:
     return atom.op in ("sum", "product", "power")
 
 
-def _is_linear(term: Term) -> bool:
+def _is_linear(term: RealTerm) -> bool:
     if term.op == "product":
         return len(term.args) == 2 and term.args[0].op == "const" and term.args[1].op == "var"
     return all(map(_is_linear, term.args)) if term.op == "sum" else not term.args
 
 
-class Algebra:
+class Polynomials:
     """Expansions and factorisations, remembered for the length of one problem."""
 
     def __init__(self) -> None:
-        self._expanded: dict[Term, Polynomial] = {}
-        self._factored: dict[Term, Factors] = {}
-        self._split: dict[tuple[Term, tuple[int, ...]], Term] = {}
-        self._lines: dict[Term, tuple[Number, Number] | None] = {}
+        self._expanded: dict[RealTerm, Polynomial] = {}
+        self._factored: dict[RealTerm, Factors] = {}
+        self._split: dict[tuple[RealTerm, tuple[int, ...]], RealTerm] = {}
+        self._lines: dict[RealTerm, tuple[Number, Number] | None] = {}
         self._rates: list[Number] = [1]
 
-    def expand(self, term: Term) -> Polynomial:
+    def expand(self, term: RealTerm) -> Polynomial:
         if term not in self._expanded:
             self._expanded[term] = self._expand(term)
         return self._expanded[term]
 
-    def _expand(self, term: Term) -> Polynomial:
+    def _expand(self, term: RealTerm) -> Polynomial:
         if term.op == "const":
             return collect([(UNIT, term.value)])
         if term.op == "sum":
@@ -120,7 +120,7 @@ class Algebra:
             return reduce(_times, parts, {UNIT: 1})
         return _atom(term)
 
-    def _power(self, base: Term, exponent: Rational) -> Polynomial:
+    def _power(self, base: RealTerm, exponent: Rational) -> Polynomial:
         if _is_compound(base) and exponent.denominator == 1 and len(inner := self.expand(base)) == 1:
             ((monomial, c),) = inner.items()
             return {_join((atom, e * exponent) for atom, e in monomial): real.power(c, exponent)}
@@ -162,7 +162,7 @@ class Algebra:
             common = _join(common, [(atom, least)])
         return p, common
 
-    def factors(self, term: Term) -> Factors:
+    def factors(self, term: RealTerm) -> Factors:
         """Terms that differ by a constant multiple get the same bases."""
         if term not in self._factored:
             try:
@@ -171,7 +171,7 @@ class Algebra:
                 self._factored[term] = Factors(1, {term: 1})
         return self._factored[term]
 
-    def _factor(self, term: Term) -> Factors:
+    def _factor(self, term: RealTerm) -> Factors:
         p, common = self.multiply_out(self.expand(term))
         if not p:
             return Factors(0, {})
@@ -187,7 +187,7 @@ class Algebra:
             powers.append((atom, exponent))
         return Factors(scale, dict(sorted(_join(powers), key=lambda item: item[0].rank)))
 
-    def line(self, term: Term) -> tuple[Number, Number] | None:
+    def line(self, term: RealTerm) -> tuple[Number, Number] | None:
         """The slope and the zero of a factor of degree 1 in `X`."""
         if term not in self._lines:
             p = self.expand(term) if _is_linear(term) else {}
@@ -195,7 +195,9 @@ class Algebra:
             self._lines[term] = (slope, real.negate(ratio(p.get(UNIT, 0), slope))) if slope else None
         return self._lines[term]
 
-    def split(self, term: Term, sign: Callable[[Term], int], done: dict[Term, Term]) -> Term:
+    def split(
+        self, term: RealTerm, sign: Callable[[RealTerm], int], done: dict[RealTerm, RealTerm]
+    ) -> RealTerm:
         """The term with logs and roots taken factor by factor, given the signs of the factors."""
         if term not in done:
             result = term.with_args([self.split(a, sign, done) for a in term.args])
@@ -209,7 +211,7 @@ class Algebra:
         return done[term]
 
 
-def _by_factors(term: Term, factors: Factors, sides: tuple[int, ...]) -> Term:
+def _by_factors(term: RealTerm, factors: Factors, sides: tuple[int, ...]) -> RealTerm:
     if not real.sign(factors.scale) or not all(sides):
         return term
     parts = [(base * side, e) for (base, e), side in zip(factors.powers.items(), sides, strict=True)]
@@ -224,7 +226,7 @@ def _monic(p: Polynomial) -> tuple[Number, Polynomial]:
     return lead, {m: ratio(c, lead) for m, c in p.items()}
 
 
-def _irreducibles(p: Polynomial) -> tuple[Number, list[tuple[Term, Rational]]]:
+def _irreducibles(p: Polynomial) -> tuple[Number, list[tuple[RealTerm, Rational]]]:
     """Factors over the rationals, of a polynomial with no negative exponent."""
     scale, p = _monic(p)
     if len(p) == 1:
@@ -239,7 +241,7 @@ def _irreducibles(p: Polynomial) -> tuple[Number, list[tuple[Term, Rational]]]:
         table[degrees] = fmpq(c.numerator, c.denominator)
     content, parts = fmpq_mpoly_ctx.get(("a", len(atoms)), "lex").from_dict(table).factor()
     scale = real.multiply(scale, Fraction(int(content.p), int(content.q)))
-    powers: list[tuple[Term, Rational]] = []
+    powers: list[tuple[RealTerm, Rational]] = []
     for part, exponent in parts:
         factor: Polynomial = {}
         for degrees, c in part.to_dict().items():

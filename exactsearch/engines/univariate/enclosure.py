@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import arb, arb_series
 
-from exactsearch.engines.univariate.terms import Term
+from exactsearch.engines.univariate.terms import RealTerm
 from exactsearch.exact import real
 from exactsearch.exact.balls import working_precision
 from exactsearch.exact.real import Number
@@ -30,9 +30,9 @@ class Jets:
 
     def __init__(self, ball: Any, length: int, precision: int) -> None:
         self._ball, self._length, self._precision = ball, length, precision
-        self._known: dict[Term, Any] = {}
+        self._known: dict[RealTerm, Any] = {}
 
-    def coefficients(self, term: Term) -> list[Any] | None:
+    def coefficients(self, term: RealTerm) -> list[Any] | None:
         try:
             with working_precision(self._precision):
                 series = self._series(term)
@@ -41,19 +41,19 @@ class Jets:
         # FLINT's global cap on lengths may have cut the series short.
         return [series[i] for i in range(min(self._length, series.prec))]
 
-    def sign(self, term: Term) -> int | None:
+    def sign(self, term: RealTerm) -> int | None:
         coefficients = self.coefficients(term)
         return _side(coefficients[0]) if coefficients else None
 
-    def _series(self, term: Term) -> Any:
+    def _series(self, term: RealTerm) -> Any:
         if term not in self._known:
             self._known[term] = self._compute(term)
         return self._known[term]
 
-    def _argument(self, term: Term) -> Any:
+    def _argument(self, term: RealTerm) -> Any:
         return self._series(term)
 
-    def _compute(self, term: Term) -> Any:
+    def _compute(self, term: RealTerm) -> Any:
         if term.op == "const":
             return arb_series([real.ball(term.value, self._precision)], prec=self._length)
         if term.op == "var":
@@ -84,7 +84,7 @@ def precision_for(width: Fraction, size: Fraction) -> int:
     return 64 * (2 + (ORDER * narrow + 2 * int(size).bit_length()) // 64)
 
 
-class Enclosure(Jets):
+class CentredJets(Jets):
     """Jets over an interval, tightened by those at its middle, where nothing is lost to cancellation."""
 
     def __init__(self, low: Number, high: Number, precision: int) -> None:
@@ -94,18 +94,18 @@ class Enclosure(Jets):
         self._step = arb(0, whole.rad())
         self._middle = Jets(whole.mid(), ORDER, precision)
 
-    def sign(self, term: Term) -> int | None:
+    def sign(self, term: RealTerm) -> int | None:
         """1 or -1 if the term is analytic and has that sign throughout; else None."""
         over = self.coefficients(term)
         return (_side(over[0]) or _side(self._tighten(term, over)[0])) if over else None
 
-    def _argument(self, term: Term) -> Any:
+    def _argument(self, term: RealTerm) -> Any:
         series = self._series(term)
         if term.op == "var" or 8 * series[0].rad() < abs(series[0].mid()):
             return series
         return arb_series(self._tighten(term, [series[i] for i in range(series.prec)]), prec=series.prec)
 
-    def _tighten(self, term: Term, over: list[Any]) -> list[Any]:
+    def _tighten(self, term: RealTerm, over: list[Any]) -> list[Any]:
         middle = self._middle.coefficients(term)
         if middle is None or len(middle) < len(over) - 1:
             return over

@@ -7,40 +7,40 @@ from collections.abc import Mapping
 from functools import reduce
 
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.terms import Term
+from exactsearch.engines.univariate.terms import RealTerm
 from exactsearch.errors import Undefined
 from exactsearch.exact import real
 from exactsearch.exact.real import Number
 
 
-class Region(ABC):
+class SignRegion(ABC):
     """A set of points on which every term that is asked about keeps one sign."""
 
     def __init__(self) -> None:
-        self._smooth: dict[Term, Term] = {}
-        self._truth: dict[Term, bool] = {}
+        self._smooth: dict[RealTerm, RealTerm] = {}
+        self._truth: dict[RealTerm, bool] = {}
 
     @abstractmethod
-    def sign(self, term: Term) -> int:
+    def sign(self, term: RealTerm) -> int:
         """Of a smooth term that is defined here."""
 
     @abstractmethod
-    def floor(self, term: Term) -> int:
+    def floor(self, term: RealTerm) -> int:
         """Of a smooth term that is defined here."""
 
-    def outcome(self, condition: Term) -> bool | None:
+    def outcome(self, condition: RealTerm) -> bool | None:
         """True, false, or None for undefined."""
         try:
             return self.truth(condition)
         except Undefined:
             return None
 
-    def truth(self, condition: Term) -> bool:
+    def truth(self, condition: RealTerm) -> bool:
         if condition not in self._truth:
             self._truth[condition] = self._test(condition)
         return self._truth[condition]
 
-    def _test(self, condition: Term) -> bool:
+    def _test(self, condition: RealTerm) -> bool:
         args = condition.args
         match condition.op:
             case "sign":
@@ -56,13 +56,13 @@ class Region(ABC):
                 return self.truth(args[1]) if first is None else first
         raise Undefined("a condition has no value")
 
-    def smooth(self, term: Term) -> Term:
+    def smooth(self, term: RealTerm) -> RealTerm:
         """An equal smooth term, in which every log and root has a positive argument."""
         if term not in self._smooth:
             self._smooth[term] = self._resolve(term)
         return self._smooth[term]
 
-    def _resolve(self, term: Term) -> Term:
+    def _resolve(self, term: RealTerm) -> RealTerm:
         if term.op == "undefined":
             raise Undefined("a term has no value")
         if term.op == "if":
@@ -85,20 +85,20 @@ class Region(ABC):
         return term.with_args(args)
 
 
-class Point(Region):
+class Point(SignRegion):
     """One exact value for each variable."""
 
-    def __init__(self, values: Mapping[Term, Number]) -> None:
+    def __init__(self, values: Mapping[RealTerm, Number]) -> None:
         super().__init__()
         self._values = dict(values)
 
-    def sign(self, term: Term) -> int:
+    def sign(self, term: RealTerm) -> int:
         return real.sign(self.value(term))
 
-    def floor(self, term: Term) -> int:
+    def floor(self, term: RealTerm) -> int:
         return real.floor(self.value(term))
 
-    def value(self, term: Term) -> Number:
+    def value(self, term: RealTerm) -> Number:
         """Of a smooth term."""
         if term not in self._values:
             args = [self.value(a) for a in term.args]

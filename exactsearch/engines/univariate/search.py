@@ -19,11 +19,11 @@ from typing import Any, Literal
 
 from exactsearch.budget import current
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.algebra import Algebra
-from exactsearch.engines.univariate.enclosure import Enclosure, Jets, precision_for
-from exactsearch.engines.univariate.resolve import Point, Region
+from exactsearch.engines.univariate.algebra import Polynomials
+from exactsearch.engines.univariate.enclosure import CentredJets, Jets, precision_for
+from exactsearch.engines.univariate.resolve import Point, SignRegion
 from exactsearch.engines.univariate.series import Germ, germ
-from exactsearch.engines.univariate.terms import Term, X
+from exactsearch.engines.univariate.terms import RealTerm, X
 from exactsearch.engines.univariate.zeros import zeros
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.exact import extended, real
@@ -64,7 +64,7 @@ class Decision:
 
 
 class _OpenSign(Exception):
-    def __init__(self, factor: Term) -> None:
+    def __init__(self, factor: RealTerm) -> None:
         self.factor = factor
 
 
@@ -91,53 +91,53 @@ def _inner_ends(low: Extended, high: Extended) -> tuple[Fraction, Fraction]:
         precision *= 4
 
 
-class _Piece:
+class _Stretch:
     """An open interval, with the signs that hold throughout it."""
 
-    def __init__(self, search: _Search, low: Extended, high: Extended, depth: int) -> None:
+    def __init__(self, search: _Bisection, low: Extended, high: Extended, depth: int) -> None:
         self.search, self.low, self.high, self.depth = search, low, high, depth
         self.a, self.b = _inner_ends(low, high)
         self.width = self.b - self.a
-        self._enclosed: dict[Term, int | None] = {}
+        self._enclosed: dict[RealTerm, int | None] = {}
         # Any rational nearer than this to an end has a larger denominator than the mediant of the ends.
         margin = min(self.width / 4, Fraction(1, (self.a.denominator + self.b.denominator) ** 2))
         self.simplest = simplest_between(self.a + margin, self.b - margin)
 
     @cached_property
-    def _enclosure(self) -> Enclosure | None:
+    def _enclosure(self) -> CentredJets | None:
         if isinstance(self.low, float) or isinstance(self.high, float):
             return None
-        return Enclosure(self.low, self.high, precision_for(self.width, max(-self.a, self.b)))
+        return CentredJets(self.low, self.high, precision_for(self.width, max(-self.a, self.b)))
 
-    def linear_sign(self, term: Term) -> int | None:
+    def linear_sign(self, term: RealTerm) -> int | None:
         if (line := self.search.algebra.line(term)) is None:
             return None
         slope, root = line
         side = (extended.compare(root, self.low) <= 0) - (extended.compare(root, self.high) >= 0)
         return side * real.sign(slope) or None
 
-    def enclosed_sign(self, term: Term) -> int | None:
+    def enclosed_sign(self, term: RealTerm) -> int | None:
         if term not in self._enclosed:
             self._enclosed[term] = self._enclosure.sign(term) if self._enclosure else None
         return self._enclosed[term]
 
-    def expanded_sign(self, term: Term) -> int | None:
+    def expanded_sign(self, term: RealTerm) -> int | None:
         for end, other, side in ((self.low, self.high, 1), (self.high, self.low, -1)):
             if not isinstance(end, float) and not isinstance(other, float):
-                found = self.search.germ(term, end, side)
-                if found and real.compare(real.multiply(side, real.subtract(other, end)), found.radius) <= 0:
-                    return found.sign
-                if found and found.radius < PROBED:
-                    self.search.probe(real.add(end, side * found.radius))
+                germ = self.search.germ(term, end, side)
+                if germ and real.compare(real.multiply(side, real.subtract(other, end)), germ.radius) <= 0:
+                    return germ.sign
+                if germ and germ.radius < PROBED:
+                    self.search.probe(real.add(end, side * germ.radius))
             if extended.compare(distance := extended.multiply(side, end), FAR) >= 0:
-                found = self.search.germ(term, side * math.inf, -side)
-                if found and extended.compare(distance, 1 / found.radius) >= 0:
-                    return found.sign
-                if found and found.radius < PROBED and isinstance(other, float):
-                    self.search.probe(side / found.radius)
+                germ = self.search.germ(term, side * math.inf, -side)
+                if germ and extended.compare(distance, 1 / germ.radius) >= 0:
+                    return germ.sign
+                if germ and germ.radius < PROBED and isinstance(other, float):
+                    self.search.probe(side / germ.radius)
         return None
 
-    def crosses(self, term: Term) -> bool:
+    def crosses(self, term: RealTerm) -> bool:
         """Whether the term is analytic on the piece, and has opposite signs at two points of its closure."""
         if self._enclosure is None or self._enclosure.coefficients(term) is None:
             return False
@@ -150,21 +150,21 @@ class _Piece:
         return simplest_between(self.a + self.width / 3, self.b - self.width / 3)
 
 
-class _Case(Region):
+class _AssumedSigns(SignRegion):
     """The points of a piece at which some factors have assumed signs."""
 
-    def __init__(self, piece: _Piece, assumed: dict[Term, int]) -> None:
+    def __init__(self, piece: _Stretch, assumed: dict[RealTerm, int]) -> None:
         super().__init__()
         self._piece, self._assumed = piece, assumed
-        self._signs: dict[Term, int] = {}
-        self._split: dict[Term, Term] = {}
+        self._signs: dict[RealTerm, int] = {}
+        self._split: dict[RealTerm, RealTerm] = {}
 
-    def sign(self, term: Term) -> int:
+    def sign(self, term: RealTerm) -> int:
         if term not in self._signs:
             self._signs[term] = self._sign(term)
         return self._signs[term]
 
-    def _sign(self, term: Term) -> int:
+    def _sign(self, term: RealTerm) -> int:
         if term.op == "const":
             return real.sign(term.value)
         if term.op == "product":
@@ -188,7 +188,7 @@ class _Case(Region):
         sides = (self._factor_sign(base, analyse=again or base not in hard) ** e for base, e in whole.items())
         return real.sign(scale) * math.prod(sides)
 
-    def _factor_sign(self, factor: Term, *, analyse: bool = True) -> int:
+    def _factor_sign(self, factor: RealTerm, *, analyse: bool = True) -> int:
         if factor in self._assumed:
             return self._assumed[factor]
         if factor.op in ("ln", "exp"):
@@ -202,7 +202,7 @@ class _Case(Region):
             return side
         raise _OpenSign(factor)
 
-    def floor(self, term: Term) -> int:
+    def floor(self, term: RealTerm) -> int:
         try:
             whole = Point({X: self._piece.simplest}).floor(term)
         except Undefined:
@@ -217,22 +217,22 @@ class _Case(Region):
         raise Undecided("a floor takes too many values")
 
 
-class _Search:
-    def __init__(self, condition: Term) -> None:
+class _Bisection:
+    def __init__(self, condition: RealTerm) -> None:
         self.condition = condition
-        self.algebra = Algebra()
+        self.algebra = Polynomials()
         self.failure: Decision | None = None
         self.doubt = ""
         self.bracket: tuple[Fraction, Fraction] | None = None
         self.pieces = 0
-        self._probed: set[Term] = set()
+        self._probed: set[RealTerm] = set()
         self._height: float | int = math.inf
-        self._germs: dict[tuple[Term, object, int], Germ | None] = {}
-        self._zeros: dict[tuple[Term, bool], list[Number]] = {}
-        self._queue: list[tuple[float | int, int, _Piece]] = []
+        self._germs: dict[tuple[RealTerm, object, int], Germ | None] = {}
+        self._zeros: dict[tuple[RealTerm, bool], list[Number]] = {}
+        self._queue: list[tuple[float | int, int, _Stretch]] = []
         self._serial = count()
 
-    def germ(self, term: Term, point: Extended, side: int) -> Germ | None:
+    def germ(self, term: RealTerm, point: Extended, side: int) -> Germ | None:
         """None also at an ordinary point, where an enclosure does the work for less."""
         key = (term, point if isinstance(point, float) else terms.constant(point), side)
         if key not in self._germs:
@@ -263,7 +263,7 @@ class _Search:
             self.doubt = doubt
 
     def add(self, low: Extended, high: Extended, depth: int) -> None:
-        piece = _Piece(self, low, high, depth)
+        piece = _Stretch(self, low, high, depth)
         heapq.heappush(self._queue, (height := _height(piece.simplest), next(self._serial), piece))
         if height > 1 / PROBED:  # its turn may be long in coming
             self.probe(piece.simplest)
@@ -283,9 +283,9 @@ class _Search:
             self._settle(heapq.heappop(self._queue)[2])
         self.doubt = f"{MAX_PIECES} pieces of the interval did not settle it"
 
-    def _holds(self, piece: _Piece, assumed: dict[Term, int], opened: dict[Term, None]) -> bool:
+    def _holds(self, piece: _Stretch, assumed: dict[RealTerm, int], opened: dict[RealTerm, None]) -> bool:
         try:
-            return bool(_Case(piece, assumed).outcome(self.condition))
+            return bool(_AssumedSigns(piece, assumed).outcome(self.condition))
         except _OpenSign as error:
             factor = error.factor
         opened[factor] = None
@@ -293,8 +293,8 @@ class _Search:
             self._holds(piece, assumed | {factor: side}, opened) for side in (1, -1, 0)
         )
 
-    def _settle(self, piece: _Piece) -> None:
-        opened: dict[Term, None] = {}
+    def _settle(self, piece: _Stretch) -> None:
+        opened: dict[RealTerm, None] = {}
         try:
             if self._holds(piece, {}, opened):
                 return
@@ -318,24 +318,26 @@ class _Search:
         self.add(piece.low, point, piece.depth + 1)
         self.add(point, piece.high, piece.depth + 1)
 
-    def _fails_at_crossing(self, piece: _Piece, factors: Iterable[Term]) -> bool:
+    def _fails_at_crossing(self, piece: _Stretch, factors: Iterable[RealTerm]) -> bool:
         """By the intermediate value theorem, for a factor at whose zeros the condition is false."""
         for factor in factors:
             with suppress(_OpenSign, Undecided):
-                if _Case(piece, {factor: 0}).outcome(self.condition) is False and piece.crosses(factor):
+                if _AssumedSigns(piece, {factor: 0}).outcome(self.condition) is False and piece.crosses(
+                    factor
+                ):
                     return self._zero_inside(piece, [factor]) is None
         return False
 
-    def _nears_germ(self, piece: _Piece, factors: Iterable[Term]) -> bool:
+    def _nears_germ(self, piece: _Stretch, factors: Iterable[RealTerm]) -> bool:
         """Whether the piece is narrow only because an expansion beside it has a small radius."""
-        for (term, point, _), found in self._germs.items():
-            if found and found.radius < NARROWEST and term in factors and isinstance(point, Term):
+        for (term, point, _), known in self._germs.items():
+            if known and known.radius < NARROWEST and term in factors and isinstance(point, RealTerm):
                 distance = real.absolute(real.subtract(piece.a, point.value))
                 if real.compare(real.multiply(distance, NARROWEST), piece.width) < 0:
                     return True
         return False
 
-    def _zero_inside(self, piece: _Piece, factors: Iterable[Term]) -> Number | None:
+    def _zero_inside(self, piece: _Stretch, factors: Iterable[RealTerm]) -> Number | None:
         for touching in (False, True)[: 1 + (piece.depth >= TOUCHING_DEPTH)]:
             for factor in factors:
                 if (factor, touching) not in self._zeros:
@@ -346,12 +348,12 @@ class _Search:
         return None
 
 
-def decide(condition: Term, interval: Interval, *, simplest: bool = True) -> Decision:
+def decide(condition: RealTerm, interval: Interval, *, simplest: bool = True) -> Decision:
     """Whether a condition on `X` is defined and true throughout.
 
     Without `simplest`, the first point of failure is returned.
     """
-    search = _Search(condition)
+    search = _Bisection(condition)
     try:
         order = extended.compare(interval.low, interval.high)
         if order < 0 or (order == 0 and all(interval.closed)):

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 from flint import arb
 
-from exactsearch.engines.univariate.terms import Term, constant
+from exactsearch.engines.univariate.terms import RealTerm, constant
 from exactsearch.errors import Undecided
 from exactsearch.exact import real
 from exactsearch.exact.balls import working_precision
@@ -145,14 +145,14 @@ class Expansion:
 
     def __init__(self, variable: Model, length: int, depth: int) -> None:
         self._variable, self._length, self._depth = variable, length, depth
-        self._known: dict[Term, Model] = {}
+        self._known: dict[RealTerm, Model] = {}
 
-    def model(self, term: Term) -> Model:
+    def model(self, term: RealTerm) -> Model:
         if term not in self._known:
             self._known[term] = self._compute(term)
         return self._known[term]
 
-    def _compute(self, term: Term) -> Model:
+    def _compute(self, term: RealTerm) -> Model:
         if term.op == "const":
             return Model({UNIT: term.value})
         if term.op == "var":
@@ -273,7 +273,7 @@ def variable_beside(point: Number | float, side: int) -> Model:
     return Model({U: side} | ({UNIT: point} if real.sign(point) else {}))
 
 
-def germ(term: Term, point: Number | float, side: int) -> Germ | None:
+def germ(term: RealTerm, point: Number | float, side: int) -> Germ | None:
     """The sign to the right (side 1) or the left (side -1) of the point, if it can be found."""
     variable = variable_beside(point, side)
     lengths, depths = list(LENGTHS), list(DEPTHS)

@@ -33,17 +33,17 @@ from exactsearch.exact.balls import working_precision
 from exactsearch.exact.rational import Rational, tidy
 from exactsearch.exact.real import Number, Real
 
-Operand: TypeAlias = "Term | Number"
+Operand: TypeAlias = "RealTerm | Number"
 
 
-class Term:
+class RealTerm:
     """`rank` is a structural hash, the same in every process: it orders terms."""
 
     __slots__ = ("__weakref__", "_last", "args", "free", "op", "rank", "value")
 
-    def __init__(self, op: str, args: tuple[Term, ...], value: Any, label: object) -> None:
+    def __init__(self, op: str, args: tuple[RealTerm, ...], value: Any, label: object) -> None:
         self.op, self.args, self.value = op, args, value
-        self._last: tuple[tuple[Term, ...], Term] | None = None
+        self._last: tuple[tuple[RealTerm, ...], RealTerm] | None = None
         self.rank: int = hash((crc32(op.encode()), label, *(a.rank for a in args)))
         self.free: frozenset[int] = frozenset([value] if op == "var" else ()).union(*(a.free for a in args))
 
@@ -52,40 +52,40 @@ class Term:
             return f"x{self.value}" if self.op == "var" else str(self.value)
         return f"{self.op}({', '.join(map(str, self.args + (self.value,) * (self.value is not None)))})"
 
-    def __add__(self, other: Operand) -> Term:
+    def __add__(self, other: Operand) -> RealTerm:
         return total((self, other))
 
-    def __sub__(self, other: Operand) -> Term:
+    def __sub__(self, other: Operand) -> RealTerm:
         return self + -lift(other)
 
-    def __rsub__(self, other: Rational) -> Term:
+    def __rsub__(self, other: Rational) -> RealTerm:
         return -self + other
 
-    def __neg__(self) -> Term:
+    def __neg__(self) -> RealTerm:
         return self * -1
 
-    def __mul__(self, other: Operand) -> Term:
+    def __mul__(self, other: Operand) -> RealTerm:
         return product((self, other))
 
-    def __truediv__(self, other: Operand) -> Term:
+    def __truediv__(self, other: Operand) -> RealTerm:
         return self * power(other, -1)
 
-    def __rtruediv__(self, other: Rational) -> Term:
+    def __rtruediv__(self, other: Rational) -> RealTerm:
         return power(self, -1) * other
 
-    def __pow__(self, exponent: Rational) -> Term:
+    def __pow__(self, exponent: Rational) -> RealTerm:
         return power(self, exponent)
 
-    def __lt__(self, other: Operand) -> Term:
+    def __lt__(self, other: Operand) -> RealTerm:
         return has_sign(self - other, -1)
 
-    def __le__(self, other: Operand) -> Term:
+    def __le__(self, other: Operand) -> RealTerm:
         return has_sign(self - other, -1, 0)
 
-    def __gt__(self, other: Operand) -> Term:
+    def __gt__(self, other: Operand) -> RealTerm:
         return has_sign(self - other, 1)
 
-    def __ge__(self, other: Operand) -> Term:
+    def __ge__(self, other: Operand) -> RealTerm:
         return has_sign(self - other, 0, 1)
 
     __radd__, __rmul__ = __add__, __mul__
@@ -94,7 +94,7 @@ class Term:
     def size(self) -> int:
         return sum(1 for _ in self.walk())
 
-    def with_args(self, args: Iterable[Term]) -> Term:
+    def with_args(self, args: Iterable[RealTerm]) -> RealTerm:
         new = tuple(args)
         if new == self.args:
             return self
@@ -103,7 +103,7 @@ class Term:
             last = self._last = new, _REBUILD[self.op](self.value, *new)
         return last[1]
 
-    def walk(self) -> Iterator[Term]:
+    def walk(self) -> Iterator[RealTerm]:
         """Each distinct node once, this one first."""
         seen, stack = {self}, [self]
         while stack:
@@ -113,10 +113,10 @@ class Term:
             seen.update(fresh)
             stack += fresh
 
-    def replace(self, parts: Mapping[Term, Term]) -> Term:
+    def replace(self, parts: Mapping[RealTerm, RealTerm]) -> RealTerm:
         done = dict(parts)
 
-        def visit(node: Term) -> Term:
+        def visit(node: RealTerm) -> RealTerm:
             if node not in done:
                 done[node] = node.with_args(map(visit, node.args))
             return done[node]
@@ -124,15 +124,15 @@ class Term:
         return visit(self)
 
 
-_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_interned: WeakValueDictionary[tuple[Any, ...], RealTerm] = WeakValueDictionary()
 
 
-def _node(op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
+def _node(op: str, args: tuple[RealTerm, ...] = (), value: Any = None) -> RealTerm:
     # Keyed by id, so that the table keeps no argument alive.
     key = (op, value, *map(id, args))
     node = _interned.get(key)
     if node is None:
-        node = _interned[key] = Term(op, args, value, 0 if value is None else value)
+        node = _interned[key] = RealTerm(op, args, value, 0 if value is None else value)
     return node
 
 
@@ -141,7 +141,7 @@ def rational_bounds(x: Real, precision: int) -> tuple[Fraction, Fraction]:
         return real.ball_ends(+real.ball(x, precision))  # rounded: a stored ball may have far more bits
 
 
-def constant(value: Number) -> Term:
+def constant(value: Number) -> RealTerm:
     """A constant is 0 only if it is `ZERO`. One that cannot be told from 0 raises `Undecided`."""
     if isinstance(value, Real):
         low, high = rational_bounds(value, 128)
@@ -154,13 +154,13 @@ def constant(value: Number) -> Term:
     return _node("const", (), tidy(value))
 
 
-def _irrational(value: Number, digits: float) -> Term:
+def _irrational(value: Number, digits: float) -> RealTerm:
     """Digits only find the earlier constant; an exact tie shows that it is the same."""
     key = ("real", digits)
     known = _interned.get(key)
     if known is not None and (known.value is value or _cancels(real.subtract(known.value, value))):
         return known
-    node = _interned[key] = Term("const", (), value, digits)
+    node = _interned[key] = RealTerm("const", (), value, digits)
     return node
 
 
@@ -169,11 +169,11 @@ def _cancels(x: Number) -> bool:
     return not isinstance(value, Real) and value == 0
 
 
-def lift(x: Operand) -> Term:
-    return x if isinstance(x, Term) else constant(x)
+def lift(x: Operand) -> RealTerm:
+    return x if isinstance(x, RealTerm) else constant(x)
 
 
-def variable(index: int) -> Term:
+def variable(index: int) -> RealTerm:
     return _node("var", (), index)
 
 
@@ -183,10 +183,12 @@ TRUE = _node("all")
 FALSE = _node("not", (TRUE,))
 
 
-def _gather(op: str, parts: Iterable[Operand], fold: Callable[[Number, Number], Number], unit: Term) -> Term:
+def _gather(
+    op: str, parts: Iterable[Operand], fold: Callable[[Number, Number], Number], unit: RealTerm
+) -> RealTerm:
     first, others = unit, []
     for part in parts:
-        for item in part.args if isinstance(part, Term) and part.op == op else (part,):
+        for item in part.args if isinstance(part, RealTerm) and part.op == op else (part,):
             if (term := lift(item)).op != "const":
                 others.append(term)
             else:
@@ -197,15 +199,15 @@ def _gather(op: str, parts: Iterable[Operand], fold: Callable[[Number, Number], 
     return others[0] if len(others) == 1 else _node(op, tuple(others))
 
 
-def total(parts: Iterable[Operand]) -> Term:
+def total(parts: Iterable[Operand]) -> RealTerm:
     return _gather("sum", parts, real.add, ZERO)
 
 
-def product(parts: Iterable[Operand]) -> Term:
+def product(parts: Iterable[Operand]) -> RealTerm:
     return _gather("product", parts, real.multiply, ONE)
 
 
-def _apply(op: str, x: Operand, function: Callable[[Number], Number], value: Any = None) -> Term:
+def _apply(op: str, x: Operand, function: Callable[[Number], Number], value: Any = None) -> RealTerm:
     term = lift(x)
     if term.op != "const":
         return _node(op, (term,), value)
@@ -215,51 +217,51 @@ def _apply(op: str, x: Operand, function: Callable[[Number], Number], value: Any
         return UNDEFINED
 
 
-def power(base: Operand, exponent: Rational) -> Term:
+def power(base: Operand, exponent: Rational) -> RealTerm:
     if exponent == 1:
         return lift(base)
     return _apply("power", base, lambda x: real.power(x, exponent), tidy(exponent))
 
 
-def sqrt(x: Operand) -> Term:
+def sqrt(x: Operand) -> RealTerm:
     return power(x, Fraction(1, 2))
 
 
-def ln(x: Operand) -> Term:
+def ln(x: Operand) -> RealTerm:
     return _apply("ln", x, real.ln)
 
 
-def exp(x: Operand) -> Term:
+def exp(x: Operand) -> RealTerm:
     return _apply("exp", x, real.exp)
 
 
-def floor(x: Operand) -> Term:
+def floor(x: Operand) -> RealTerm:
     return _apply("floor", x, real.floor)
 
 
-def has_sign(x: Operand, *signs: int) -> Term:
+def has_sign(x: Operand, *signs: int) -> RealTerm:
     term = lift(x)
     if term.op == "const":
         return TRUE if real.sign(term.value) in signs else FALSE
     return _node("sign", (term,), frozenset(signs))
 
 
-def equal(a: Operand, b: Operand) -> Term:
+def equal(a: Operand, b: Operand) -> RealTerm:
     return has_sign(lift(a) - b, 0)
 
 
-def choose(condition: Term, then: Operand, otherwise: Operand) -> Term:
+def choose(condition: RealTerm, then: Operand, otherwise: Operand) -> RealTerm:
     if condition in (TRUE, FALSE):
         return lift(then if condition is TRUE else otherwise)
     return _node("if", (condition, lift(then), lift(otherwise)))
 
 
-def negation(condition: Term) -> Term:
+def negation(condition: RealTerm) -> RealTerm:
     return condition.args[0] if condition.op == "not" else _node("not", (condition,))
 
 
-def conjunction(conditions: Iterable[Term]) -> Term:
-    kept: dict[Term, None] = {}
+def conjunction(conditions: Iterable[RealTerm]) -> RealTerm:
+    kept: dict[RealTerm, None] = {}
     for condition in conditions:
         kept.update(dict.fromkeys(condition.args if condition.op == "all" else (condition,)))
         if FALSE in kept:
@@ -267,39 +269,39 @@ def conjunction(conditions: Iterable[Term]) -> Term:
     return next(iter(kept)) if len(kept) == 1 else _node("all", tuple(kept))
 
 
-def disjunction(conditions: Iterable[Term]) -> Term:
+def disjunction(conditions: Iterable[RealTerm]) -> RealTerm:
     return negation(conjunction(map(negation, conditions)))
 
 
-def implies(premise: Term, conclusion: Term) -> Term:
+def implies(premise: RealTerm, conclusion: RealTerm) -> RealTerm:
     return disjunction((negation(premise), conclusion))
 
 
-def otherwise(condition: Term, fallback: Term) -> Term:
+def otherwise(condition: RealTerm, fallback: RealTerm) -> RealTerm:
     return condition if condition in (TRUE, FALSE) else _node("otherwise", (condition, fallback))
 
 
-def xlnx(x: Operand) -> Term:
+def xlnx(x: Operand) -> RealTerm:
     return _apply("xlnx", x, lambda c: real.multiply(c, real.ln(c)) if real.sign(c) else 0)
 
 
-def absolute(x: Term) -> Term:
+def absolute(x: RealTerm) -> RealTerm:
     return choose(x >= 0, x, -x)
 
 
-def minimum(a: Term, b: Operand) -> Term:
+def minimum(a: RealTerm, b: Operand) -> RealTerm:
     return choose(a <= b, a, b)
 
 
-def maximum(a: Term, b: Operand) -> Term:
+def maximum(a: RealTerm, b: Operand) -> RealTerm:
     return choose(a >= b, a, b)
 
 
-def derivative(term: Term, by: Term = X) -> Term:
+def derivative(term: RealTerm, by: RealTerm = X) -> RealTerm:
     """Of a term with no branch and no floor."""
-    done: dict[Term, Term] = {by: ONE}
+    done: dict[RealTerm, RealTerm] = {by: ONE}
 
-    def visit(node: Term) -> Term:
+    def visit(node: RealTerm) -> RealTerm:
         if by.value not in node.free:
             return ZERO
         if node not in done:
@@ -327,7 +329,7 @@ def derivative(term: Term, by: Term = X) -> Term:
     return visit(term)
 
 
-_REBUILD: dict[str, Callable[..., Term]] = {
+_REBUILD: dict[str, Callable[..., RealTerm]] = {
     "sum": lambda _, *args: total(args),
     "product": lambda _, *args: product(args),
     "power": lambda exponent, base: power(base, exponent),

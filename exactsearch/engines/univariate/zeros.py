@@ -8,9 +8,9 @@ from contextlib import suppress
 from fractions import Fraction
 
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.algebra import UNIT, Algebra, Polynomial, atoms_of, ratio
+from exactsearch.engines.univariate.algebra import UNIT, Polynomial, Polynomials, atoms_of, ratio
 from exactsearch.engines.univariate.resolve import Point
-from exactsearch.engines.univariate.terms import Term, X
+from exactsearch.engines.univariate.terms import RealTerm, X
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.exact import real
 from exactsearch.exact.real import Number, Real
@@ -18,19 +18,19 @@ from exactsearch.exact.real import Number, Real
 MAX_NESTING = 6
 
 
-def zeros(term: Term, algebra: Algebra, *, touching: bool) -> list[Number]:
+def zeros(term: RealTerm, algebra: Polynomials, *, touching: bool) -> list[Number]:
     """Zeros found by solving the term, or with `touching` its derivative, which finds double zeros."""
-    found = []
+    points = []
     with suppress(Undecided, Undefined):
         for guess in _solve(terms.derivative(term) if touching else term, algebra, MAX_NESTING):
             with suppress(Undefined):
                 point = terms.constant(guess).value
                 if real.sign(Point({X: point}).value(term)) == 0:
-                    found.append(point)
-    return found
+                    points.append(point)
+    return points
 
 
-def _solve(term: Term, algebra: Algebra, nesting: int) -> Iterator[Number]:
+def _solve(term: RealTerm, algebra: Polynomials, nesting: int) -> Iterator[Number]:
     if not nesting:
         return
     for factor in algebra.factors(term).powers:
@@ -44,7 +44,7 @@ def _solve(term: Term, algebra: Algebra, nesting: int) -> Iterator[Number]:
                 yield from _solve(simpler, algebra, nesting - 1)
 
 
-def _invert(atom: Term, value: Number, algebra: Algebra, nesting: int) -> Iterator[Number]:
+def _invert(atom: RealTerm, value: Number, algebra: Polynomials, nesting: int) -> Iterator[Number]:
     if atom is X:
         yield value
     elif atom.op == "ln":
@@ -75,7 +75,7 @@ def _roots(p: Polynomial) -> Iterator[Number]:
         yield from (size, real.negate(size))
 
 
-def without_logs(p: Polynomial) -> Term | None:
+def without_logs(p: Polynomial) -> RealTerm | None:
     """A term with the sign of p, if p is a constant plus logs whose coefficients have rational ratios."""
     logs = [(atom, p.get(frozenset([(atom, 1)]), 0)) for atom in atoms_of(p)]
     if len(logs) != len(p.keys() - {UNIT}) or not logs or not all(a.op == "ln" and c for a, c in logs):
@@ -91,12 +91,12 @@ def without_logs(p: Polynomial) -> Term | None:
     return (terms.product(base ** (e * whole) for base, e in parts) - level) * real.sign(lead)
 
 
-def _without_root(p: Polynomial) -> Term | None:
+def _without_root(p: Polynomial) -> RealTerm | None:
     """Multiply a + b sqrt(c) by its conjugate."""
     root = next((atom for m in p for atom, e in m if e.denominator == 2), None)
     if root is None:
         return None
-    halves: tuple[list[Term], list[Term]] = ([], [])
+    halves: tuple[list[RealTerm], list[RealTerm]] = ([], [])
     for monomial, c in p.items():
         part = terms.product((c, *(atom**e for atom, e in monomial)))
         halves[dict(monomial).get(root, 0).denominator == 2].append(part)

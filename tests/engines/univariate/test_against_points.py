@@ -9,8 +9,8 @@ import pytest
 from flint import ctx
 
 from exactsearch.engines.univariate import Interval, decide, terms
-from exactsearch.engines.univariate.algebra import Algebra
-from exactsearch.engines.univariate.enclosure import Enclosure
+from exactsearch.engines.univariate.algebra import Polynomials
+from exactsearch.engines.univariate.enclosure import CentredJets
 from exactsearch.engines.univariate.resolve import Point
 from exactsearch.engines.univariate.series import (
     Expansion,
@@ -59,10 +59,10 @@ def test_an_enclosure_never_excludes_a_value_that_is_taken(seed):
         try:
             taken = value(term, low + width * rng.choice([0, 1, F(1, 3)]))
         except Undefined:
-            assert Enclosure(low, low + width, 128).sign(term) is None
+            assert CentredJets(low, low + width, 128).sign(term) is None
             continue
-        assert Enclosure(low, low + width, 128).sign(term - taken) is None
-        if side := Enclosure(low, low + width, 128).sign(term):
+        assert CentredJets(low, low + width, 128).sign(term - taken) is None
+        if side := CentredJets(low, low + width, 128).sign(term):
             signed += 1
             assert side == real.sign(taken)
     assert signed > 50
@@ -71,7 +71,7 @@ def test_an_enclosure_never_excludes_a_value_that_is_taken(seed):
 def test_a_lower_cap_on_series_costs_only_tightness():
     saved, ctx.cap = ctx.cap, 2
     try:
-        assert Enclosure(-1, 1, 128).sign(F(1, 2) - x**4) is None
+        assert CentredJets(-1, 1, 128).sign(F(1, 2) - x**4) is None
     finally:
         ctx.cap = saved
 
@@ -114,7 +114,7 @@ def test_a_germ_has_its_sign_up_to_its_radius(seed):
     for _ in range(60):
         term = function(rng, 2) - function(rng, 2) * rng.choice([1, 30, F(1, 30)])
         point, side = rng.choice([(0, 1), (1, -1), (F(1, 2), 1)])
-        if not Algebra().expand(term):
+        if not Polynomials().expand(term):
             continue
         if (found := germ(term, point, side)) and found.radius > F(1, 2**30):
             checked += 1
@@ -127,7 +127,7 @@ def test_a_germ_has_its_sign_up_to_its_radius(seed):
 def test_factors_multiply_back_to_the_term(seed):
     rng, checked = random.Random(seed), 0
     for _ in range(100):
-        point, algebra = Point({x: F(rng.randrange(-20, 40), 23)}), Algebra()
+        point, algebra = Point({x: F(rng.randrange(-20, 40), 23)}), Polynomials()
         try:
             term = point.smooth(function(rng, 4))
         except Undefined:

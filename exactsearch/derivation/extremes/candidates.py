@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
-from typing import Any
 
 import numpy as np
 import sympy
@@ -43,7 +42,7 @@ STAGES = {SMALL: (0.999, 0.3, 0.03, 0.003), LARGE: (1, 2, 4, 8)}
 
 
 @dataclass(eq=False)
-class Witness:
+class Candidate:
     """`heights` has the goal times its sign at each point, and nan where the shape does not fit.
 
     For a family they are the limits, `value` is their formula, and `stages` has the heights on the way.
@@ -65,7 +64,7 @@ class Witness:
         return 0.75 if any(x.has(sympy.floor, sympy.ceiling) for x in self.shape.values()) else 1
 
 
-def _entries(x: Any, number: Callable[[Term], float], *, is_dist: bool) -> list[float]:
+def _entries(x: Steps, number: Callable[[Term], float], *, is_dist: bool) -> list[float]:
     """Raises `ValueError` if the runs have no whole ends, or do not make the distribution that is wanted."""
     if not isinstance(x, sympy.Tuple):
         return [number(x)]
@@ -139,8 +138,8 @@ class Trial:
         reals = [symbol(given) for given in self.problem.kept if given.is_real]
 
         @cache
-        def column(term: Term) -> Any:
-            return estimates(term, {**self._columns, **(parameter or {})}, len(self.points)).tolist()
+        def column(term: Term) -> list[float]:
+            return list(estimates(term, {**self._columns, **(parameter or {})}, len(self.points)).tolist())
 
         def number(index: int, term: Term) -> float:
             return float(column(term)[index])
@@ -167,12 +166,12 @@ class Trial:
             heights[list(indices)] = surface.heights(np.array(rows).reshape(len(batch), -1))
         return heights
 
-    def witness(self, shape: Shape, index: int) -> Witness:
+    def candidate(self, shape: Shape, index: int) -> Candidate:
         """`index` is the point at which the shape was found."""
         guide = self.guides[index]
         parameter = next((x for x in (SMALL, LARGE) if any(part.has(x) for part in shape.values())), None)
         if parameter is None:
-            return Witness(shape, self.heights(shape), guide)
+            return Candidate(shape, self.heights(shape), guide)
         shape = _without_halves(shape)
         near = {**guide, SMALL: 1e-3, LARGE: 12}
         value, notes = interpret(self.problem, shape, near)
@@ -180,7 +179,7 @@ class Trial:
             grown = growth(self.problem, shape, guide)
             if grown.peak is not None and not value.free_symbols & guide.keys():
                 peak = {LARGE: sympy.Integer(grown.peak)}
-                return self.witness({name: x.xreplace(peak) for name, x in shape.items()}, index)
+                return self.candidate({name: x.xreplace(peak) for name, x in shape.items()}, index)
             value, curve = grown.limit, None if self.problem.kept else grown.heights
         else:
             value, curve = limit_of(value), None
@@ -188,7 +187,7 @@ class Trial:
             raise NoFormula("the family leads away from the extreme")
         value = self.problem.sign * sympy.oo if value.has(sympy.oo, -sympy.oo, sympy.zoo) else value
         limits = self.problem.sign * self.values(value)
-        best: Witness | None = None
+        best: Candidate | None = None
         for scale in self._scales(notes) if parameter is SMALL else [ONE]:
             scaled = {name: x.xreplace({SMALL: scale * SMALL}) for name, x in shape.items()}
             stages = np.array([self.heights(scaled, {parameter: stage}) for stage in STAGES[parameter]])
@@ -198,7 +197,9 @@ class Trial:
                 nears = np.where(np.isinf(limits), stages[3] > stages[2], nears) | (curve is not None)
                 fits = nears & ~np.isnan(stages).any(axis=0)
             if best is None or fits.sum() > (~np.isnan(best.heights)).sum():
-                best = Witness(scaled, np.where(fits, limits, np.nan), near, parameter, value, stages, curve)
+                best = Candidate(
+                    scaled, np.where(fits, limits, np.nan), near, parameter, value, stages, curve
+                )
             if fits.all():
                 break
         assert best is not None
@@ -217,8 +218,10 @@ class Trial:
         for term in (sympy.numer(sympy.together(note.term)) for note in notes):
             if term.has(SMALL) and not (slope := term.diff(SMALL)).has(SMALL):
                 root = sympy.factor(-term.xreplace({SMALL: ZERO}) / slope)
-                room += [root] * bool((self.values(root) > 1e-9).mean() > 0.3)
-        yield from [sympy.Min(*room, 1) / 2] if room else []
+                if (self.values(root) > 1e-9).mean() > 0.3:
+                    room.append(root)
+        if room:
+            yield sympy.Min(*room, 1) / 2
         yield 1 / (10 * self.bulk**2)
 
     def _factors(self) -> list[Term]:
@@ -226,11 +229,11 @@ class Trial:
         factors = [c * self.bulk**power for c in (1, 2, 4, 10, 100) for power in (0, 1, 2)]
         return sorted(factors, key=lambda factor: float(self.values(factor).mean()))
 
-    def _level(self, witness: Witness, mask: Array, name: Term) -> Term:
+    def _level(self, candidate: Candidate, mask: Array, name: Term) -> Term:
         """What an unbounded goal, times its sign, passes at each stage."""
-        if witness.curve is not None and (lag := np.log(STEPS) - witness.curve)[-1] < lag[-10]:
+        if candidate.curve is not None and (lag := np.log(STEPS) - candidate.curve)[-1] < lag[-10]:
             return sympy.log(name) - _rounded_up(np.nanmax(lag))
-        (step, steps), stages = _shrinking(witness, name), witness.stages[:, mask]
+        (step, steps), stages = _shrinking(candidate, name), candidate.stages[:, mask]
         for factor in self._factors():
             c = self.values(factor)[mask]
             is_above = (stages + c >= np.log(1 / steps) / c + 0.01).all()
@@ -238,45 +241,45 @@ class Trial:
                 return sympy.log(1 / step) / factor - factor
         raise NoFormula("the goal seems to be unbounded, but grows too slowly for that to be shown")
 
-    def _distance(self, witness: Witness, mask: Array, name: Term) -> Term:
+    def _distance(self, candidate: Candidate, mask: Array, name: Term) -> Term:
         """How near the goal comes to its extreme at each stage."""
-        if witness.curve is not None and (gap := _rate(witness.heights[0] - witness.curve, name)):
+        if candidate.curve is not None and (gap := _rate(candidate.heights[0] - candidate.curve, name)):
             return gap
-        (step, steps), bulk = _shrinking(witness, name), self.values(self.bulk)[mask]
-        gaps = np.maximum(witness.heights[mask] - witness.stages[:, mask], 0)
+        (step, steps), bulk = _shrinking(candidate, name), self.values(self.bulk)[mask]
+        gaps = np.maximum(candidate.heights[mask] - candidate.stages[:, mask], 0)
         linear = (gaps[3] / steps[3] <= 1.2 * gaps[2] / steps[2] + 1e-3 * bulk).all()
         rates = gaps / (steps if linear else np.sqrt(steps))
-        safety = 1.3 if linear and witness.parameter is LARGE else 1.01
+        safety = 1.3 if linear and candidate.parameter is LARGE else 1.01
         for factor in self._factors():
             if (rates * safety <= self.values(factor)[mask]).all():
                 return factor * (step if linear else sympy.sqrt(step))
         raise NoFormula("the extreme seems to be a limit, but no rate of approach was found")
 
-    def case(self, witness: Witness, mask: Array, when: str | None) -> Case:
-        """`mask` has the points for which this witness was chosen."""
-        derivation, small = self.problem.derivation, witness.parameter is SMALL
-        if witness.parameter is None:
-            return Case(Extremal(_Writer(self, witness, {}).values(), when))
+    def case(self, candidate: Candidate, mask: Array, when: str | None) -> Case:
+        """`mask` has the points for which this candidate was chosen."""
+        derivation, small = self.problem.derivation, candidate.parameter is SMALL
+        if candidate.parameter is None:
+            return Case(Extremal(_ValueWriter(self, candidate, {}).values(), when))
         name = unused_name(derivation, *(("eps", "delta") if small else ("N", "M")))
         parameter = sympy.Symbol(name, positive=True)
-        values = _Writer(self, witness, {witness.parameter: parameter}).values()
+        values = _ValueWriter(self, candidate, {candidate.parameter: parameter}).values()
         extremal = Extremal(values, when, name, "0" if small else "inf")
-        if witness.value in (sympy.oo, -sympy.oo):
-            return Case(extremal, level=text_of(self.problem.sign * self._level(witness, mask, parameter)))
-        return Case(extremal, distance=text_of(self._distance(witness, mask, parameter)))
+        if candidate.value in (sympy.oo, -sympy.oo):
+            return Case(extremal, level=text_of(self.problem.sign * self._level(candidate, mask, parameter)))
+        return Case(extremal, distance=text_of(self._distance(candidate, mask, parameter)))
 
 
-def _shrinking(witness: Witness, name: Term) -> tuple[Term, Array]:
+def _shrinking(candidate: Candidate, name: Term) -> tuple[Term, Array]:
     """The parameter or its reciprocal, whichever tends to 0, and a column of its values at the stages."""
-    stages = np.array(STAGES[witness.parameter])[:, None]
-    return (name, stages) if witness.parameter is SMALL else (1 / name, 1 / stages)
+    stages = np.array(STAGES[candidate.parameter])[:, None]
+    return (name, stages) if candidate.parameter is SMALL else (1 / name, 1 / stages)
 
 
-class _Writer:
-    def __init__(self, trial: Trial, witness: Witness, names: dict[Term, Term]) -> None:
+class _ValueWriter:
+    def __init__(self, trial: Trial, candidate: Candidate, names: dict[Term, Term]) -> None:
         self.problem = problem = trial.problem
-        self.shape = {name: x.xreplace(names) for name, x in witness.shape.items()}
-        self.guide = {names.get(x, x): value for x, value in witness.guide.items()}
+        self.shape = {name: x.xreplace(names) for name, x in candidate.shape.items()}
+        self.guide = {names.get(x, x): value for x, value in candidate.guide.items()}
         self.i, self.j = (unused_name(problem.derivation, *wishes) for wishes in (("i", "a"), ("j", "f")))
         scope = kept_scope(problem, Runs(self.guide))
         self.target = next(((g.name, scope[g.name].high) for g in problem.kept if is_target(g)), None)
@@ -295,11 +298,11 @@ class _Writer:
         rest = f"len({t}) + {earlier.format(f'range({self.text(size)}) - {t}')}"
         return f"({earlier.format(t)} if {index} in {t} else {rest}) < {self.text(end)}"
 
-    def _choice(self, steps: Steps, index: str, entry: Any) -> str:
+    def _choice(self, steps: Steps, index: str, entry: Callable[[Steps], str]) -> str:
         branches = [f"{entry(x)} if {self._before(end, index, steps[-1][0])} else " for end, x in steps[:-1]]
         return f"{''.join(branches)}{entry(steps[-1][1])}"
 
-    def _vector(self, steps: Any, is_dist: bool) -> str:
+    def _vector(self, steps: Steps, is_dist: bool) -> str:
         if not isinstance(steps, sympy.Tuple):
             return self.text(steps)
         size, has_rows = self.text(steps[-1][0]), isinstance(steps[0][1], sympy.Tuple)
