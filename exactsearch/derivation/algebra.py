@@ -5,6 +5,7 @@ A condition is read as 1 or 0. What is left to a subclass is how to compare, and
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,9 +15,13 @@ import sympy
 
 from exactsearch.derivation.formulas import LN2, Term
 from exactsearch.derivation.proposal import NoFormula
-from exactsearch.notation.tree import Expr
+from exactsearch.notation.definitions import shipped
+from exactsearch.notation.functions import NUMBER
+from exactsearch.notation.tree import REAL, Expr, constant, variable
+from exactsearch.notation.unfolding import is_call, unfold
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
+_INFINITY = constant(math.inf)
 Function = Callable[[Any], Any]
 Scope = Mapping[str, Any]
 
@@ -35,16 +40,10 @@ SCALARS: dict[str, Callable[..., Term]] = {
     "exp": sympy.exp,
     "ln": sympy.log,
     "log2": lambda x: sympy.log(x) / LN2,
-    "h": lambda x: -bits_of(x, x) - bits_of(1 - x, 1 - x),
     "binomial": sympy.binomial,
     "factorial": sympy.factorial,
     "integer": lambda x: x,
 }
-
-
-def bits_of(mass: Term, x: Term) -> Term:
-    """mass * log2(x), with 0 log = 0."""
-    return ZERO if mass == 0 else -sympy.oo if x == 0 else mass * sympy.log(x) / LN2
 
 
 @dataclass(frozen=True)
@@ -140,6 +139,9 @@ class Algebra(ABC):
             return (
                 sympy.oo * int(x.value > 0 or -1) if isinstance(x.value, float) else sympy.Rational(+x.value)
             )
+        if is_call(x):  # a formula is only proposed, so its checks are left to the claims that support it
+            definition = unfold(x)
+            return self(definition.body, definition.bind([self(a, scope) for a in x.args]))
         if lazy := getattr(self, f"lazy_{x.op}", None):
             return lazy(x, scope)
         operation = getattr(self, f"on_{x.op}", SCALARS.get(x.op))
@@ -153,10 +155,21 @@ class Algebra(ABC):
     lazy_require = lazy_then
 
     def lazy_unless_zero(self, x: Expr, scope: Scope) -> Term:
-        return ZERO if any(self(a, scope) == 0 for a in x.args[1:]) else self(x.args[0], scope)
+        if any(self(a, scope) == 0 for a in x.args[1:]):
+            return ZERO
+        log = x.args[0]
+        if log.op not in ("ln", "log2"):
+            return self(log, scope)
+        argument = self(log.args[0], scope)  # it may reach 0, unlike that of a bare log
+        return -sympy.oo if argument == 0 else SCALARS[log.op](argument)
 
     def lazy_if(self, x: Expr, scope: Scope) -> Any:
-        condition = self(x.args[0], scope)
+        try:
+            condition = self(x.args[0], scope)
+        except NoFormula:
+            if x.args[1] != _INFINITY:
+                raise
+            condition = ZERO  # a formula for the finite case may well cover the other
         if condition in (0, 1):
             return self(x.args[1 if condition == 1 else 2], scope)
         return condition * self(x.args[1], scope) + (1 - condition) * self(x.args[2], scope)
@@ -271,33 +284,42 @@ class Algebra(ABC):
 
     on_at = on_index
 
-    def on_mass(self, vector: Any, t: Points) -> Term:
-        return self.total(t, lambda i: self.entry(vector, i))
+    def on_indices(self, vector: Any) -> Points:
+        if isinstance(vector, Vector) and isinstance(vector.over, Points):
+            return vector.over
+        return self.interval(ZERO, self.size(vector))
 
-    def on_bias(self, vector: Any, t: Points) -> Term:
-        return self.on_mass(vector, t) - self.size(t) / self.size(vector)
+    def on_zip(self, first: Any, second: Any) -> Points:
+        """`entry` goes by position, so these serve as the indices of both."""
+        return self.interval(ZERO, self.size(first))
 
-    def on_uniform(self, points: Points) -> Vector:
-        mass = 1 / self.size(points)
-        return Vector(points, lambda _: mass)
+    def on_columns(self, rows: Any) -> Points:
+        return self.on_indices(self.entry(rows, ZERO))
 
-    def on_mix(self, weights: Vector, rows: Vector) -> Vector:
-        space = self.entry(rows, ZERO).over
-        return Vector(space, lambda i: self.paired(weights, rows, lambda d, row: d * self.entry(row, i)))
-
-    def on_H(self, vector: Any) -> Term:
-        return -self.total(vector, lambda x: bits_of(x, x))
-
-    def on_KL(self, p: Any, q: Any) -> Term:
-        return self.paired(p, q, lambda x, y: -bits_of(x, y if x == 0 else y / x))
-
-    def on_MI(self, weights: Vector, rows: Vector) -> Term:
-        return self.on_H(self.on_mix(weights, rows)) - self.paired(
-            weights, rows, lambda d, p: d * self.on_H(p)
-        )
+    def lazy_reindex(self, x: Expr, scope: Scope) -> Any:
+        return self(x.args[0], scope)
 
     def on_abs(self, x: Term) -> Term:
         return sympy.Abs(x)
 
-    def on_TV(self, p: Any, q: Any) -> Term:
-        return self.paired(p, q, lambda x, y: self.on_abs(x - y)) / 2
+
+class _Arithmetic(Algebra):
+    """For definitions that neither compare nor sum."""
+
+    def less(self, a: Term, b: Term) -> Term:
+        raise NoFormula("this function is defined by cases")
+
+    def equal(self, a: Term, b: Term) -> Term:
+        raise NoFormula("this function is defined by cases")
+
+    def over_points(self, low: Term, high: Term, f: Function) -> Term:
+        raise NoFormula("this function is defined by a sum")
+
+
+def scalar_function(name: str) -> Callable[..., Term] | None:
+    """A function of numbers, from the notation or its library, as one of terms."""
+    definition = shipped(name)
+    if definition is None or set(definition.kinds) != {NUMBER}:
+        return SCALARS.get(name)
+    call = Expr(name, tuple(variable(parameter, REAL) for parameter in definition.parameters), REAL)
+    return lambda *terms: _Arithmetic()(call, dict(zip(definition.parameters, terms, strict=True)))

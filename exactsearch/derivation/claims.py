@@ -12,7 +12,7 @@ from itertools import count
 
 from exactsearch.derivation.proposal import Case, NoFormula, Proposal
 from exactsearch.notation import printer
-from exactsearch.notation.functions import FUNCTIONS
+from exactsearch.notation.definitions import function_names
 from exactsearch.notation.printer import binary, bracketed, fill, parsed
 from exactsearch.notation.reader import read_claims, read_derivations
 from exactsearch.notation.source import Source
@@ -47,7 +47,7 @@ def _premises(derivation: Derivation) -> Iterator[tuple[Line, bool]]:
             continue
         names = {name.value for name in line.introduced}
         for name in names & used:
-            if name in FUNCTIONS:  # moving a line past this one would change its meaning
+            if name in function_names():  # moving a line past this one would change its meaning
                 raise NoFormula(f"`{name}` is used both as a function and as a name of yours: rename it")
         if line.word == "given":
             is_fixed = names.issubset(derivation.keeping)

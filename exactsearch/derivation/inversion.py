@@ -19,7 +19,7 @@ import numpy as np
 import sympy
 
 from exactsearch.derivation import equations, samples
-from exactsearch.derivation.algebra import SCALARS
+from exactsearch.derivation.algebra import scalar_function
 from exactsearch.derivation.claims import goal_syntax
 from exactsearch.derivation.decisions import Branch, Leaf, Test, bits, decide
 from exactsearch.derivation.floats import estimate, estimates
@@ -75,8 +75,9 @@ def _term(node: Syntax, unknown: str) -> Term:
         x, *power = (_term(child, unknown) for child in node.children)
         return x ** power[0] if power else -x if node.value == "-" else x
     function = node.children[0].value if node.kind == "call" else None
-    if function in ("sqrt", "exp", "ln", "log2") or (function in SCALARS and unknown in node.free_names()):
-        return SCALARS[function](*(_term(child, unknown) for child in node.children[1:]))
+    scalar = scalar_function(function) if isinstance(function, str) else None
+    if scalar and (function in ("sqrt", "exp", "ln", "log2") or unknown in node.free_names()):
+        return scalar(*(_term(child, unknown) for child in node.children[1:]))
     if function in ("max", "min") and len(node.children) > 2 and unknown in node.free_names():
         return (sympy.Max if function == "max" else sympy.Min)(
             *(_term(x, unknown) for x in node.children[1:])

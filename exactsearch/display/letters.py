@@ -20,8 +20,9 @@ def _pairs(table: str) -> dict[str, str]:
 
 
 GREEK = _pairs(_GREEK)
+SIGNS = _pairs(_SIGNS)
 SPELLED = {name: letter for letter, name in GREEK.items()} | {"eps": "ε"}
-_IN_MATH = {c: f"\\{name} " for c, name in (GREEK | _pairs(_SIGNS)).items()} | {
+_IN_MATH = {c: f"\\{name} " for c, name in (GREEK | SIGNS).items()} | {
     "−": "-",
     "{": r"\lbrace ",
     "}": r"\rbrace ",

@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from exactsearch.errors import NotationError
-from exactsearch.notation.elaborate import Definition, Elaborator, Scope
+from exactsearch.notation.definitions import Definition, Scope
+from exactsearch.notation.elaborate import Elaborator
 from exactsearch.notation.syntax import Line, Syntax
 from exactsearch.notation.tree import Expr, Statement, variable
 
@@ -33,9 +34,9 @@ class Meanings:
     def _read(self, line: Line, givens: dict[str, Expr]) -> None:
         if line.body is None or line.word == "within":
             return
-        if line.word == "let" and len(line.names) > 1:
-            parameters = tuple(name.value for name in line.names[1:])
-            self.scope[line.names[0].value] = Definition(parameters, line.body, dict(self.scope))
+        if line.parameters:
+            name = line.names[0].value
+            self.scope[name] = Definition(name, line.parameters, line.body, dict(self.scope))
             return
         value = self.learn(line.body)
         if line.word == "given":

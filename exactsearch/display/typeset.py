@@ -1,6 +1,7 @@
 """The notation's syntax as a paper would print it, with just the brackets that the printed form needs.
 
-A function with no rule here is printed as `name(arguments)`, so a new one needs no change to this file.
+A function of the library is printed as its `latex` line says, and any other with no rule here as
+`name(arguments)`.
 """
 
 import re
@@ -9,10 +10,12 @@ from dataclasses import replace
 from fractions import Fraction
 
 from exactsearch.display import formula as f
+from exactsearch.display.forms import filled
 from exactsearch.display.formula import Level, Math, at_least, fenced, joined, operator, row
 from exactsearch.display.letters import SPELLED
 from exactsearch.display.meanings import Meanings
 from exactsearch.exact.rational import rational_text
+from exactsearch.notation.definitions import shipped
 from exactsearch.notation.elaborate import parse_syntax
 from exactsearch.notation.syntax import Syntax
 
@@ -36,11 +39,6 @@ def _logarithm(sign: Math, x: Math) -> Math:
     return replace(f.applied(sign, x), level=Level.POWER)
 
 
-def _divergence(P: Math, Q: Math) -> Math:
-    name = f.lowered(f.letters("D"), f.letters("KL", upright=True))
-    return f.applied(name, joined([at_least(Level.SUM, P), at_least(Level.SUM, Q)], operator("∥")))
-
-
 # By a function's name and its number of arguments.
 _FORMS: dict[tuple[str, int], Callable[..., Math]] = {
     ("abs", 1): lambda x: fenced(x, "||"),
@@ -51,10 +49,6 @@ _FORMS: dict[tuple[str, int], Callable[..., Math]] = {
     ("log2", 1): lambda x: _logarithm(f.lowered(f.function_name("log"), _TWO), x),
     ("factorial", 1): lambda x: row(at_least(Level.ATOM, x), operator("!"), level=Level.POWER),
     ("binomial", 2): f.binomial,
-    ("H", 1): lambda P: f.applied(f.letters("H"), P),
-    ("h", 1): lambda x: f.applied(f.letters("h"), x),
-    ("bias", 2): lambda P, t: f.applied(f.function_name("Bias"), P, t),
-    ("KL", 2): _divergence,
     ("vectors", 3): lambda n, low, high: f.raised(fenced(joined([low, high]), "[]"), n),
 }
 
@@ -309,6 +303,10 @@ class Typesetter:
             return fold
         if special := self._collection(name, node):
             return special
+        definition = shipped(name)
+        if definition and definition.latex and len(arguments) == len(definition.parameters):
+            typeset = dict(zip(definition.parameters, self._each(arguments), strict=True))
+            return filled(definition.latex, typeset)
         if form := _FORMS.get((name, len(arguments))):
             return form(*self._each(arguments))
         if len(arguments) == 1 and arguments[0].kind == "comprehension" and arguments[0].value != "{":

@@ -24,6 +24,7 @@ _TOKEN = re.compile(
       | (?P<symbol>\*\*|//|<=|>=|==|!=|\.\.|[-+*/%^<>=|&,:()\[\]{{}}≤≥≠−×·∈])""",
     re.VERBOSE,
 )
+_QUOTED = re.compile(r'"[^"\n]*"')
 _NEW_LINE = re.compile(rf"\s*(?:{'|'.join(LINE_WORDS)})[^\S\n]+(?!(?:and|or|not in|if|else|for|in)\b)[\w(\[]")
 _SUGGESTIONS = {
     "write `-`": "– — ‐ ‑ ‒",
@@ -106,8 +107,11 @@ def _token(source: Source, at: int) -> Token | int:
     return Token("symbol", _SPELLINGS.get(word, word), at, match.end())
 
 
-def logical_lines(source: Source, *, blocks: bool = True) -> Iterator[list[Token]]:
-    """Lines that are not blank, each closed by an `end` token. Without `blocks`, no word is special."""
+def logical_lines(source: Source, *, blocks: bool = True, quotes: bool = False) -> Iterator[list[Token]]:
+    """Lines that are not blank, each closed by an `end` token. Without `blocks`, no word is special.
+
+    With `quotes`, what stands in double quotes is one token of free text.
+    """
     text, at = source.text, 0
     line: list[Token] = []
     opened: list[Token] = []
@@ -120,7 +124,8 @@ def logical_lines(source: Source, *, blocks: bool = True) -> Iterator[list[Token
                 line = []
             at += 1
             continue
-        token = _token(source, at)
+        quoted = _QUOTED.match(text, at) if quotes else None
+        token = Token("text", quoted.group(), at, quoted.end()) if quoted else _token(source, at)
         if isinstance(token, int):
             at = token
             continue

@@ -7,7 +7,8 @@ from typing import Any
 
 from exactsearch.notation import build
 from exactsearch.notation.blocks import parse_file
-from exactsearch.notation.elaborate import Definition, Elaborator
+from exactsearch.notation.definitions import Definition
+from exactsearch.notation.elaborate import Elaborator
 from exactsearch.notation.functions import COLLECTION, NUMBER, TRUTH
 from exactsearch.notation.habits import latex_fixes
 from exactsearch.notation.lexer import GOALS

@@ -18,6 +18,7 @@ comprehension   body, clauses...                its opening bracket, or "" as a 
 for             source                          the names that it binds
 filter          condition
 interval        low, high                       its two brackets, as in "(]"
+text                                            what stands in quotes, which only the library has
 range           low, and perhaps high           `a..b`
 """
 

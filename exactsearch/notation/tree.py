@@ -30,16 +30,22 @@ its own scope. An operation needs all its arguments unless the table says otherw
                                                     each member of a set or vector that passes the filter
     flatten                 vector of vectors       their entries in turn: a comprehension with several `for`
     indices                 vector                  the set of its indices
-    reindex                 vector, set             the same entries, indexed by a set of that size
+    zip                     two vectors             the first one's indices; undefined if the lengths differ
+    columns                 vector of vectors       the first row's indices; undefined if the lengths differ
+    reindex                 vector, set             the same entries, indexed by a set that must have that
+                                                    size; `value` is DISTRIBUTION if it is known to be one
     index                   vector, index
     at                      set or vector, i        the i-th member, counting from 0
     sum, prod, max, min, any, all, count, len, sorted       of one set or vector
     is_dist                 vector                  the entries are at least 0 and sum to 1
+    inhabited               set                     it has a member
     closed                  family, set
     volume                  set, inequality         with the name `value` bound to a distribution on the set
 
-The remaining operations (mass, bias, uniform, mix, H, h, KL, MI, TV) are sugar: `functions.py` defines each
-in terms of those above. Wherever the notation takes a number of points n, the tree has the set range(0, n).
+An `index` or a `reindex` has the `value` PAIRED in a loop over the `zip` of its vector, where it cannot fail.
+
+Any other op is a call of a function that `library/definitions.claims` defines, and `unfolding.py` says how
+to read it. Wherever the notation takes a number of points n, the tree has the set range(0, n).
 """
 
 from __future__ import annotations
@@ -73,6 +79,12 @@ class Type:
 
 BOOL, INT, REAL, NOTHING = Type("bool"), Type("int"), Type("real"), Type("nothing")
 BINDERS = ("for", "volume")
+DISTRIBUTION, PAIRED = "distribution", "paired"
+_PRIMITIVES = """const var add mul neg div pow mod floordiv abs floor ceil sqrt exp ln log2 binomial factorial
+    unless_zero integer require then lt le gt ge eq ne and or not if in subset union intersection difference
+    range subsets families cup_families tuples set list for flatten indices zip columns reindex index at
+    sum prod max min any all count len sorted is_dist inhabited closed volume"""
+PRIMITIVES = frozenset(_PRIMITIVES.split())
 
 
 def set_of(element: Type) -> Type:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from exactsearch.engines.task import GROUNDING, SYMMETRY, Witness
 from exactsearch.kernel.evaluate.cases import reach
-from exactsearch.notation.tree import Claim, Expr
+from exactsearch.notation.tree import Claim
+from exactsearch.notation.unfolding import may_be_infinite
 from exactsearch.verification.lanes import ENUMERATION, Hunting, Lanes
 from exactsearch.verification.result import POSITIVE, Result
 from exactsearch.verification.scope import is_trivial
@@ -165,11 +165,5 @@ def _sampling_limits(claim: Claim) -> list[str]:
     return [
         f"{given.name} was sampled only where its domain lies in [-{reach(given)}, {reach(given)}]"
         for given in claim.givens
-        if given.kind in ("reals", "vectors") and _is_unbounded(given.args[-2:])
+        if given.kind in ("reals", "vectors") and any(map(may_be_infinite, given.args[-2:]))
     ]
-
-
-def _is_unbounded(ends: Sequence[Expr]) -> bool:
-    return any(
-        x.op == "KL" or (x.op == "const" and isinstance(x.value, float)) for end in ends for x in end.walk()
-    )

@@ -15,6 +15,7 @@ from exactsearch.display.formula import Math
 from exactsearch.display.typeset import Typesetter
 from exactsearch.kernel.evaluate.evaluator import evaluate
 from exactsearch.notation import catalogue
+from exactsearch.notation.definitions import function_names, library
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.functions import FUNCTIONS
 from exactsearch.notation.reader import read
@@ -105,8 +106,9 @@ def test_a_name_hides_a_function_from_its_own_line_on():
     assert r"\sqrt{2}" in statements.lines(claim).items[0].content[0].latex
 
 
-@pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
-def test_every_function_shows_all_its_arguments(function):
+@pytest.mark.parametrize("name", function_names())
+def test_every_function_shows_all_its_arguments(name):
+    function = FUNCTIONS.get(name) or library()[name].signature
     names = "uvw"[: len(function.parameters)]
     formula = Typesetter().text(f"{function.name}({', '.join(names)})")
     assert set(names) <= {node.text for node in ET.fromstring(formula.mathml).iter("mi")}

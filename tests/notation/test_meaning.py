@@ -4,19 +4,14 @@ import math
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, reject, settings
 
-from exactsearch.errors import NotationError, TooLarge, Undecided, Undefined
-from exactsearch.exact import extended
+from exactsearch.errors import TooLarge, Undecided, Undefined
 from exactsearch.kernel.evaluate import values
 from exactsearch.kernel.evaluate.cases import compositions, judge, points
 from exactsearch.kernel.evaluate.evaluator import evaluate
 from exactsearch.kernel.evaluate.witness import read_point, value_text, write_point
 from exactsearch.notation.elaborate import parse_expression
-from exactsearch.notation.functions import SUGAR, lower
 from exactsearch.notation.reader import read_claims
-from tests.fuzz.generate import claims
-from tests.support.properties import seeded
 
 
 def value(text):
@@ -164,31 +159,3 @@ def test_a_point_survives_its_json():
     found = judge(claim, read_point(claim, written))
     assert (found.status, write_point(claim, found.point)) == ("holds", written)
     assert read_point(claim, {"x": 0.1}) == {"x": Fraction(1, 10)}
-
-
-def outcome(expr, point):
-    try:
-        return evaluate(expr, point)
-    except Undefined:
-        return None
-
-
-@settings(seeded, max_examples=150)
-@given(claims("any"))
-def test_each_definition_agrees_with_the_evaluator(text):
-    try:
-        (claim,) = read_claims(text)
-        sugar = {x for show in claim.shows for x in show.expr.walk() if x.op in SUGAR and x.type.is_number}
-        for point in list(points(claim, {"n": (2, 2)}, 2))[::5]:
-            for x in (x for x in sugar if x.free <= point.keys()):
-                direct, lowered = outcome(x, point), outcome(lower(x), point)
-                assert direct is lowered if direct is None else extended.compare(direct, lowered) == 0
-    except (NotationError, Undecided):
-        reject()
-
-
-@pytest.mark.parametrize(
-    "text", ["MI([1/3, 2/3], [[1/2, 1/2, 0], [0, 1/4, 3/4]])", "MI([1, 0], [[1, 0], [0, 1]])"]
-)
-def test_the_definition_of_mutual_information(text):
-    assert extended.compare(value(text), evaluate(lower(parse_expression(text, {})))) == 0

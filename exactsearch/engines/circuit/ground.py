@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from typing import Any
 
 from exactsearch.budget import check_time
-from exactsearch.engines.circuit.layers import FOLDS, AnySubset, SubsetFolds
+from exactsearch.engines.circuit.layers import FOLDS, SubsetFolds
 from exactsearch.engines.circuit.nodes import Formula, Node, Unsupported
 from exactsearch.engines.circuit.symbolic import Collection, guarded, is_concrete, vector
 from exactsearch.engines.circuit.tallies import BitCircuit
 from exactsearch.errors import TooLarge
 from exactsearch.exact.simplex import simplex_share
-from exactsearch.kernel.evaluate.evaluator import OPERATIONS
+from exactsearch.kernel.evaluate.evaluator import OPERATIONS, TWINS
 from exactsearch.kernel.evaluate.values import FiniteSet, indexed
-from exactsearch.notation import build
-from exactsearch.notation.functions import SUGAR, lower
-from exactsearch.notation.tree import Expr, Type
+from exactsearch.notation.tree import DISTRIBUTION, Expr
+from exactsearch.notation.unfolding import is_call, unfold
 
 MAX_ENTRIES = 300_000
 MAX_REMEMBERED = 200_000
 # The operations that need each of their operands, and nothing but those.
-_STRICT = OPERATIONS.keys() - SUGAR.keys() - set(FOLDS)
+_STRICT = OPERATIONS.keys() - TWINS.keys() - {*FOLDS, "reindex"}
 
 
 @dataclass(slots=True)
@@ -33,12 +31,6 @@ class _Known:
     faults: list[Formula]
     expr: Expr
     free: list[Any]
-
-
-@cache
-def _definition(op: str, types: tuple[Type, ...], result: Type) -> tuple[tuple[str, ...], Expr]:
-    parameters = tuple(build.fresh("argument", type) for type in types)
-    return tuple(p.value for p in parameters), lower(Expr(op, parameters, result), SUGAR.keys() - {op})
 
 
 class Grounder(SubsetFolds):
@@ -97,9 +89,12 @@ class Grounder(SubsetFolds):
         if (folded := self.fold_over_subsets(x)) is not None:
             return folded
         operands = [self.ground(a) for a in args]
-        if op in SUGAR and not (op in OPERATIONS and all(map(is_concrete, operands))):
-            return self._sugar(x, operands)
-        return self.apply(op, *operands)
+        if is_call(x) and not (op in OPERATIONS and all(map(is_concrete, operands))):
+            return self._call(x, operands)
+        result = self.apply(op, *operands)
+        if x.value == DISTRIBUTION and isinstance(result, Collection):
+            return replace(result, is_dist=True)
+        return result
 
     def _formula(self, x: Any) -> Formula:
         if not isinstance(x, bool | Node):
@@ -117,27 +112,12 @@ class Grounder(SubsetFolds):
             undecided = value is not None and c.all(undecided, c.negation(value) if settles else value)
         return c.negation(undecided) if settles else undecided
 
-    def _sugar(self, x: Expr, operands: list[Any]) -> Any:
-        if x.op == "mass" and isinstance(operands[1], FiniteSet):
-            return self.apply("add", *(self.apply("index", operands[0], i) for i in operands[1]))
-        if x.op == "mass" and isinstance(operands[1], AnySubset) and operands[1].k:
-            return self.additive(
-                operands[1], [self.apply("index", operands[0], i) for i in operands[1].points]
-            )
-        names, definition = _definition(x.op, tuple(a.type for a in x.args), x.type)
-        if (
-            x.op == "mix"
-            and isinstance(rows := operands[1], Collection)
-            and len(set(map(id, rows.entries))) == 1
-        ):
-            self.fail_if(
-                self.circuit.negation(self.given(dict(zip(names, operands, strict=True)), definition.args[0]))
-            )
-            return rows.entries[0]
-        result = self.given(dict(zip(names, operands, strict=True)), definition)
-        if x.op == "mix" and isinstance(result, Collection):
-            return Collection(result.entries, indices=result.indices, is_dist=True)
-        return result
+    def _call(self, x: Expr, operands: list[Any]) -> Any:
+        definition = unfold(x)
+        self.scope |= definition.bind(operands)
+        for check in definition.checks:
+            self.ground(check)
+        return self.ground(definition.body)
 
     def _comprehension(self, x: Expr) -> Any:
         source, only, body = x.args

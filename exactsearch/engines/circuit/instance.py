@@ -20,7 +20,9 @@ from exactsearch.exact import extended
 from exactsearch.exact.real import Number
 from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.values import FiniteSet, Integers, indexed
-from exactsearch.notation.tree import Claim, Condition, Expr, Given
+from exactsearch.notation import build
+from exactsearch.notation.tree import ZERO, Claim, Condition, Expr, Given
+from exactsearch.notation.unfolding import checked
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,17 @@ def _only_mixed(claim: Claim) -> frozenset[str]:
     )
 
 
+@lru_cache(maxsize=1024)
+def _with_equal_rows(x: Expr, tied: frozenset[str]) -> Expr:
+    """`x` where each of these `dists` has equal rows, so that any mixture of them is the first."""
+    if tied.isdisjoint(x.free):
+        return x
+    if x.op == "mix" and (rows := x.args[1]).op == "var" and rows.value in tied:
+        call = x.with_args((_with_equal_rows(x.args[0], tied), rows))
+        return checked(call, build.at(rows, ZERO))
+    return x.with_args(tuple(_with_equal_rows(a, tied) for a in x.args))
+
+
 class Groundwork:
     """A circuit and what has been grounded in it.
 
@@ -168,7 +181,7 @@ class _Builder:
         """The values of a line, and where it is undefined."""
         self.grounder.faults = []
         try:
-            found = [self.grounder.ground(x) for x in exprs]
+            found = [self.grounder.ground(_with_equal_rows(x, self.tied) if self.tied else x) for x in exprs]
         except Undefined:
             return None, True
         return found, self.circuit.any(*self.grounder.faults)

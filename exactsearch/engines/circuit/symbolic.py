@@ -396,7 +396,13 @@ class Symbolic:
     def _op_reindex(self, x: Any, indices: Any) -> Collection:
         if not isinstance(indices, FiniteSet):
             raise Unsupported("a space that depends on real values")
-        return Collection(tuple(positional(x)), indices=indices)
+        return Collection(tuple(values.reindexed(positional(x), indices)), indices=indices)
+
+    def _op_zip(self, a: Any, b: Any) -> FiniteSet:
+        return values.common_indices(positional(a), positional(b))
+
+    def _op_columns(self, rows: Collection) -> FiniteSet:
+        return values.common_indices(*map(positional, positional(rows)))
 
     def _op_index(self, x: Any, index: Any) -> Any:
         if isinstance(x, Collection) and x.indices is None and x.guards is None:

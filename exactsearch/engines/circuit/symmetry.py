@@ -12,8 +12,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from exactsearch.notation.tree import INT, TRUE, ZERO, Claim, Condition, Expr, Given, Type
+from exactsearch.notation.unfolding import is_call, unfold
 
 _WHOLE_DOMAINS = ("subsets", "families", "cup_families", "tuples")
+_SPACES = ("range", "indices", "zip", "columns")
 
 
 class Sort:
@@ -33,6 +35,10 @@ class Sort:
     @property
     def is_symmetric(self) -> bool:
         return self.root.size is not None
+
+    def copy(self) -> Sort:
+        """The same points under a relabelling of their own, until the two meet."""
+        return Sort(self.root.size)
 
     def merge(self, other: Sort) -> None:
         a, b = self.root, other.root
@@ -102,10 +108,15 @@ class _Inference:
     def __init__(self) -> None:
         self.scope: dict[str, Shape] = {}
         self.integers: set[str] = set()
+        self.spaces: set[str] = set()  # the parameters that now stand for all the points of a sort
+
+    def is_space(self, x: Expr) -> bool:
+        """Whether the set `x` has every point of its members' sort, if that is unbroken."""
+        return x.op in _SPACES or (x.op == "var" and x.value in self.spaces)
 
     def axis(self, space: Expr) -> Sort:
         shape = self.shape(space)
-        if space.op == "range" and isinstance(member := _member(shape), Sort):
+        if self.is_space(space) and isinstance(member := _member(shape), Sort):
             return member
         _break(shape)
         return Sort()
@@ -134,18 +145,36 @@ class _Inference:
             return self.scope[x.value]
         if x.op == "for":
             return self._loop(x)
-        if x.op in ("volume", "uniform"):
-            vector = Group(Sort(), self.axis(x.args[0]))
-            if x.op == "uniform":
-                return vector
-            self.scope[x.value] = vector
+        if x.op == "volume":
+            self.scope[x.value] = Group(Sort(), self.axis(x.args[0]))
             self.shape(x.args[1])
             return Sort()
-        shapes = [self.shape(a) for a in x.args]
+        if x.op == "reindex":
+            vector, axis = self.shape(x.args[0]), self.axis(x.args[1])
+            _positions(vector).merge(axis)
+            return Group(_member(vector), axis)
         if x.op == "range":
-            _break(*shapes)
-            return Group(Sort(x.args[1] if x.args[0] == ZERO and x.free <= self.integers else None))
-        return _combine(x, shapes)
+            return self._range(*x.args)
+        shapes = [self.shape(a) for a in x.args]
+        return self._call(x, shapes) if is_call(x) else _combine(x, shapes)
+
+    def _range(self, low: Expr, high: Expr) -> Group:
+        if low == ZERO and high.op == "len" and high.args[0].type.kind == "vector":
+            vector = self.shape(high.args[0])
+            if isinstance(vector, Group) and vector.index is not None and vector.index.is_symmetric:
+                return Group(vector.index.copy())
+        else:
+            _break(self.shape(low), self.shape(high))
+        return Group(Sort(high if low == ZERO and high.free <= self.integers else None))
+
+    def _call(self, x: Expr, shapes: list[Shape]) -> Shape:
+        definition = unfold(x)
+        self.scope |= definition.bind(shapes)
+        self.spaces -= set(definition.parameters)
+        self.spaces |= {name for name, argument in definition.bind(x.args).items() if self.is_space(argument)}
+        for check in definition.checks:
+            self.shape(check)
+        return self.shape(definition.body)
 
     def _loop(self, x: Expr) -> Shape:
         source = self.shape(x.args[0])
@@ -154,7 +183,7 @@ class _Inference:
         body = self.shape(x.args[2])
         if not isinstance(source, Group):
             return Group(body, Sort())
-        if x.args[1] == TRUE and x.args[0].op == "range" and isinstance(source.member, Sort):
+        if x.args[1] == TRUE and self.is_space(x.args[0]) and isinstance(source.member, Sort):
             return Group(body, source.member)
         if x.args[1] == TRUE and source.index is not None:
             return Group(body, source.index, source.scrambled_by)
@@ -197,23 +226,22 @@ def _combine(x: Expr, shapes: list[Shape]) -> Shape:
     if op == "at":
         _break(_positions(first), last)
         return _member(first)
-    if op in ("mix", "MI"):
-        _break(_member(first), _member(_member(last)))
-        _positions(first).merge(_positions(last))
-        output = _positions(_member(last))
-        return Group(Sort(), output) if op == "mix" else Sort()
+    if op in ("indices", "zip", "columns"):
+        if op == "zip":
+            _positions(first).merge(_positions(last))
+        if op == "columns":  # the rows are of one length, so it does not matter which is first
+            first = _member(first)
+        points = _positions(first)
+        return Group(points.copy()) if x.type.member == INT and points.is_symmetric else _plain(x.type)
     if op in ("eq", "ne", "subset"):
         _unify(first, last)
     elif op == "in":
         _unify(first, _member(last))
     elif op == "closed":
         _unify(_member(first), last)
-    elif op in ("mass", "bias", "KL", "TV"):
-        _break(_member(first), _member(last) if op in ("KL", "TV") else None)
-        _unify(_positions(first), _positions(last) if op in ("KL", "TV") else _member(last))
-    elif op in ("sum", "prod", "max", "min", "any", "all", "count", "sorted", "H", "is_dist"):
+    elif op in ("sum", "prod", "max", "min", "any", "all", "count", "sorted", "is_dist"):
         _break(_member(first))
-    elif op != "len":
+    elif op not in ("len", "inhabited"):
         _break(*shapes)
     return _plain(x.type)
 

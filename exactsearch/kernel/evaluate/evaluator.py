@@ -14,8 +14,8 @@ from exactsearch.exact.extended import Extended, compare, finite
 from exactsearch.exact.simplex import simplex_share
 from exactsearch.kernel.evaluate import values
 from exactsearch.kernel.evaluate.values import FiniteSet, Integers, Listed, Subsets, indexed, order, size_of
-from exactsearch.notation.functions import SUGAR, lower
 from exactsearch.notation.tree import Expr
+from exactsearch.notation.unfolding import is_call, unfold
 
 Vector = tuple[Any, ...]
 _by_value = cmp_to_key(compare)
@@ -136,7 +136,9 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "list": lambda *entries: entries,
     "flatten": lambda rows: _limited(chain.from_iterable(rows)),
     "indices": values.indices_of,
-    "reindex": indexed,
+    "zip": values.common_indices,
+    "columns": lambda rows: values.common_indices(*rows),
+    "reindex": values.reindexed,
     "index": values.entry,
     "at": values.member_at,
     "sum": extended.total,
@@ -149,7 +151,13 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "len": size_of,
     "sorted": lambda numbers: tuple(sorted(numbers, key=_by_value)),
     "is_dist": is_dist,
+    "inhabited": lambda points: points.size > 0,
     "closed": values.is_closed,
+}
+
+# Faster twins of some of the library's definitions. Any may be left out, and the tests hold each to its
+# definition.
+TWINS: dict[str, Callable[..., Any]] = {
     "mass": _mass,
     "bias": _bias,
     "uniform": _uniform,
@@ -160,6 +168,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "MI": lambda d, a: information.mutual_information(*_channel(d, a)),
     "TV": lambda p, q: information.total_variation(*_dists(p, q)),
 }
+OPERATIONS |= TWINS
 
 
 class Evaluator:
@@ -217,9 +226,21 @@ class Evaluator:
             return self._comprehension(x.value, self(args[0]), args[1], args[2])
         if op == "volume":
             return self._volume(x.value, self(args[0]), args[1])
-        if op in SUGAR:
-            return self(lower(x))
+        if is_call(x):
+            return self._call(x)
         raise ValueError(f"no such operation: {op}")
+
+    def _call(self, x: Expr) -> Any:
+        definition = unfold(x)
+        arguments = definition.bind([self(a) for a in x.args])
+        caller = self.point, self._bound, self._known
+        self.point, self._bound, self._known = arguments, set(), {}
+        try:
+            for check in definition.checks:
+                self(check)
+            return self(definition.body)
+        finally:
+            self.point, self._bound, self._known = caller
 
     def _comprehension(self, name: str, source: Any, only: Expr, body: Expr) -> Vector:
         entries = []

@@ -218,6 +218,19 @@ def indices_of(vector: tuple[Any, ...]) -> FiniteSet:
     return vector.indices if isinstance(vector, Indexed) else Integers(0, len(vector))
 
 
+def reindexed(vector: tuple[Any, ...], indices: FiniteSet) -> tuple[Any, ...]:
+    if len(vector) != indices.size:
+        raise Undefined("a vector has the wrong length")
+    return indexed(vector, indices)
+
+
+def common_indices(*vectors: tuple[Any, ...]) -> FiniteSet:
+    """The first one's indices, with which the entries of the others are paired by position."""
+    if len({len(vector) for vector in vectors}) != 1:
+        raise Undefined("a vector has the wrong length")
+    return indices_of(vectors[0])
+
+
 def size_of(collection: FiniteSet | tuple[Any, ...]) -> int:
     return collection.size if isinstance(collection, FiniteSet) else len(collection)
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from exactsearch.kernel.normalize import atoms, logic, sets
 from exactsearch.kernel.normalize.extended import extended, total
-from exactsearch.kernel.normalize.logic import FALSE, TRUE, both, implies, negate
+from exactsearch.kernel.normalize.logic import FALSE, TRUE, both, compare, implies, negate
 from exactsearch.kernel.normalize.sets import Piece
-from exactsearch.kernel.normalize.terms import Poly, Term, Value
+from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, poly
 
 
 class Need(NamedTuple):
@@ -65,3 +65,28 @@ class Reader:
         return sets.entry(
             vector, atoms.floor(sets.number(position)) if where.type.member.kind == "int" else position
         )
+
+    def _same_indices(self, left: Term, right: Term) -> None:
+        """Entries are paired by position, which is by index if the two sets of indices are equal."""
+        if left is right:
+            return
+        if not (left.op == right.op == "range" and left.args[0] == right.args[0]):
+            raise ProofError("the kernel pairs only vectors with the same indices")
+        self._need("two vectors have the same length", lambda: compare(left.args[1] - right.args[1], "=="))
+
+    def _apply_zip(self, first: Term, second: Term) -> Term:
+        """If either vector is written out entry by entry, so are the indices."""
+        self._same_indices(sets.indices(first), sets.indices(second))
+        for vector in (first, second):
+            if vector.op == "bag" and sets.is_ordered(vector):
+                entries = sets.pieces(vector)
+                if all(not entry.variables and entry.guard is TRUE for entry in entries):
+                    return sets.listed(*map(poly, range(len(entries))))
+        return sets.indices(first)
+
+    def _apply_columns(self, rows: Term) -> Term:
+        entries = sets.pieces(rows)
+        spaces = {sets.indices(row.element) for row in entries}
+        if len(spaces) != 1 or any(space.free & set(row.variables) for space in spaces for row in entries):
+            raise ProofError("the kernel mixes only vectors with the same indices")
+        return spaces.pop()

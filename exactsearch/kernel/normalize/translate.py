@@ -16,8 +16,7 @@ from exactsearch.budget import spend
 from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.extended import Extended, at_most, branch, extended, scale
 from exactsearch.kernel.normalize.logic import FALSE, TRUE, both, compare, either, implies, negate
-from exactsearch.kernel.normalize.measures import Measures, in_bits
-from exactsearch.kernel.normalize.needs import Need
+from exactsearch.kernel.normalize.needs import Need, Reader
 from exactsearch.kernel.normalize.sets import Piece, of_kind, single
 from exactsearch.kernel.normalize.terms import (
     ONE,
@@ -31,8 +30,8 @@ from exactsearch.kernel.normalize.terms import (
     multiply,
     poly,
 )
-from exactsearch.notation.functions import SUGAR, lower
-from exactsearch.notation.tree import Expr, Given
+from exactsearch.notation.tree import PAIRED, Expr, Given, constant
+from exactsearch.notation.unfolding import is_call, unfold
 
 Names = Mapping[str, Value]
 
@@ -46,12 +45,13 @@ def _numerators(x: Expr) -> Iterator[Expr]:
         yield from _numerators(a) if a.op in ("mul", "div", "neg") else [a]
 
 
-class Translator(Measures):
+class Translator(Reader):
     """`_read_op` gets a node, `_fold_op` its argument's entries, and `_apply_op` its arguments."""
 
     def __init__(self, defined: bool = False) -> None:
         super().__init__(defined)
         self._known: dict[Any, tuple[Any, list[Need]]] = {}
+        self._in_total = False  # the body of a total definition is being read
 
     def __call__(self, x: Expr, names: Names) -> Any:
         spend(1)
@@ -59,7 +59,7 @@ class Translator(Measures):
             return names[x.value]
         if x.op == "const":
             return self._constant(x.value)
-        place = (x, *(names[name] for name in sorted(x.free)))
+        place = (x, self._in_total, *(names[name] for name in sorted(x.free)))
         if place not in self._known:
             outer, self.needs = self.needs, []
             self._known[place] = self._compute(x, names), self.take_needs()
@@ -101,6 +101,8 @@ class Translator(Measures):
     def _compute(self, x: Expr, names: Names) -> Any:
         if x.op in ("mul", "div", "neg", "unless_zero"):
             return self._chain(x, names, frozenset(_numerators(x) if x.op != "unless_zero" else ())).value
+        if is_call(x):
+            return self._call(x, names)
         if special := getattr(self, f"_read_{x.op}", None):
             return special(x, names)
         if fold := getattr(self, f"_fold_{x.op}", None):
@@ -111,9 +113,24 @@ class Translator(Measures):
             return PLAIN[x.op](*(self(a, names) for a in x.args))
         if x.op in ON_NUMBERS:
             return ON_NUMBERS[x.op](self.number(x.args[0], names))
-        if x.op in SUGAR:
-            return self(lower(x), names)
         raise ProofError(f"the kernel does not read `{x.op}`")
+
+    def _call(self, x: Expr, names: Names) -> Any:
+        definition = unfold(x)
+        arguments = definition.bind([self(a, names) for a in x.args])
+        if not self._defined:
+            start = len(self.needs)
+            for check in definition.checks:
+                self(check, arguments)
+            self.needs[start:] = [Need(need.formula, f"{x.op} is defined") for need in self.needs[start:]]
+        if not definition.is_total:
+            return self(definition.body, arguments)
+        outer = self._defined, self._in_total
+        self._defined = self._in_total = True
+        try:
+            return self(definition.body, arguments)
+        finally:
+            self._defined, self._in_total = outer
 
     # Operations that may skip an argument, or bind a name.
 
@@ -131,10 +148,13 @@ class Translator(Measures):
         if x.op != "unless_zero":
             return extended(self(x, names))
         factors = [extended(self(a, names)) for a in x.args[1:]]
+        vanishes = above.issuperset(x.args[1:])  # then it does not matter what stands for the log
+        if vanishes and self._in_total:
+            return Extended(self.number(x.args[0], names))
         nonzero = both(*(either(f.infinite, compare(f.finite, "!=")) for f in factors))
         with self._provided(nonzero):
             log = self.number(x.args[0], names)
-        return Extended(log if above.issuperset(x.args[1:]) else log * logic.indicator(nonzero))
+        return Extended(log if vanishes else log * logic.indicator(nonzero))
 
     def _read_and(self, x: Expr, names: Names) -> Term:
         result = TRUE
@@ -167,7 +187,10 @@ class Translator(Measures):
                 p._replace(guard=both(guard, p.guard)) for guard, side in sides for p in sets.pieces(side)
             )
             return sets.set_from(parts)
-        return branch(condition, *(extended(side) for _, side in sides)).value
+        then, otherwise = (extended(side) for _, side in sides)
+        if self._in_total and then.infinite is TRUE:
+            then = then._replace(finite=otherwise.finite)  # it is never used, and so needs no case of its own
+        return branch(condition, then, otherwise).value
 
     def _read_require(self, x: Expr, names: Names) -> Any:
         condition = self(x.args[0], names)
@@ -176,6 +199,24 @@ class Translator(Measures):
 
     def _read_for(self, x: Expr, names: Names) -> Term:
         return sets.bag(self._entries(x, names), sets.is_ordered(self(x.args[0], names)))
+
+    def _read_index(self, x: Expr, names: Names) -> Any:
+        vector, position = (self(a, names) for a in x.args)
+        return sets.entry(vector, position) if x.value == PAIRED else self._apply_index(vector, position)
+
+    def _read_reindex(self, x: Expr, names: Names) -> Value:
+        entries, space = x.args
+        if x.value == PAIRED:
+            return of_kind("vector", self(entries, names))
+        points = of_kind("set", self(space, names))
+        if entries.op != "for" or entries.args[:2] != (space, constant(True)):
+            vector = self(entries, names)
+            self._same_indices(sets.indices(vector), points)
+            return of_kind("vector", vector)
+        v, is_index = sets.member(points)
+        with self._provided(is_index, [v]):
+            entry = self(entries.args[2], {**names, entries.value: sets.value_of(v)})
+        return sets.table(points, v, entry)
 
     def _read_flatten(self, x: Expr, names: Names) -> Term:
         return sets.bag(self._entries(x, names), ordered=False)
@@ -219,7 +260,7 @@ class Translator(Measures):
         return self._log(x.args[0], names)
 
     def _read_log2(self, x: Expr, names: Names) -> Poly:
-        return in_bits(self._read_ln(x, names))
+        return self._read_ln(x, names) * atoms.inverse(atoms.ln(poly(2)))
 
     def _log(self, x: Expr, names: Names) -> Poly:
         """ln |x| for a finite x other than 0, whose factors are then not 0 either."""
@@ -387,4 +428,5 @@ PLAIN: dict[str, Callable[..., Value]] = {
     "indices": sets.indices,
     "len": sets.size,
     "is_dist": sets.is_dist,
+    "inhabited": sets.inhabited,
 }
