@@ -16,6 +16,7 @@ from typing import Any, cast
 
 from exactsearch.kernel.normalize import atoms, logic, signs, sums
 from exactsearch.kernel.normalize.logic import FALSE, TRUE, both, compare, either, negate
+from exactsearch.kernel.normalize.reasons import cached
 from exactsearch.kernel.normalize.signs import type_of as type_of
 from exactsearch.kernel.normalize.substitution import BUILDERS, opened, substitute
 from exactsearch.kernel.normalize.sums import Piece as Piece
@@ -63,6 +64,7 @@ class BasicDomain(Domain):
 
     __slots__ = ()
 
+    @cached
     def inhabited(self) -> Term:
         match self.op:
             case "range":
@@ -85,6 +87,7 @@ class BasicDomain(Domain):
                 return either(inhabited(self.codomain), negate(inhabited(self.points)))
         raise ProofError(f"there is no domain `{self.op}`")
 
+    @cached
     def contains(self, x: Value) -> Term:
         if domain_of(x) is self:
             return TRUE
@@ -119,6 +122,7 @@ class BasicDomain(Domain):
             tests.insert(0, compare(p - atoms.floor(p), "=="))
         return both(*tests)
 
+    @cached
     def size(self) -> Poly:
         match self.op:
             case "range":
@@ -157,6 +161,7 @@ class BasicDomain(Domain):
         return None
 
 
+@cached
 def domain(op: str, *args: Value, data: tuple[bool, ...] | None = None) -> Domain:
     """A basic domain, as in the table at the top."""
     if op == "range":
@@ -209,6 +214,7 @@ def inhabited(where: Term) -> Term:
     return where.inhabited() if isinstance(where, Domain) else compare(size(where), ">")
 
 
+@cached
 def size(x: Value) -> Poly:
     """The number of members of a set, or of entries of a vector."""
     if isinstance(x, Domain):
@@ -317,6 +323,7 @@ def union(left: Value, right: Value) -> Term:
     return set_from(pieces(left) + restrict(pieces(right), left, False))
 
 
+@cached
 def contains(where: Value, x: Value) -> Term:
     """The condition that x is in a domain, in a set, or among the entries of a vector."""
     if isinstance(where, Poly):
@@ -343,6 +350,7 @@ def _has(piece: Piece, x: Value) -> Term:
     return logic.some(piece.variables, both(piece.guard, equal(piece.element, x)))
 
 
+@cached
 def subset(part: Value, whole: Value) -> Term:
     if isinstance(whole, Term) and whole.op == "set" and not whole.args:
         return compare(size(part), "==")
@@ -377,6 +385,7 @@ def closed(family: Value, points: Value) -> Term:
     return make("closed", family, points, type=BOOL)
 
 
+@cached
 def is_dist(vector: Value) -> Term:
     return both(subset(vector, interval(ZERO)), compare(sums.total(pieces(vector)) - 1, "=="))
 
@@ -386,6 +395,7 @@ def table(where: Value, v: Term, body: Value) -> Term:
     return make("table", where, body, bound=(v,), type=vector_of(type_of(body), type_of(where).member))
 
 
+@cached
 def indices(vector: Value) -> Term:
     vector = of_kind("vector", vector)
     if vector.op == "bag":
@@ -402,6 +412,7 @@ def indices(vector: Value) -> Term:
     return domain("range", ZERO, known.length) if known.op == "tuples" else known.points
 
 
+@cached
 def entry(vector: Value, position: Value) -> Any:
     """The entry at one of the vector's indices; at any other position, some value of the same type."""
     vector = of_kind("vector", vector)

@@ -85,6 +85,8 @@ def rewrite(x: Value, done: dict[Term, Value], changed: frozenset[Term]) -> Any:
 
 def _rewrite_poly(p: Poly, done: dict[Term, Value], changed: frozenset[Term]) -> Poly:
     new = {atom: poly(rewrite(atom, done, changed)) for atom in p.atoms if not atom.free.isdisjoint(changed)}
+    if p.atom is not None:
+        return new[p.atom]
     terms = []
     for m, c in p.terms.items():
         kept = from_monomial([(atom, exponent) for atom, exponent in m if atom not in new], c)

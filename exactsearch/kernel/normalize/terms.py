@@ -18,6 +18,7 @@ from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
+from operator import attrgetter
 from typing import Any, Generic, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
@@ -267,17 +268,21 @@ def rank(atom: Term) -> tuple[int, str, str]:
     return place
 
 
-@lru_cache(maxsize=1 << 13)
+_KEY = attrgetter("key")
+
+
+@lru_cache(maxsize=1 << 15)
 def times(a: Monomial, b: Monomial) -> Monomial:
     """A monomial is its atoms with their exponents, in the order of their keys."""
     powers = dict(a)
     for atom, e in b:
-        powers[atom] = powers.get(atom, 0) + e
-        if atom.op == "indicator":  # 0 and 1 are their own powers
-            powers[atom] = min(powers[atom], 1)
-    if any(abs(e) > MAX_BITS for e in powers.values()):
-        raise Oversized("a power is too high")
-    return tuple(sorted(((atom, e) for atom, e in powers.items() if e), key=lambda item: item[0].key))
+        e += powers.get(atom, 0)
+        if e > 1 and atom.op == "indicator":  # 0 and 1 are their own powers
+            e = 1
+        if not -MAX_BITS <= e <= MAX_BITS:
+            raise Oversized("a power is too high")
+        powers[atom] = e
+    return tuple([(atom, powers[atom]) for atom in sorted(powers, key=_KEY) if powers[atom]])
 
 
 class Poly:
@@ -287,9 +292,12 @@ class Poly:
     is_loose = False
 
     def __init__(self, terms: Iterable[tuple[Monomial, fmpq]] = ()) -> None:
-        total: dict[Monomial, fmpq] = {}
-        for m, c in terms:
-            total[m] = total[m] + c if m in total else c
+        listed = list(terms)
+        total = dict(listed)
+        if len(total) < len(listed):  # a monomial occurs twice
+            total = {}
+            for m, c in listed:
+                total[m] = total[m] + c if m in total else c
         self.terms = total if all(total.values()) else {m: c for m, c in total.items() if c}
         self._atoms: tuple[Term, ...] | None = None
         self._free: frozenset[Term] | None = None
@@ -328,9 +336,13 @@ class Poly:
     @property
     def atom(self) -> Term | None:
         """The atom that this is, if it is no more than one."""
-        if len(self.terms) == 1 == len(self.atoms) and self.terms.get(((self.atoms[0], 1),)) == 1:
-            return self.atoms[0]
-        return None
+        if len(self.terms) != 1:
+            return None
+        ((m, c),) = self.terms.items()
+        if len(m) != 1 or c != 1:
+            return None
+        ((atom, exponent),) = m
+        return atom if exponent == 1 else None
 
     def __hash__(self) -> int:
         self._hash = self._hash or hash(frozenset(self.terms))  # a rational is slow to hash
@@ -358,6 +370,9 @@ class Poly:
         if right is ONE:
             return self
         spend(len(self.terms) * len(right.terms))
+        if len(right.terms) == 1 and () in right.terms:
+            factor = right.terms[()]
+            return Poly([(m, c * factor) for m, c in self.terms.items()])
         return Poly([(times(m, n), c * d) for m, c in self.terms.items() for n, d in right.terms.items()])
 
     def __pow__(self, n: int) -> Poly:
@@ -430,7 +445,7 @@ def add_up(parts: Iterable[Poly]) -> Poly:
 def multiply(parts: Iterable[Poly]) -> Poly:
     result = ONE
     for part in parts:
-        result *= part
+        result = part if result is ONE else result * part
     return result
 
 

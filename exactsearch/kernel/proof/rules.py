@@ -16,13 +16,14 @@ from typing import Annotated, ClassVar, NamedTuple, get_args, get_origin, get_ty
 
 from exactsearch.kernel.normalize import atoms, sets, signs, sums
 from exactsearch.kernel.normalize.logic import TRUE, both, compare, implies, negate
+from exactsearch.kernel.normalize.reasons import cached
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.kernel.proof import definitions, enclosure
 from exactsearch.kernel.proof.scope import Exists, Justification, Line, Scope, Supposed
 from exactsearch.notation.reader import read_claims
-from exactsearch.notation.tree import Claim, Condition
+from exactsearch.notation.tree import Claim, Condition, Expr
 
 # In a fact, `given S in subsets(universe)` means any finite set, of points of any kind.
 UNIVERSE = "universe"
@@ -298,7 +299,7 @@ class Application(Inference):
         premises = []
         for line in self.claim.premises:
             if isinstance(line, Condition):
-                premises.append(translate(line.expr, values))
+                premises += _translated(line.expr, *values.items())
             elif self.has_universe and line.name == UNIVERSE:
                 continue
             elif line.name not in self.arguments:
@@ -313,12 +314,20 @@ class Application(Inference):
                 values[line.name] = value
                 premises.append(sets.contains(where, value))
         premises.append(self.restriction(values))
-        shown = translate(self.show.expr, values)
+        shown, *needs = _translated(self.show.expr, *values.items())
         premises += [need.formula for need in translate.take_needs()]
-        return Instantiation(values, both(*premises), shown)
+        return Instantiation(values, both(*premises, *needs), shown)
 
     def conclusion(self) -> Term:
         return implies(self.instantiation.premise, self.instantiation.shown)
+
+
+@cached
+def _translated(condition: Expr, *values: tuple[str, Value]) -> tuple[Term, ...]:
+    """A condition that is known to be defined, and then what the kernel needs in order to read it."""
+    translate = Translator(defined=True)
+    formula = translate(condition, dict(values))
+    return formula, *(need.formula for need in translate.take_needs())
 
 
 def _tabulate(where: Term, argument: Argument, *positions: Value) -> Value:
