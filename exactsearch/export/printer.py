@@ -17,7 +17,6 @@ from exactsearch.kernel.normalize.terms import (
     Value,
     fraction,
     from_monomial,
-    poly,
 )
 
 _LETTERS = {"int": "ijlabc", "set": "truvw", "vector": "XYZ"}
@@ -61,153 +60,170 @@ class Printer:
         return self._formula(x) if x.type.kind == "bool" else self._atom(x)
 
     def _poly(self, p: Poly) -> str:
+        """The positive terms come first, and a constant last among those of its sign."""
         terms = sorted((c < 0, not m, self._monomial(m, abs(fraction(c)))) for m, c in p.terms.items())
-        joined = "".join(f" {'-' if negative else '+'} {term}" for negative, _, term in terms)
-        return "0" if not terms else ("-" if terms[0][0] else "") + joined[3:]
+        if not terms:
+            return "0"
+        (is_negative, _, first), *rest = terms
+        others = "".join(f" {'-' if negative else '+'} {term}" for negative, _, term in rest)
+        return f"{'-' if is_negative else ''}{first}{others}"
 
     def _monomial(self, m: Monomial, c: Fraction) -> str:
-        above, below = ([str(n)] * (n != 1) for n in (c.numerator, c.denominator))
-        divisors: list[str] = []
-        powers = [(a.depth, self._atom(a), e) for a, e in m if a.op not in ("abs", "sqrt")]
-        # Read back, an even power of one of these would be simplified.
-        powers += [
-            (a.depth, self._atom(a), e // abs(e))
-            for a, e in m
-            if a.op in ("abs", "sqrt")
-            for _ in range(abs(e))
-        ]
-        for _, name, e in sorted(powers):
-            inverse = name.startswith("1/")
-            name = name[2:] if inverse else name
-            name = name if abs(e) == 1 else f"({name})^{abs(e)}" if "^" in name else f"{name}^{abs(e)}"
-            (above if (e > 0) != inverse else divisors if inverse else below).append(name)
+        above = [] if c.numerator == 1 else [str(c.numerator)]
+        below = [] if c.denominator == 1 else [str(c.denominator)]
+        divisors: list[str] = []  # the arguments of inverses, which would not read back from a product
+        powers = []
+        for atom, exponent in m:
+            if atom.op in ("abs", "sqrt"):  # read back, an even power of one of these would be simplified
+                unit = 1 if exponent > 0 else -1
+                powers += [(atom.depth, self._atom(atom), unit) for _ in range(abs(exponent))]
+            else:
+                powers.append((atom.depth, self._atom(atom), exponent))
+        for _, factor, exponent in sorted(powers):
+            is_inverse = factor.startswith("1/")
+            factor = factor.removeprefix("1/")
+            if abs(exponent) != 1:
+                factor = f"({factor})^{abs(exponent)}" if "^" in factor else f"{factor}^{abs(exponent)}"
+            if (exponent > 0) != is_inverse:
+                above.append(factor)
+            elif is_inverse:
+                divisors.append(factor)
+            else:
+                below.append(factor)
         if below:
             divisors.insert(0, below[0] if len(below) == 1 else f"({'*'.join(below)})")
         return "/".join(["*".join(above) or "1", *divisors])
 
     def _tight(self, p: Poly) -> str:
+        """In brackets, unless it can stand beside `^` or `/` as it is."""
         shown = self._poly(p)
-        return (
-            shown
-            if shown.isalnum() or (p.atom and p.atom.op in ("var", "entry", "sum", "ln"))
-            else f"({shown})"
-        )
+        if shown.isalnum() or (p.atom and p.atom.op in ("var", "entry", "sum", "ln")):
+            return shown
+        return f"({shown})"
 
     def _space(self, x: Value) -> str:
-        return self.show(x.args[1] if isinstance(x, Term) and x.op == "range" and x.args[0] == ZERO else x)
+        """An argument of a function that takes n for range(n)."""
+        if isinstance(x, Term) and x.op == "range" and x.low == ZERO:
+            return self.show(x.high)
+        return self.show(x)
 
     def _comprehension(self, variables: tuple[Term, ...], guard: Term, body: Value) -> str:
         inner, clauses = self.binding(variables), ""
-        conditions = list(logic.members("and", guard))
         for v in variables:
             clauses += f" for {inner.names[v]} in {inner.show(v.domain)}"
-        if conditions:
-            clauses += " if " + " and ".join(sorted(inner._clause(c) for c in conditions))
+        if guard is not logic.TRUE:
+            clauses += " if " + " and ".join(sorted(map(inner._clause, logic.members("and", guard))))
         return inner.show(body) + clauses
 
     def _sum(self, x: Term) -> str:
-        (m,) = x.args[0].terms
-        guard = logic.both(*(a.args[0] for a, _ in m if a.op == "indicator"))
-        body = from_monomial(item for item in m if item[0].op != "indicator")
-        v = sets.value_of(x.bound[0])
-        if len(x.bound) == 1 and guard.op == "in" and guard.args[0] == v and guard.args[1].op == "var":
-            part, entry = guard.args[1], body.atom
-            if sets.superset(part) is x.bound[0].args[0]:
-                if body.constant:
-                    return f"len({self.show(part)})"
-                if (
-                    entry
-                    and entry.op == "entry"
-                    and entry.args[1] == v
-                    and x.bound[0] not in entry.args[0].free
-                ):
-                    return f"{self.show(entry.args[0])}({self.show(part)})"
+        (m,) = x.body.terms
+        guard = logic.both(*(atom.condition for atom, _ in m if atom.op == "indicator"))
+        body = from_monomial((atom, exponent) for atom, exponent in m if atom.op != "indicator")
+        if len(x.bound) == 1 and (short := self._sum_over_part(x.bound[0], guard, body)):
+            return short
         if body.constant:
             return f"count({self._comprehension(x.bound, logic.TRUE, guard)})"
         return f"sum({self._comprehension(x.bound, guard, body)})"
 
+    def _sum_over_part(self, v: Term, guard: Term, body: Poly) -> str | None:
+        """len(t) or P(t), if that is what a sum over the points of a set t is."""
+        point = sets.value_of(v)
+        if guard.op != "in" or guard.member != point or guard.collection.op != "var":
+            return None
+        part, entry = guard.collection, body.atom
+        if sets.superset(part) is not v.domain:
+            return None
+        if body.constant:
+            return f"len({self.show(part)})"
+        if entry and entry.op == "entry" and entry.position == point and v not in entry.vector.free:
+            return f"{self.show(entry.vector)}({self.show(part)})"
+        return None
+
+    def _exp(self, exponent: Poly) -> str:
+        """exp(n*ln(2)) is written 2^n."""
+        for atom in exponent.atoms:
+            if atom.op == "ln" and not atom.argument.atoms:
+                power = exponent.by_power(atom).get(1)
+                if power is not None and power.atoms:
+                    return f"{self.show(atom.argument)}^{self._tight(power)}"
+        return f"exp({self.show(exponent)})"
+
     def _atom(self, x: Term) -> str:
         spend(1)
-        args = x.args
         match x.op:
             case "var":
                 return self.names[x]
             case "entry":
-                return f"{self.show(args[0])}[{self.show(args[1])}]"
+                return f"{self.show(x.vector)}[{self.show(x.position)}]"
             case "indicator":
-                return f"(1 if {self.show(args[0])} else 0)"
+                return f"(1 if {self.show(x.condition)} else 0)"
             case "inverse":
-                return f"1/{self._tight(args[0])}"
+                return f"1/{self._tight(x.argument)}"
+            case "ln" if signs.sign(x.argument):
+                return f"ln({self.show(x.argument)})"
             case "ln":
-                return (
-                    f"ln({self.show(args[0])})" if signs.sign(args[0]) else f"ln(abs({self.show(args[0])}))"
-                )
+                return f"ln(abs({self.show(x.argument)}))"
             case "exp":
-                for atom in args[0].atoms:
-                    rows = args[0].by_power(atom)
-                    if (
-                        atom.op == "ln"
-                        and not atom.free
-                        and 1 in rows
-                        and rows[1].atoms
-                        and not atom.args[0].atoms
-                    ):
-                        return f"{self.show(atom.args[0])}^{self._tight(rows[1])}"
-                return f"exp({self.show(args[0])})"
+                return self._exp(x.argument)
             case "power":
-                return f"{self._tight(args[0])}^{self._tight(args[1])}"
+                return f"{self._tight(x.base)}^{self._tight(x.exponent)}"
             case "sum":
                 return self._sum(x)
-            case "prod" | "volume":
-                return f"{x.op}({self._comprehension(x.bound, logic.TRUE, args[0])})"
+            case "prod":
+                return f"prod({self._comprehension(x.bound, logic.TRUE, x.body)})"
+            case "volume":
+                return f"volume({self._comprehension(x.bound, logic.TRUE, x.condition)})"
             case "max" | "min":
-                return f"{x.op}({self._comprehension(x.bound, *args)})"
+                return f"{x.op}({self._comprehension(x.bound, x.guard, x.body)})"
+            case "range" if x.low == ZERO:
+                return f"range({self.show(x.high)})"
             case "range":
-                return f"range({', '.join(map(self.show, args[args[0] == ZERO :]))})"
+                return f"range({self.show(x.low)}, {self.show(x.high)})"
             case "set":
-                parts = [self._members(piece) for piece in args]
-                return f"({' | '.join(parts)})" if len(parts) > 1 else parts[0] if parts else "{}"
+                parts = [self._members(piece) for piece in x.args] or ["{}"]
+                return parts[0] if len(parts) == 1 else f"({' | '.join(parts)})"
             case "table":
                 inner = self.binding(x.bound)
-                return f"[{inner.show(args[1])} for {inner.names[x.bound[0]]} in {self.show(args[0])}]"
-            case "bag" if len(args) == 1 or not any(p.bound or p.args[0] is not logic.TRUE for p in args):
-                return f"[{', '.join(self._comprehension(p.bound, *p.args) for p in args)}]"
+                return f"[{inner.show(x.element)} for {inner.names[x.bound[0]]} in {self.show(x.points)}]"
+            case "bag" if len(x.args) == 1 or all(not p.bound and p.guard is logic.TRUE for p in x.args):
+                return f"[{', '.join(self._comprehension(p.bound, p.guard, p.element) for p in x.args)}]"
             case op if op in _CALLS:
-                return f"{_CALLS[op]}({', '.join(map(self._space, args))})"
+                return f"{_CALLS[op]}({', '.join(map(self._space, x.args))})"
         raise ProofError(f"the notation has no text for this {x.op}")
 
     def _members(self, piece: Term) -> str:
-        if piece.bound or piece.args[0] is logic.TRUE:
-            return f"{{{self._comprehension(piece.bound, *piece.args)}}}"
-        return f"({{{self.show(piece.args[1])}}} if {self.show(piece.args[0])} else {{}})"
+        if piece.bound or piece.guard is logic.TRUE:
+            return f"{{{self._comprehension(piece.bound, piece.guard, piece.element)}}}"
+        return f"({{{self.show(piece.element)}}} if {self.show(piece.guard)} else {{}})"
 
     def _clause(self, x: Term) -> str:
         return f"({self._formula(x)})" if x.op in ("and", "or") and x.args else self._formula(x)
 
     def _formula(self, x: Term) -> str:
-        args = x.args
         if x.op in logic.RELATIONS:
-            left = Poly((m, c) for m, c in args[0].terms.items() if c > 0)
-            return comparison(self.show(left), x.op, self.show(left - args[0]), not left.atoms)
+            return self.comparison(x.left, x.op)
         match x.op:
             case "and" | "or":
-                return f" {x.op} ".join(map(self._clause, args)) or str(x.op == "and")
+                return f" {x.op} ".join(map(self._clause, x.args)) or str(x is logic.TRUE)
             case "all" | "any":
-                return f"{x.op}({self._comprehension(x.bound, logic.TRUE, args[0])})"
+                return f"{x.op}({self._comprehension(x.bound, logic.TRUE, x.condition)})"
             case "in":
-                return f"{self.show(args[0])} in {self.show(args[1])}"
-            case "not" if args[0].op == "in":
-                return f"{self.show(args[0].args[0])} not in {self.show(args[0].args[1])}"
+                return f"{self.show(x.member)} in {self.show(x.collection)}"
+            case "not" if x.condition.op == "in":
+                return f"{self.show(x.condition.member)} not in {self.show(x.condition.collection)}"
             case "not":
-                return f"not {self.show(args[0])}"
+                return f"not {self.show(x.condition)}"
         return self._atom(x)
 
-
-def comparison(left: str, relation: str, right: str, turned: bool) -> str:
-    return f"{right} {relation.replace('>', '<')} {left}" if turned else f"{left} {relation} {right}"
+    def comparison(self, p: Poly, relation: str) -> str:
+        """`p relation 0` with its negative terms moved across, and a side that is constant on the right."""
+        positive = Poly((m, c) for m, c in p.terms.items() if c > 0)
+        left, right = self.show(positive), self.show(positive - p)
+        if positive.atoms:
+            return f"{left} {relation} {right}"
+        return f"{right} {relation.replace('>', '<')} {left}"
 
 
 def relation_text(p: Poly, relation: str) -> str:
     """`p relation 0` as it stands, even if that is evident."""
-    left = Poly((m, c) for m, c in p.terms.items() if c > 0)
-    return comparison(text(left), relation, text(left - poly(p)), not left.atoms)
+    return Printer({v: v.name for v in p.free}).comparison(p, relation)

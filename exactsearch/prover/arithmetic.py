@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 from exactsearch.kernel.normalize import logic, signs
 from exactsearch.kernel.normalize.logic import FALSE, TRUE, compare, negate
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, make, poly
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.rules import COMBINABLE, Product
 from exactsearch.kernel.proof.scope import Scope
@@ -45,7 +45,7 @@ def split(scope: Scope, case: Term, refute: Callable[[Scope, list[Term]], bool])
 def open_cases(scope: Scope, formula: Term) -> list[Term]:
     """The cases of a disjunction or of `!=` that are still possible; none if one is known."""
     if formula.op == "!=":
-        formula = logic.either(compare(formula.args[0], ">"), compare(-formula.args[0], ">"))
+        formula = logic.either(compare(formula.left, ">"), compare(-formula.left, ">"))
     cases = logic.members("or", formula)
     if any(all(part in scope.known for part in logic.members("and", case)) for case in cases):
         return []
@@ -107,7 +107,7 @@ class Arithmetic:
             return True
         if self._by_programme(scope, literals, 1, 2, 3):
             return True
-        for factor in (f for x in literals for f in _odd_factors(x.args[0])):
+        for factor in (f for x in literals for f in _odd_factors(x.left)):
             if not _sign(scope, factor) and compare(factor, "==") not in scope.known:
                 return self._on_sign(scope, literals, factor, depth)
         return False
@@ -124,7 +124,7 @@ class Arithmetic:
 
     def _on_sign(self, scope: Scope, literals: Sequence[Term], p: Poly, depth: int) -> bool:
         """Go on in each of the cases p > 0, p < 0 and p == 0 that the literals in p's atoms allow."""
-        nearby = [x for x in literals if set(x.args[0].atoms) <= set(p.atoms)]
+        nearby = [x for x in literals if set(x.left.atoms) <= set(p.atoms)]
 
         def case(inner: Scope, new: list[Term]) -> bool:
             if _sign(inner, p):
@@ -141,13 +141,13 @@ class Arithmetic:
     def _eliminate(
         self, scope: Scope, literals: Sequence[Term], atom: Term, involved: list[Term], depth: int
     ) -> bool:
-        rest = [x for x in literals if atom not in x.args[0].atoms]
-        own = [make(">" if signs.is_positive(atom) else ">=", poly(atom), type=TRUE.type)] * bool(
-            signs.atom_sign(atom)
-        )
+        rest = [x for x in literals if atom not in x.left.atoms]
+        own = []  # the atom's evident sign, as a literal
+        if signs.atom_sign(atom):
+            own.append(logic.unreduced(poly(atom), ">" if signs.is_positive(atom) else ">="))
         sides: dict[Term, int] = {}
         for x in involved:
-            slope = x.args[0].by_power(atom)[1]
+            slope = _slope(x, atom)
             if compare(slope, "==") in scope.known:
                 flat = _derive(scope, [_once(x), Product(-poly(atom), [(slope, "==")])])
                 return self._again(scope, [flat, *(y for y in literals if y is not x)], depth)
@@ -173,15 +173,11 @@ def _resolved(scope: Scope, formula: Term) -> list[Term]:
         return [f for part in formula.args for f in _resolved(scope, part)]
     if formula.op not in ("or", "!=") or open_cases(scope, formula):
         return [formula]
-    cases = (
-        formula.args
-        if formula.op == "or"
-        else (compare(formula.args[0], ">"), compare(-formula.args[0], ">"))
-    )
-    held = next(
-        (c for c in cases if c is not TRUE and all(x in scope.known for x in logic.members("and", c))), TRUE
-    )
-    return _resolved(scope, held)
+    cases = formula.args if formula.op == "or" else (compare(formula.left, ">"), compare(-formula.left, ">"))
+    for case in cases:
+        if case is not TRUE and all(part in scope.known for part in logic.members("and", case)):
+            return _resolved(scope, case)
+    return []
 
 
 def _without_slack(scope: Scope, products: list[Product]) -> list[Product]:
@@ -192,37 +188,44 @@ def _without_slack(scope: Scope, products: list[Product]) -> list[Product]:
 
 def _with_equations(scope: Scope, literals: Sequence[Term]) -> list[Term]:
     """Join p >= 0 and -p >= 0 into an equation, which any term may multiply."""
-    found = []
-    weak = {x.args[0] for x in literals if x.op == ">="}
+    joined = []
+    weak = {x.left for x in literals if x.op == ">="}
     for x in literals:
-        p = x.args[0]
+        p = x.left
         equation = compare(p, "==")
         pinched = x.op == ">=" and equation.op == "==" and (-p in weak or signs.sign(-p))
-        found.append(equation if pinched and have(scope, equation, lambda _: False) else x)
-    return list(dict.fromkeys(found))
+        joined.append(equation if pinched and have(scope, equation, lambda _: False) else x)
+    return list(dict.fromkeys(joined))
 
 
 def _slope(literal: Term, atom: Term) -> Poly:
-    slope: Poly = literal.args[0].by_power(atom)[1]
-    return slope
+    return literal.left.by_power(atom)[1]
 
 
 def _sign(scope: Scope, p: Poly) -> int:
-    return next((side for side in (1, -1) if (f := compare(p * side, ">")) is TRUE or f in scope.known), 0)
+    """1 or -1 if p is known to be positive or negative, and otherwise 0."""
+    for side in (1, -1):
+        formula = compare(p * side, ">")
+        if formula is TRUE or formula in scope.known:
+            return side
+    return 0
 
 
 def _odd_factors(p: Poly) -> list[Poly]:
-    found = factors(p)
-    return [f for f, e in found if e % 2] if len(found) > 1 else []
+    powers = factors(p)
+    return [factor for factor, exponent in powers if exponent % 2] if len(powers) > 1 else []
 
 
 def _easiest_atom(literals: Sequence[Term]) -> tuple[Term, list[Term]] | None:
     """An atom to eliminate, with one equation that is linear in it, or else all the literals that have it."""
     options = []
     for atom in oracle.unknowns(literals):
-        rows = {x: x.args[0].by_power(atom) for x in literals if atom in x.args[0].atoms}
+        rows = {x: x.left.by_power(atom) for x in literals if atom in x.left.atoms}
         linear = [x for x in rows if max(rows[x]) == 1]
-        for involved in [[x] for x in linear if x.op == "=="] or [linear] * (len(linear) == len(rows)):
+        choices = [[x] for x in linear if x.op == "=="]
+        if not choices and len(linear) == len(rows):
+            choices = [linear]
+        for involved in choices:
             slopes = [rows[x][1] for x in involved]
             unsigned = sum(signs.POSITIVE not in (signs.sign(s), signs.sign(-s)) for s in slopes)
             solvable = involved[0].op == "==" and (atom.op == "inverse" or not unsigned)
@@ -239,14 +242,14 @@ def _easiest_atom(literals: Sequence[Term]) -> tuple[Term, list[Term]] | None:
 
 
 def _once(literal: Term) -> Product:
-    return Product(ONE, [(literal.args[0], literal.op)])
+    return Product(ONE, [(literal.left, literal.op)])
 
 
 def _times(literal: Term, positive: Poly, power: int = 1) -> Product:
     """A literal times a power of a polynomial that is known to be positive."""
     if signs.sign(positive) == signs.POSITIVE:
         return _once(literal)._replace(multiplier=positive**power)
-    return Product(ONE, [(literal.args[0], literal.op), *[(positive, ">")] * power])
+    return Product(ONE, [(literal.left, literal.op), *[(positive, ">")] * power])
 
 
 def _derive(scope: Scope, products: list[Product]) -> Term:
@@ -256,8 +259,8 @@ def _derive(scope: Scope, products: list[Product]) -> Term:
 
 def _substituted(scope: Scope, literal: Term, equation: Term, atom: Term, side: int) -> Term:
     """Pseudo-division: a power of the equation's slope times the literal, less a multiple of the equation."""
-    divisor, slope = equation.args[0] * side, _slope(equation, atom) * side
-    remainder, multiple, power = literal.args[0], ZERO, 0
+    divisor, slope = equation.left * side, _slope(equation, atom) * side
+    remainder, multiple, power = literal.left, ZERO, 0
     while (degree := max(rows := remainder.by_power(atom), default=0)) > 0:
         step = rows[degree] * poly(atom) ** (degree - 1)
         remainder, multiple, power = remainder * slope - step * divisor, multiple * slope + step, power + 1

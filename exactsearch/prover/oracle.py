@@ -11,7 +11,7 @@ from typing import Any
 import z3
 
 from exactsearch.kernel.normalize import logic, signs
-from exactsearch.kernel.normalize.terms import Poly, Term, make, poly
+from exactsearch.kernel.normalize.terms import Poly, Term, poly
 
 # Z3's own count of work, which does not depend on the machine. The time limit is for where it loses count.
 EFFORT = 150_000
@@ -29,7 +29,7 @@ class Advice:
 
 def raw(p: Poly, relation: str) -> Term:
     """A comparison that stays one even if it is evident."""
-    return make(relation, p.content(signs.is_positive)[2], type=logic.TRUE.type)
+    return logic.unreduced(p.content(signs.is_positive)[2], relation)
 
 
 def leaves(formula: Term) -> list[Term]:
@@ -39,27 +39,27 @@ def leaves(formula: Term) -> list[Term]:
             [x for part in formula.args for x in leaves(part)] if formula.op in ("and", "or") else [formula]
         )
         formula.memo["leaves"] = list(dict.fromkeys(parts))
-    found: list[Term] = formula.memo["leaves"]
-    return found
+    known: list[Term] = formula.memo["leaves"]
+    return known
 
 
 def unknowns(formulas: Iterable[Term]) -> list[Term]:
     compared = (x for formula in formulas for x in leaves(formula) if x.op in logic.RELATIONS)
-    return list(dict.fromkeys(atom for x in compared for atom in x.args[0].atoms))
+    return list(dict.fromkeys(atom for x in compared for atom in x.left.atoms))
 
 
 def evident_bounds(formulas: Sequence[Term]) -> list[Term]:
     """The bounds of the formulas' atoms that the kernel takes as evident, other than their signs."""
-    found: list[Term] = []
+    evident: list[Term] = []
     atoms = unknowns(formulas)
     for atom in atoms:
         if "evident" not in atom.memo:
             gaps = [((poly(atom) - b.value) * b.side, b) for b in signs.bounds(atom)]
             pairs = [(gap, ">" if b.strict else ">=") for gap, b in gaps if b.value.terms or b.side < 0]
             atom.memo["evident"] = [raw(*pair) for pair in pairs if logic.compare(*pair) is logic.TRUE]
-        found += atom.memo["evident"]
+        evident += atom.memo["evident"]
         atoms += [a for a in unknowns(atom.memo["evident"]) if a not in atoms]
-    return found
+    return evident
 
 
 def _name(x: Term) -> str:
@@ -85,10 +85,10 @@ def _formula(x: Term) -> str:
     if "smt" not in x.memo:
         if x.op in ("and", "or"):
             text = f"({x.op} {' '.join(map(_formula, x.args))})" if x.args else str(x.op == "and").lower()
-        elif x.op == "!=" and signs.is_whole(x.args[0]):
-            text = _formula(logic.either(logic.compare(x.args[0], ">"), logic.compare(-x.args[0], ">")))
+        elif x.op == "!=" and signs.is_whole(x.left):
+            text = _formula(logic.either(logic.compare(x.left, ">"), logic.compare(-x.left, ">")))
         elif x.op in logic.RELATIONS:
-            text = f"({ {'==': '=', '!=': 'distinct'}.get(x.op, x.op) } {_polynomial(x.args[0])} 0.0)"
+            text = f"({ {'==': '=', '!=': 'distinct'}.get(x.op, x.op) } {_polynomial(x.left)} 0.0)"
         else:
             name, negated = _proposition(x)
             text = f"(not {name})" if negated else name
@@ -149,13 +149,13 @@ def ask(formulas: Sequence[Term], integers: bool = False, model: bool = False) -
 
 
 def _fractional(model: Any, atoms: Sequence[Term]) -> list[tuple[Term, Fraction]]:
-    found = []
+    values = []
     for atom in filter(signs.is_whole_atom, atoms):
         value = model.eval(z3.Real(_name(atom)), model_completion=True)
         value = (value.approx(5) if z3.is_algebraic_value(value) else value).as_fraction()
         if value.denominator > 1:
-            found.append((atom, value))
-    return sorted(found, key=lambda item: abs(item[1]))
+            values.append((atom, value))
+    return sorted(values, key=lambda item: abs(item[1]))
 
 
 def smallest(core: Sequence[Term], integers: bool = False) -> list[Term]:

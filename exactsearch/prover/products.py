@@ -24,12 +24,12 @@ def factors(p: Poly) -> list[tuple[Poly, int]]:
         return []
     ring = flint.fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
     terms = {tuple(dict(m).get(a, 0) for a in atoms): c for m, c in p.terms.items()}
-    found = []
+    powers = []
     for factor, e in ring.from_dict(terms).factor()[1]:
         rows = factor.to_dict().items()
         parts = ((times((), tuple(zip(atoms, map(int, m), strict=True))), c) for m, c in rows)
-        found.append((signs.orient(Poly(parts))[1], int(e)))
-    return found
+        powers.append((signs.orient(Poly(parts))[1], int(e)))
+    return powers
 
 
 @lru_cache(maxsize=1 << 13)
@@ -55,19 +55,19 @@ def completed_squares(p: Poly, depth: int = 3) -> Iterator[Poly]:
 
 
 def _squares(literals: Sequence[Term]) -> list[Poly]:
-    found: list[Poly] = []
-    for p in (literal.args[0] for literal in literals):
-        found += completed_squares(p)
-        found += [f for f, _ in factors(p) if len(f.terms) > 1]
-    evens = [m for x in literals for m in x.args[0].terms if all(e % 2 == 0 for _, e in m)]
-    atoms = [((atom, 1),) for x in literals for atom in x.args[0].atoms]
+    candidates: list[Poly] = []
+    for p in (literal.left for literal in literals):
+        candidates += completed_squares(p)
+        candidates += [f for f, _ in factors(p) if len(f.terms) > 1]
+    evens = [m for x in literals for m in x.left.terms if all(e % 2 == 0 for _, e in m)]
+    atoms = [((atom, 1),) for x in literals for atom in x.left.atoms]
     roots = [
         from_monomial(m)
         for m in dict.fromkeys([(), *(tuple((a, e // 2) for a, e in m) for m in evens), *atoms])
     ]
     for a, b in itertools.combinations(roots[:8], 2):
-        found += [a - b, a + b]
-    return list(dict.fromkeys(signs.orient(f)[1] for f in found if len(f.terms) > 1))
+        candidates += [a - b, a + b]
+    return list(dict.fromkeys(signs.orient(f)[1] for f in candidates if len(f.terms) > 1))
 
 
 class Programme:
@@ -76,8 +76,8 @@ class Programme:
     def __init__(self, literals: Sequence[Term]) -> None:
         self.literals = literals
         self.columns: dict[tuple[Poly, bool, bool], Product] = {}
-        self.bases = [(x.args[0], Product(ONE, [(x.args[0], x.op)])) for x in literals]
-        self.targets = list(dict.fromkeys(m for x in literals for m in x.args[0].terms))
+        self.bases = [(x.left, Product(ONE, [(x.left, x.op)])) for x in literals]
+        self.targets = list(dict.fromkeys(m for x in literals for m in x.left.terms))
         self._offer(self.bases)
 
     def _offer(self, columns: Iterable[tuple[Poly, Product]]) -> None:
@@ -97,13 +97,13 @@ class Programme:
                     yield value * from_monomial(u), product._replace(multiplier=from_monomial(u))
 
     def _times_literals(self, bases: Sequence[tuple[Poly, Product]]) -> list[tuple[Poly, Product]]:
-        found: list[tuple[Poly, Product]] = []
-        sides = [(x.args[0], x.op) for x in self.literals]
+        multiples: list[tuple[Poly, Product]] = []
+        sides = [(x.left, x.op) for x in self.literals]
         for value, product in bases:
             for p, relation in sides[sides.index(product.factors[-1]) if product.factors else 0 :]:
-                if len(value.terms) * len(p.terms) < 200 and len(found) < MAX_COLUMNS // 4:
-                    found.append((value * p, product._replace(factors=[*product.factors, (p, relation)])))
-        return found
+                if len(value.terms) * len(p.terms) < 200 and len(multiples) < MAX_COLUMNS // 4:
+                    multiples.append((value * p, product._replace(factors=[*product.factors, (p, relation)])))
+        return multiples
 
     def widen(self, effort: int) -> None:
         """1: multiples of the literals. 2: products of two, and squares. 3: another round of each."""
@@ -144,11 +144,11 @@ class Programme:
         weights = None if chosen is None else _exactly([entries[j] for j in chosen])
         if chosen is None or weights is None:
             return None
-        found = [(products[j], w) for j, w in zip(chosen, weights, strict=True) if w]
-        if any(w < 0 and not _is_equation(p) for p, w in found):
+        weighted = [(products[j], w) for j, w in zip(chosen, weights, strict=True) if w]
+        if any(w < 0 and not _is_equation(p) for p, w in weighted):
             return None
-        unit = next((abs(w) for p, w in found if p.factors), fmpq(1))
-        return [p._replace(multiplier=p.multiplier * (w / unit)) for p, w in found]
+        unit = next((abs(w) for p, w in weighted if p.factors), fmpq(1))
+        return [p._replace(multiplier=p.multiplier * (w / unit)) for p, w in weighted]
 
 
 def _is_equation(product: Product) -> bool:

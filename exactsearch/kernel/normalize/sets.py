@@ -178,7 +178,8 @@ def _member_type(op: str, args: Sequence[Value], data: tuple[bool, ...] | None) 
         return INT
     if op == "interval":
         return INT if data and data[0] else REAL
-    point = of_kind("set", args[0]).type.member
+    points, *rest = args
+    point = of_kind("set", points).type.member
     match op:
         case "subsets" | "choose":
             return set_of(point)
@@ -189,7 +190,7 @@ def _member_type(op: str, args: Sequence[Value], data: tuple[bool, ...] | None) 
         case "dist":
             return vector_of(REAL, point)
         case "functions":
-            return vector_of(type_of(args[1]).member, point)
+            return vector_of(type_of(*rest).member, point)
     raise ProofError(f"there is no domain `{op}`")
 
 

@@ -296,7 +296,7 @@ class Application(Inference):
     def instantiation(self) -> Instantiation:
         translate = Translator(defined=True)
         values: dict[str, Value] = {}
-        premises = []
+        premises: list[Term] = []
         for line in self.claim.premises:
             if isinstance(line, Condition):
                 premises += _translated(line.expr, *values.items())
