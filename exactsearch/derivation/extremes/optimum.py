@@ -19,7 +19,7 @@ from exactsearch.derivation.extremes.problem import MAX_CHOICES, Problem
 from exactsearch.derivation.extremes.surface import TIE, Surface
 from exactsearch.engines.numeric.box import Box
 from exactsearch.engines.numeric.climbers import Climbers, Pace
-from exactsearch.engines.numeric.constraints import Newton
+from exactsearch.engines.numeric.constraints import Newton, Placement
 from exactsearch.engines.numeric.landscape import Array
 from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.evaluator import Evaluator
@@ -62,7 +62,9 @@ class _Ascent:
         self.rng = np.random.default_rng(seed)
         self.parameters = np.array([float(point[name]) for name in surface.parameters])
         self.basis, self.box = self._layout()
-        self.newton = Newton(surface.constraints, self.box, TIE / 10, self._placed)
+        origin = np.concatenate([self.parameters, np.zeros(self.basis.shape[1])])
+        self.placement = Placement(origin, np.pad(self.basis, ((0, 0), (len(self.parameters), 0))))
+        self.newton = Newton(surface.constraints, self.box, TIE / 10, self.placement)
         self.faces = self._faces()
         self.climbers = Climbers(self._repaired(self._starts(), self.faces), self._cost, self.rng)
 
@@ -119,12 +121,7 @@ class _Ascent:
         return bool(np.allclose(outputs[:4], outputs[4:], equal_nan=True))
 
     def _with_parameters(self, entries: Array) -> Array:
-        if not len(self.parameters):
-            return entries
         return np.hstack([np.tile(self.parameters, (len(entries), 1)), entries])
-
-    def _placed(self, weights: Array) -> Array:
-        return self._with_parameters(weights @ self.basis)
 
     def _small_faces(self, size: int) -> Iterator[Sequence[int]]:
         for count in (1, 2, 3):
@@ -161,7 +158,7 @@ class _Ascent:
         return self.newton.approached(self.box.projected(weights), faces)
 
     def _cost(self, weights: Array) -> Array:
-        points = self._placed(weights)
+        points = self.placement(weights)
         cost, violation = -self.surface.goal(points), self.surface.violation(points)
         cost = np.where(violation <= TIE, np.clip(cost, -INFINITE, INFINITE), INFEASIBLE * (1 + violation))
         return np.where(np.isnan(cost), INFEASIBLE**2, cost)

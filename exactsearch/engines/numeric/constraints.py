@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -86,34 +86,48 @@ class Constraints:
         return np.where(self.is_equation, abs(residuals), np.maximum(-residuals, 0))
 
 
+class Placement(NamedTuple):
+    """The variables of a circuit as an affine function of a point, which weights the rows of `basis`."""
+
+    origin: Array
+    basis: Array
+
+    def __call__(self, points: Array) -> Array:
+        return np.asarray(self.origin + points @ self.basis)
+
+
 class Newton:
     """Moves points of a box onto the constraints that they break by more than `tolerance`.
 
-    `placed` gives the values of the circuit's variables at points of the box, if those are not the same.
+    With no `placement`, the coordinates of the box are the variables of the circuit.
     """
 
     def __init__(
-        self,
-        constraints: Constraints,
-        box: Box,
-        tolerance: float = 0,
-        placed: Callable[[Array], Array] = np.asarray,
+        self, constraints: Constraints, box: Box, tolerance: float = 0, placement: Placement | None = None
     ) -> None:
-        self._constraints, self._box, self._tolerance, self._placed = constraints, box, tolerance, placed
+        self._constraints, self._box, self._tolerance = constraints, box, tolerance
+        self._placement = placement
 
-    def _residuals(self, points: Array) -> Array:
-        residuals = self._constraints.residuals(self._placed(points))
+    def _variables(self, points: Array) -> Array:
+        return points if self._placement is None else self._placement(points)
+
+    def _residuals(self, variables: Array) -> Array:
+        residuals = self._constraints.residuals(variables)
         return np.where(np.isfinite(residuals), residuals, 0.0)
 
     @cached_property
     def _constant_slopes(self) -> Array:
         origin = np.zeros((1, len(self._box.low)))
-        return self._differences(origin, self._residuals(origin), 1.0)
+        return self._differences(origin, self._residuals(self._variables(origin)), 1.0)
 
     def _differences(self, points: Array, residuals: Array, nudge: float) -> Array:
-        count, n = points.shape
-        moved = self._residuals((points[:, None, :] + nudge * np.eye(n)).reshape(-1, n)).reshape(count, n, -1)
-        return np.asarray(np.clip((moved - residuals[:, None, :]).transpose(0, 2, 1) / nudge, -1e9, 1e9))
+        """For each point, the slope of each residual in each coordinate."""
+        variables = self._variables(points)
+        count, n = variables.shape
+        nudged = (variables[:, None, :] + nudge * np.eye(n)).reshape(-1, n)
+        changes = self._residuals(nudged).reshape(count, n, -1) - residuals[:, None, :]
+        slopes: Array = np.clip(changes.transpose(0, 2, 1) / nudge, -1e9, 1e9)
+        return slopes if self._placement is None else slopes @ self._placement.basis.T
 
     def _moves(self, points: Array, residuals: Array, active: Array, mobility: Array) -> Array:
         """The shortest moves that meet the active constraints to first order, and keep each total mass."""
@@ -142,7 +156,7 @@ class Newton:
         active = np.tile(constraints.is_equation, (len(points), 1))
         rows = np.arange(len(points))
         for step in range(NEWTON_STEPS):
-            residuals = self._residuals(points[rows])
+            residuals = self._residuals(self._variables(points[rows]))
             broken = constraints.violations(residuals) > self._tolerance
             active[rows] |= broken
             is_off = broken.any(axis=1)

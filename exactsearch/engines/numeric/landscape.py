@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import combinations
 from typing import Any, TypeAlias
 
@@ -51,6 +51,12 @@ def _count(data: tuple[int, bool], base: Array, *weights: Array) -> Array:
     return np.sum(counts, axis=0, dtype=float)  # type: ignore[no-any-return]
 
 
+def _top(k: int, *terms: Array) -> Array:
+    if k == 1:
+        return reduce(np.maximum, terms)
+    return np.asarray(np.sort(terms, axis=0)[-k:].sum(axis=0))
+
+
 def _volume(strict: bool, *heights: Array) -> Array:
     """Varsi's recurrence, on runs of the sorted heights."""
     h = np.sort(heights, axis=0)
@@ -72,7 +78,7 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "floor": lambda _, x: np.floor(x + ROUNDING * np.abs(x)),
     "root": lambda degree, x: np.maximum(x, 0) ** (1 / degree),
     "ite": lambda _, condition, a, b: np.where(condition, a, b),
-    "top": lambda k, *terms: np.sort(terms, axis=0)[-k:].sum(axis=0),
+    "top": _top,
     "subsets": _count,
     "volume": _volume,
     "pos": lambda _, x: x > 0,
@@ -119,7 +125,10 @@ class Landscape:
 
     def _value(self, node: Node, args: list[Array]) -> Array:
         if node.op == "lin":
-            (constant, weights), table = self._weights[node], np.array(args)
+            constant, weights = self._weights[node]
+            if constant == 0 and len(args) == 1:  # nothing can cancel
+                return np.asarray(weights[0] * args[0])
+            table = np.array(args)
             return _snapped(constant + weights @ table, abs(constant) + abs(weights) @ abs(table))
         if self._tie and node.op in SIGNS:
             args = [np.where(abs(args[0]) <= self._tie, 0.0, args[0])]
