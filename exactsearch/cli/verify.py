@@ -43,7 +43,7 @@ def verify(
 
     modules = ["exactsearch.verification.opinion"]
     if at is None and scope["grid"] is None and scope["method"] in (None, "auto", "prove"):
-        modules.append("exactsearch.prover")
+        modules += ["exactsearch.engines.enumeration.engine", "exactsearch.prover"]
     Worker(*modules).release()  # it starts while the files are read
     from exactsearch.cli import terminal
     from exactsearch.cli.evidence import EvidenceFolders

@@ -24,8 +24,9 @@ from exactsearch.verification.opinion import Question, second_opinion
 from exactsearch.verification.scope import Ladder
 from exactsearch.verification.verdict import Evidence, verdict_of
 
-# The glance keeps to the sizes of this level, and starts no new point after this many steps of the evaluator.
-GLANCE_LEVEL, GLANCE_STEPS = 3, 300
+# The glance enumerates this grid at the levels below this one, which is quick. At this one, the plain
+# evaluator tries points until it has taken this many steps.
+GLANCE_GRID, GLANCE_LEVEL, GLANCE_STEPS = 6, 2, 150
 # Until it has taken this many steps, the first look may take three times its share.
 FIRST_STEPS = 16
 # A second opinion gets this many steps of the evaluator, and that many more for each second of the search.
@@ -70,10 +71,10 @@ class Schedule:
         may_prove = self._method in ("auto", "prove") and not inquiry.ladder.confined
         glanced = Findings()
         if may_prove and self._is_likely_a_theorem():
-            self._load("prove")
+            self._load("enumerate", "prove")
             glanced = self._glance()
-            if glanced.refuted is None and glanced.undefined is None:
-                inquiry.found.absorb(glanced)
+            if not (inquiry.witness or glanced.refuted or glanced.undefined):
+                inquiry.learn(glanced)
                 self._prove(self._stage(timetable.FIRST_PROOF).left)
                 if self._is_done():
                     return
@@ -103,10 +104,20 @@ class Schedule:
         return inquiry.claim.expect not in ("refuted", "undefined")
 
     def _glance(self) -> Findings:
-        """A few small points show most mistakes, and give a proof its example. No engine is loaded for it."""
-        inquiry = self._inquiry
-        level = GLANCE_LEVEL if inquiry.ladder.last is None else min(GLANCE_LEVEL, inquiry.ladder.last)
-        question = Question(inquiry.claim.text, inquiry.ladder.box(level), None, GLANCE_STEPS)
+        """The smallest cases show most mistakes, and give a proof its example. Returns what the plain
+        evaluator found by chance.
+        """
+        inquiry, ladder = self._inquiry, self._inquiry.ladder
+        grid = GLANCE_GRID if inquiry.has_reals else 1
+        for level in filter(ladder.has, range(GLANCE_LEVEL)):
+            inquiry.perform("enumerate", level, self._stage(timetable.GLANCE), grid=grid)
+        if inquiry.witness is not None:
+            return Findings()
+        ranges = ladder.box(GLANCE_LEVEL)
+        for size in inquiry.claim.sizes:  # without the least of each, so that more points are new
+            low, high = ranges[size]
+            ranges[size] = min(low + 1, high), high
+        question = Question(inquiry.claim.text, ranges, None, GLANCE_STEPS)
         return second_opinion(question, self._stage(timetable.GLANCE).left)
 
     def _wants_proof(self) -> bool:

@@ -15,8 +15,8 @@ class Share(NamedTuple):
         return min(self.fraction * timeout, self.most)
 
 
-# The plain evaluator's few points, before anything else. Their number is fixed, so this is only a guard.
-GLANCE = Share(1 / 10, most=1.0)
+# Each of the three steps of the glance at the smallest cases, which comes before anything else.
+GLANCE = Share(1 / 50, most=0.06)
 # The prover's turn before any search.
 FIRST_PROOF = Share(1 / 10, most=1.0)
 # The search for a cheap refutation before the prover's full turn: with no `within` line, and with one.
