@@ -176,7 +176,7 @@ def test_a_forged_proof_of_a_false_claim_is_refused(path):
     assert run("recheck", path).exit_code == 1
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", [1, 2])
 def test_stored_certificates_still_hold(version):
     """These files are never written again: a change that breaks one needs a migration."""
     stored = sorted(TESTS.glob(f"stored/certificates-{version}/*.json"))
