@@ -8,7 +8,7 @@ from itertools import islice
 
 import exactsearch as es
 from benchmarks import confirm, timed
-from exactsearch.kernel.evaluate.cases import compositions
+from exactsearch.kernel.evaluate.extents import compositions
 
 SPREAD = """claim spread
     given n in 1..

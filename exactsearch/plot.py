@@ -267,13 +267,13 @@ def witness(result: Result | Results, target: Iterable[int] | None = None, *, fi
     claim, point = result.claim, read_point(result.claim, result.witness)
     vectors = [
         (
-            f"{given.name}[{i}]" if given.kind == "dists" else given.name,
-            given.args[given.kind == "dists"],
+            f"{given.name}[{i}]" if given.domain.rank > 1 else given.name,
+            given.domain.spaces[-1],
             row,
         )
         for given in claim.givens
-        if given.name in point and given.kind in ("dist", "dists", "vectors")
-        for i, row in enumerate(point[given.name] if given.kind == "dists" else [point[given.name]])
+        if given.name in point
+        for i, row in enumerate(given.domain.rows(point[given.name]))
     ]
     if not vectors:
         raise InputError(printable(f"the witness of {result.name} has no vector to draw: print it instead"))

@@ -13,6 +13,7 @@ from itertools import count
 from exactsearch.derivation.proposal import Case, NoFormula, Proposal
 from exactsearch.notation import printer
 from exactsearch.notation.definitions import function_names
+from exactsearch.notation.domains import DistsDomain, Repeated
 from exactsearch.notation.printer import binary, bracketed, fill, parsed
 from exactsearch.notation.reader import read_claims, read_derivations
 from exactsearch.notation.source import Source
@@ -61,10 +62,10 @@ def _premises(derivation: Derivation) -> Iterator[tuple[Line, bool]]:
 def _membership(given: Given, domain: Syntax, entry: str) -> Syntax:
     """That the name's value lies in its domain, as a condition."""
     x = printer.name(given.name)
-    if given.kind not in ("dists", "vectors"):
+    if not isinstance(given.domain, Repeated):
         return binary(x, "in", domain)
     _, size, *rest = domain.children
-    if given.kind == "dists":
+    if isinstance(given.domain, DistsDomain):
         inside = fill("dist(points)", points=rest[0])
     else:
         inside = printer.node("interval", *rest, value="[]")

@@ -17,6 +17,7 @@ from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.evaluator import Evaluator
 from exactsearch.kernel.evaluate.values import indexed
 from exactsearch.notation.build import is_rational
+from exactsearch.notation.domains import DistDomain
 from exactsearch.notation.tree import Claim, Condition
 from exactsearch.verification import units, workers
 from exactsearch.verification.result import Result
@@ -74,7 +75,7 @@ def _plain_points(claim: Claim, region: Region) -> Iterator[Point]:
                 ends = list(map(Evaluator(point), given.args))
                 if given.name in region.ranges:
                     point[given.name] = chance.randint(*region.ranges[given.name])
-                elif given.kind == "dist" and (n := ends[0].size):
+                elif isinstance(given.domain, DistDomain) and (n := ends[0].size):
                     peaks = [None, 0, 1 % n, 2 % n, n - 1]
                     peak = peaks[turn] if turn < len(peaks) else chance.choice(peaks)
                     masses = (Fraction(1, n) if peak is None else Fraction(i == peak) for i in range(n))

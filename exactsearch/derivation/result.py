@@ -14,6 +14,7 @@ from exactsearch.kernel.evaluate.cases import Point, judge
 from exactsearch.kernel.evaluate.evaluator import evaluate
 from exactsearch.kernel.evaluate.values import FiniteSet
 from exactsearch.kernel.evaluate.witness import read_point
+from exactsearch.notation.domains import DistDomain
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.tree import INT, REAL, Derivation, Type
 from exactsearch.shown import Shown, latex_of
@@ -127,8 +128,8 @@ class Derived(Shown):
             types[case.parameter] = REAL if case.limit == "0" else INT
         for name, text in case.values.items():
             known[name] = self._value(text, known, types)
-        kinds = {given.name: given.kind for given in self.derivation.givens}
-        return {x: Dist(known[x]) if kinds[x] == "dist" else _plain(known[x]) for x in case.values}
+        dists = {given.name for given in self.derivation.givens if isinstance(given.domain, DistDomain)}
+        return {x: Dist(known[x]) if x in dists else _plain(known[x]) for x in case.values}
 
     def _point(self, data: dict[str, Any]) -> Point:
         point = read_point(self.derivation, data)

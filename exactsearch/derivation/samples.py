@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from exactsearch.derivation.proposal import Lessons
 from exactsearch.errors import Undecided, Undefined
-from exactsearch.kernel.evaluate.cases import Point, domain, grid_range, judge, points
+from exactsearch.kernel.evaluate.cases import Point, judge, points
 from exactsearch.kernel.evaluate.evaluator import Evaluator
-from exactsearch.kernel.evaluate.values import indexed
+from exactsearch.kernel.evaluate.extents import MembersExtent, RealExtent, extent_of
+from exactsearch.kernel.evaluate.values import FiniteSet, indexed
 from exactsearch.kernel.evaluate.witness import read_point
 from exactsearch.notation.tree import Condition, Derivation, Given
 
@@ -22,27 +23,34 @@ MAX_KEPT = 300
 SPREAD = 5  # a size runs this far above its least value
 
 
+@dataclass(frozen=True)
+class _GridChooser:
+    chance: random.Random
+    grid: int
+
+    def integer(self, low: int, high: int | None) -> int:
+        return self.chance.choice(range(low, (low + SPREAD if high is None else high) + 1))
+
+    def member(self, extent: MembersExtent) -> Any:
+        return self.chance.choice(list(islice(extent.on_grid(self.grid), 200)))
+
+    def real(self, extent: RealExtent) -> Fraction:
+        numerators, tries = extent.numerators(self.grid), self.chance.choice((1, 3))
+        return Fraction(min((self.chance.choice(numerators) for _ in range(tries)), key=abs), self.grid)
+
+    def distribution(self, points: FiniteSet) -> tuple[Any, ...]:
+        if points.size == 0:
+            raise IndexError
+        cuts = [0, *sorted(self.chance.randint(0, self.grid) for _ in range(points.size - 1)), self.grid]
+        return indexed((Fraction(high - low, self.grid) for low, high in pairwise(cuts)), points)
+
+    def indices(self, space: FiniteSet) -> tuple[Any, ...]:
+        return space.listed
+
+
 def draw(given: Given, ends: list[Any], chance: random.Random) -> Any:
     """A member of the domain. Raises `IndexError` if none is on the grid that was drawn."""
-    grid = chance.choice(GRIDS)
-
-    def number() -> Fraction:
-        numerators = grid_range(given, ends[-2], ends[-1], grid)
-        return Fraction(min((chance.choice(numerators) for _ in range(chance.choice((1, 3)))), key=abs), grid)
-
-    def dist(space: Any) -> Any:
-        if space.size == 0:
-            raise IndexError
-        cuts = [0, *sorted(chance.randint(0, grid) for _ in range(space.size - 1)), grid]
-        return indexed((Fraction(cuts[i + 1] - cuts[i], grid) for i in range(space.size)), space)
-
-    if given.kind == "integers":
-        return chance.choice(range(ends[0], (ends[0] + SPREAD if given.is_size else ends[1]) + 1))
-    if given.kind == "members":
-        return chance.choice(list(islice(domain(given, ends, {}, grid), 200)))
-    if given.kind in ("reals", "dist"):
-        return number() if given.kind == "reals" else dist(ends[0])
-    return indexed((number() if given.kind == "vectors" else dist(ends[1]) for _ in ends[0]), ends[0])
+    return extent_of(given.domain, ends).drawn(_GridChooser(chance, chance.choice(GRIDS)))
 
 
 def admitted(derivation: Derivation, point: Point) -> bool:

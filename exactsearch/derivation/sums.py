@@ -19,6 +19,7 @@ from exactsearch.derivation.claims import unused_name
 from exactsearch.derivation.formulas import Term
 from exactsearch.derivation.proposal import NoFormula
 from exactsearch.derivation.series import closed_sum
+from exactsearch.notation.domains import DistDomain, DistsDomain, MembersDomain
 from exactsearch.notation.tree import INT, Derivation, Expr
 
 MAX_DEGREE = 7
@@ -45,12 +46,18 @@ class Sums(Algebra):
             name, source = given.name, given.args[0]
             if given.type.is_number:
                 self.scope[name] = sympy.Symbol(name, **{"integer" if given.type == INT else "real": True})
-            elif given.kind in ("dist", "vectors"):
-                self.scope[name] = self._vector(name, self.read(source), is_dist=given.kind == "dist")
-            elif given.kind == "members" and source.op == "subsets" and given.type.member == INT:
+            elif given.domain.rank == 1:
+                self.scope[name] = self._vector(
+                    name, self.read(source), is_dist=isinstance(given.domain, DistDomain)
+                )
+            elif (
+                isinstance(given.domain, MembersDomain)
+                and source.op == "subsets"
+                and given.type.member == INT
+            ):
                 family = self.read(source)
                 self.scope[name] = self._set(name, family.points, family.k)
-            elif given.kind == "dists":
+            elif isinstance(given.domain, DistsDomain):
                 self.scope[name] = self._rows(name, self.read(source), self.read(given.args[1]))
 
     def read(self, x: Expr) -> Any:

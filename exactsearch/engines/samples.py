@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 from random import Random
@@ -14,8 +15,9 @@ from typing import Any, Literal
 
 from exactsearch.errors import TooLarge, Undefined
 from exactsearch.exact import real
-from exactsearch.kernel.evaluate.cases import Point, Ranges, grid_range
+from exactsearch.kernel.evaluate.cases import Point, Ranges
 from exactsearch.kernel.evaluate.evaluator import Evaluator
+from exactsearch.kernel.evaluate.extents import MembersExtent, RealExtent, extent_of
 from exactsearch.kernel.evaluate.values import (
     ClosedFamilies,
     FiniteSet,
@@ -81,65 +83,74 @@ class Sampler:
                 continue
             try:
                 ends = list(map(evaluator(point), given.args))
-                point[given.name] = self._value(given, ends, ranges.get(given.name), style(given))
+                extent = extent_of(given.domain, ends, ranges.get(given.name))
+                point[given.name] = extent.drawn(
+                    _Chooser(self._rng, self._grid, self._constants, style(given))
+                )
             except (Undefined, _Empty):
                 break
         return point
 
-    def _value(self, given: Given, ends: list[Any], limits: tuple[int, int] | None, style: Style) -> Any:
-        if given.kind == "integers":
-            low, high = limits or ends
-            return self._integer(max(low, ends[0]), min([high, *ends[1:]]), style)
-        if given.kind == "members" and limits is not None:
-            inside = (x for x in _listed(ends[0]) if limits[0] <= x <= limits[1])
-            return self._member(Listed(inside), style)
-        if given.kind == "members":
-            return self._member(ends[0], style)
-        if given.kind == "reals":
-            return self._real(given, ends[0], ends[1], style)
-        if given.kind == "dist":
-            return self._distribution(ends[0], style)
-        if given.kind == "dists":
-            return indexed([self._distribution(ends[1], style) for _ in _listed(ends[0])], ends[0])
-        if given.kind == "vectors":
-            return indexed([self._real(given, ends[1], ends[2], style) for _ in _listed(ends[0])], ends[0])
-        raise TypeError(f"no domain is of the kind {given.kind}")
 
-    def _integer(self, low: int, high: int, style: Style) -> int:
+@dataclass(frozen=True)
+class _Chooser:
+    """Draws the parts of one given, in one style. `_constants` are the numbers that the claim names."""
+
+    _rng: Random
+    _grid: int | None
+    _constants: Sequence[Fraction]
+    _style: Style
+
+    def indices(self, space: FiniteSet) -> Sequence[Any]:
+        return _listed(space)
+
+    def member(self, extent: MembersExtent) -> Any:
+        if extent.limits is None:
+            return self._member(extent.members)
+        return self._member(Listed(filter(extent.is_within_limits, _listed(extent.members))))
+
+    def integer(self, low: int, high: int | None) -> int:
+        if high is None:
+            raise ValueError("a size must be limited before it is drawn")
         if low > high:
             raise _Empty
-        if style != "random":
-            return low if style == "low" else high
+        if self._style != "random":
+            return low if self._style == "low" else high
         near = [math.floor(c) + step for c in self._constants for step in (-1, 0, 1)]
         special = [x for x in (low, low + 1, (low + high) // 2, high - 1, high, *near) if low <= x <= high]
         return self._rng.choice(special) if self._rng.random() < 0.4 else self._rng.randint(low, high)
 
-    def _real(self, given: Given, low: Any, high: Any, style: Style) -> Any:
+    def real(self, extent: RealExtent) -> Any:
+        low, high = extent.low, extent.high
         if self._grid is None:
-            ends = {"low": (low, given.closed[0]), "high": (high, given.closed[1])}
-            end, belongs = ends.get(style) or self._rng.choice(list(ends.values()))
-            if belongs and not isinstance(end, float) and (style != "random" or self._rng.random() < 0.15):
+            ends = {"low": (low, extent.closed[0]), "high": (high, extent.closed[1])}
+            end, belongs = ends.get(self._style) or self._rng.choice(list(ends.values()))
+            if (
+                belongs
+                and not isinstance(end, float)
+                and (self._style != "random" or self._rng.random() < 0.15)
+            ):
                 return end
-        grid = self._grid or (DENOMINATORS[-1] if style != "random" else self._rng.choice(DENOMINATORS))
-        numerators = grid_range(given, low, high, grid)
+        grid = self._grid or (DENOMINATORS[-1] if self._style != "random" else self._rng.choice(DENOMINATORS))
+        numerators = extent.numerators(grid)
         if numerators.start >= numerators.stop:
             if self._grid is not None or isinstance(low, float) or isinstance(high, float):
                 raise _Empty
             return real.divide(real.add(low, high), 2)
-        if style == "random" and self._grid is None and self._constants and self._rng.random() < 0.2:
+        if self._style == "random" and self._grid is None and self._constants and self._rng.random() < 0.2:
             constant = self._rng.choice(self._constants)
             if low < constant < high:
                 return constant
-        return Fraction(self._integer(numerators.start, numerators.stop - 1, style), grid)
+        return Fraction(self.integer(numerators.start, numerators.stop - 1), grid)
 
-    def _distribution(self, points: FiniteSet, style: Style) -> tuple[Any, ...]:
+    def distribution(self, points: FiniteSet) -> tuple[Any, ...]:
         n, rng = len(_listed(points)), self._rng
         if n == 0:
             raise _Empty
-        if style == "random":
+        if self._style == "random":
             support = rng.sample(range(n), rng.choice([n, rng.randint(1, n)]))
         else:
-            support = [0 if style == "low" else n - 1]
+            support = [0 if self._style == "low" else n - 1]
         total = self._grid or len(support) * rng.choice((1, 1, *DENOMINATORS))
         if total % len(support) == 0 and rng.random() < 0.3:
             shares = [total // len(support)] * len(support)
@@ -149,31 +160,31 @@ class Sampler:
         masses = dict(zip(support, shares, strict=True))
         return indexed([Fraction(masses.get(i, 0), total) for i in range(n)], points)
 
-    def _member(self, domain: FiniteSet, style: Style) -> Any:
+    def _member(self, domain: FiniteSet) -> Any:
         if isinstance(domain, Subsets):
-            return self._subset(_listed(domain.base), domain.k, style)
+            return self._subset(_listed(domain.base), domain.k)
         if isinstance(domain, Tuples):
             base = domain.base
             values = range(base.low, base.high) if isinstance(base, Integers) else _listed(base)
-            return self._tuple(values, domain.length, style)
+            return self._tuple(values, domain.length)
         if isinstance(domain, ClosedFamilies):
-            sizes = self._subset(range(domain.base.size + 1), None, style)
+            sizes = self._subset(range(domain.base.size + 1), None)
             return Listed(t for t in _listed(Subsets(domain.base)) if t.size in sizes)
         if isinstance(domain, Integers):
-            return self._integer(domain.low, domain.high - 1, style)
+            return self.integer(domain.low, domain.high - 1)
         members = _listed(domain)
-        return members[self._integer(0, len(members) - 1, style)]
+        return members[self.integer(0, len(members) - 1)]
 
-    def _subset(self, members: Sequence[Any], k: int | None, style: Style) -> Listed:
+    def _subset(self, members: Sequence[Any], k: int | None) -> Listed:
         n, rng = len(members), self._rng
         if k is not None and not 0 <= k <= n:
             raise _Empty
-        if style == "random":
+        if self._style == "random":
             wanted = self._pattern(members)
         else:
-            wanted = [style == "high" and (k is None or i >= n - k) for i in range(n)]
+            wanted = [self._style == "high" and (k is None or i >= n - k) for i in range(n)]
         if k is not None:
-            order = rng.sample(range(n), n) if style == "random" else range(n)
+            order = rng.sample(range(n), n) if self._style == "random" else range(n)
             chosen = set(sorted(order, key=lambda i: not wanted[i])[:k])
             wanted = [i in chosen for i in range(n)]
         return Listed(x for x, is_wanted in zip(members, wanted, strict=True) if is_wanted)
@@ -198,14 +209,14 @@ class Sampler:
         level = rng.choice(heights or [0])
         return [height == level or (kind < 0.75 and height < level) for height in heights]
 
-    def _tuple(self, values: Sequence[Any], length: int, style: Style) -> tuple[Any, ...]:
+    def _tuple(self, values: Sequence[Any], length: int) -> tuple[Any, ...]:
         m, rng = len(values), self._rng
         if length < 0 or (m == 0 and length > 0):
             raise _Empty
         if length > MAX_MEMBERS:
             raise TooLarge(f"a tuple has more than {MAX_MEMBERS:,} entries")
-        if style != "random" or length == 0:
-            return tuple(values[0 if style == "low" else -1] for _ in range(length))
+        if self._style != "random" or length == 0:
+            return tuple(values[0 if self._style == "low" else -1] for _ in range(length))
         kind = rng.random()
         if kind < 0.25:  # constants, shifts and reversals
             slope, start = rng.choice([0, 1, 1, -1, 2]), rng.choice([0, 1, -1, rng.randrange(m)])

@@ -8,6 +8,7 @@ from typing import Any
 from exactsearch.notation import build
 from exactsearch.notation.blocks import parse_file
 from exactsearch.notation.definitions import Definition
+from exactsearch.notation.domains import NAMED_DOMAINS, GivenDomain, IntegerDomain, MembersDomain, RealDomain
 from exactsearch.notation.elaborate import Elaborator
 from exactsearch.notation.functions import COLLECTION, NUMBER, TRUTH
 from exactsearch.notation.habits import latex_fixes
@@ -18,7 +19,6 @@ from exactsearch.notation.source import Source, read_source
 from exactsearch.notation.syntax import Block, Line, Syntax
 from exactsearch.notation.tree import (
     INT,
-    REAL,
     ZERO,
     Claim,
     Condition,
@@ -27,7 +27,6 @@ from exactsearch.notation.tree import (
     Given,
     constant,
     variable,
-    vector_of,
 )
 
 VERDICTS = ("refuted", "undefined", "vacuous", "proved", "proved-in-scope", "checked", "unknown")
@@ -141,7 +140,7 @@ class _Reader:
             )
         if word == "given":
             for name in line.names:
-                self.givens[name.value] = self._given(name.value, body)
+                self.givens[name.value] = Given(name.value, self._domain(body), body.text)
             for name in line.names:
                 self._declare(name, variable(name.value, self.givens[name.value].type))
                 self.premises.append(self.givens[name.value])
@@ -168,27 +167,24 @@ class _Reader:
             raise name.error(f"`{name.value}` already has a meaning in this block", "use another name")
         self.scope[name.value] = meaning
 
-    def _given(self, name: str, domain: Syntax) -> Given:
-        elaborator, scope, text = self.elaborator, self.scope, domain.text
-        if domain.kind in ("range", "interval"):
-            low, *rest = (elaborator.typed(end, scope, NUMBER) for end in domain.children)
-            if domain.kind == "interval":
-                closed = (domain.value[0] == "[", domain.value[1] == "]")
-                return Given(name, REAL, "reals", (low, *rest), closed, text)
+    def _domain(self, node: Syntax) -> GivenDomain:
+        elaborator, scope = self.elaborator, self.scope
+        if node.kind == "interval":
+            low, high = (elaborator.typed(end, scope, NUMBER) for end in node.children)
+            return RealDomain(low, high, has_low=node.value[0] == "[", has_high=node.value[1] == "]")
+        if node.kind == "range":
+            low, *rest = (elaborator.typed(end, scope, NUMBER) for end in node.children)
             if low.op == "const" and isinstance(low.value, float):
-                raise domain.error("a range of integers needs a least member", "write `0..` or `-5..5`")
-            high = [build.integer(end, "floor") for end in rest if end != constant(math.inf)]
-            return Given(name, INT, "integers", (build.integer(low, "ceil"), *high), text=text)
-        if kind := elaborator.real_domain(domain, scope):
-            args = elaborator.arguments(domain, scope, REAL_DOMAINS[kind])
-            type = vector_of(REAL, args[1 if kind == "dists" else 0].type.member)
-            type = vector_of(type, args[0].type.member) if kind == "dists" else type
-            return Given(name, type, kind, args, text=text)  # type: ignore[arg-type]
-        members = build.members(elaborator.typed(domain, scope, COLLECTION))
+                raise node.error("a range of integers needs a least member", "write `0..` or `-5..5`")
+            highs = [build.integer(end, "floor") for end in rest if end != constant(math.inf)]
+            return IntegerDomain(build.integer(low, "ceil"), *highs)
+        if name := elaborator.real_domain(node, scope):
+            return NAMED_DOMAINS[name](*elaborator.arguments(node, scope, REAL_DOMAINS[name]))
+        members = build.members(elaborator.typed(node, scope, COLLECTION))
         if members.op == "range":
-            last = build.arithmetic("add", members.args[1], constant(-1))
-            return Given(name, INT, "integers", (members.args[0], last), text=text)
-        return Given(name, members.type.member, "members", (members,), text=text)
+            low, beyond = members.args
+            return IntegerDomain(low, build.arithmetic("add", beyond, constant(-1)))
+        return MembersDomain(members)
 
     def _given_named(self, name: Syntax) -> Given:
         if name.value not in self.givens:

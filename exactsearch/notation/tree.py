@@ -52,11 +52,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from exactsearch.errors import Place
 
 if TYPE_CHECKING:
+    from exactsearch.notation.domains import GivenDomain
     from exactsearch.notation.syntax import Block
 
 
@@ -167,31 +169,32 @@ TRUE, FALSE, ZERO, ONE = constant(True), constant(False), constant(0), constant(
 
 @dataclass(frozen=True)
 class Given:
-    """`given name in domain`. The domain's kind fixes its arguments:
-
-    integers    low, and high unless the name is a size; both of type INT
-    reals       low, high, which may be infinite; `closed` says which ends belong
-    dist        the set of points
-    dists       the set of rows, the set of points
-    vectors     the set of indices, low, high
-    members     a finite set
-    """
+    """`given name in domain`. `text` is the domain as it was written."""
 
     name: str
-    type: Type
-    kind: Literal["integers", "reals", "dist", "dists", "vectors", "members"]
-    args: tuple[Expr, ...]
-    closed: tuple[bool, bool] = (True, True)
+    domain: GivenDomain
     text: str = field(default="", compare=False)
+
+    @cached_property
+    def type(self) -> Type:
+        return self.domain.type
+
+    @cached_property
+    def args(self) -> tuple[Expr, ...]:
+        return self.domain.args
+
+    @property
+    def kind(self) -> str:
+        return self.domain.kind
 
     @property
     def is_size(self) -> bool:
-        return self.kind == "integers" and len(self.args) == 1
+        """Whether it is an integer with no upper end."""
+        return len(self.domain.ends) == 1
 
     @property
     def is_real(self) -> bool:
-        """Whether the domain is a continuum, which only a grid can enumerate."""
-        return self.kind not in ("integers", "members")
+        return self.domain.is_real
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from exactsearch.kernel.evaluate.cases import Point, judge, points
 from exactsearch.kernel.evaluate.evaluator import Evaluator
 from exactsearch.kernel.evaluate.witness import read_point
 from exactsearch.notation import printer
+from exactsearch.notation.domains import DistDomain, DistsDomain, RealDomain, VectorsDomain
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.printer import fill
 from exactsearch.notation.syntax import Syntax
@@ -40,23 +41,23 @@ _ROUNDS = 4
 
 def _landmarks(claim: Claim) -> Iterator[str]:
     """Conditions on the givens that are not integers, of the kinds that mark the extreme cases of a bound."""
-    dists = [given.name for given in claim.givens if given.kind == "dist"]
+    dists = [given.name for given in claim.givens if isinstance(given.domain, DistDomain)]
     sets = [given.name for given in claim.givens if given.type == set_of(INT)]
     integers = [given.name for given in claim.givens if given.type == INT]
     for given in claim.givens:
         x = given.name
         ends = [str(end.value) for end in given.args[-2:] if end.op == "const" and abs(end.value) != math.inf]
-        if given.kind == "reals":
+        if isinstance(given.domain, RealDomain):
             yield from (f"{x} == {value}" for value in dict.fromkeys([*ends, "0", "1", "1/2", "-1"]))
             yield from (f"{x} {relation} {value}" for relation in ("<=", ">=") for value in (0, 1))
-        elif given.kind == "dist":
+        elif isinstance(given.domain, DistDomain):
             yield fill("x == uniform(points)", x=printer.name(x), points=_points_of(claim, given)).text
             yield from (f"max({x}) == 1", f"min({x}) == 0")
             yield f"all({x}_i == 0 or {x}_i == max({x}) for {x}_i in {x})"
-        elif given.kind == "vectors":
+        elif isinstance(given.domain, VectorsDomain):
             yield f"max({x}) == min({x})"
             yield f"all({' or '.join(f'{x}_i == {end}' for end in ends or ['0'])} for {x}_i in {x})"
-        elif given.kind == "dists":
+        elif isinstance(given.domain, DistsDomain):
             yield f"all({x}_i == {x}[0] for {x}_i in {x})"
     for t in sets:
         yield from (f"len({t}) == {size}" for size in ("0", "1", *integers))

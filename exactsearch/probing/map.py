@@ -13,6 +13,7 @@ from exactsearch.engines.circuit.choices import Region
 from exactsearch.engines.task import Findings
 from exactsearch.errors import Undecided, Undefined
 from exactsearch.kernel.evaluate.evaluator import Evaluator
+from exactsearch.notation.domains import IntegerDomain, MembersDomain
 from exactsearch.notation.tree import INT, Claim, Condition, Given
 from exactsearch.probing.budget import ProbeBudget
 from exactsearch.probing.result import FAILING, Cell, FailureMap, Scope
@@ -43,7 +44,7 @@ def spread(items: Sequence[_Item], most: int) -> Sequence[_Item]:
 
 def _is_root(given: Given) -> bool:
     """Whether it sets the scale, as n does and k in 1..n does not."""
-    return given.is_size or (given.kind == "integers" and not given.args[1].free)
+    return given.is_size or (isinstance(given.domain, IntegerDomain) and not given.args[1].free)
 
 
 class Mapper:
@@ -74,7 +75,7 @@ class Mapper:
         if any(x.free - evaluate.point.keys() for x in given.args):
             # Its domain varies within a cell, as 0..len(t) does. A value outside it just has no case.
             values = range(_ENDLESS if given.is_size else max(evaluate.point.values(), default=12) + 1)
-        elif given.kind == "members":
+        elif isinstance(given.domain, MembersDomain):
             low, high = options.sizes.get(given.name, (None, None))
             return [x for x in evaluate(given.args[0]).members() if low is None or low <= x <= high]
         else:

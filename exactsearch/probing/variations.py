@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from exactsearch.notation import printer
+from exactsearch.notation.domains import VectorsDomain
 from exactsearch.notation.parser import COMPARISONS
 from exactsearch.notation.printer import binary, fill
 from exactsearch.notation.syntax import Line, Syntax
@@ -208,7 +209,7 @@ def wider_domains(given: Given, domain: Syntax) -> Iterator[tuple[Syntax, Syntax
                 _interval(low, high, opener + "]") if closer == ")" else _interval(low, above, opener + ")")
             )
             yield wider, is_new
-    elif given.kind == "vectors":
+    elif isinstance(given.domain, VectorsDomain):
         _, size, low, high = domain.children
         entry = printer.name(f"{given.name}_i")
         is_new = fill("not all(low <= entry <= high for entry in x)", low=low, high=high, entry=entry, x=x)

@@ -10,6 +10,7 @@ from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.kernel.proof import rules
+from exactsearch.notation.domains import DistDomain, DistsDomain, MembersDomain
 from exactsearch.notation.tree import Claim, Given
 from exactsearch.prover import basics, oracle, summing
 from exactsearch.prover.pool import Pool, function
@@ -101,7 +102,10 @@ def hint(claim: Claim, rule: str, pool: Pool) -> None:
 def growing_size(pool: Pool, claim: Claim) -> Term | None:
     """The size that most of the sums, products and powers grow with, if an induction on it can work."""
     names = pool.scope.names
-    if any(given.name not in names or given.kind in ("dist", "dists", "members") for given in claim.givens):
+    if any(
+        given.name not in names or isinstance(given.domain, DistDomain | DistsDomain | MembersDomain)
+        for given in claim.givens
+    ):
         return None
     growing = [a for a in pool.original if a.op in ("sum", "prod", "exp", "power", "factorial", "binomial")]
     sizes = [names[size] for size in claim.sizes if names[size].args[0].args[0].constant is not None]

@@ -166,7 +166,7 @@ def _theorems(names: Iterable[str]) -> Iterator[Claim]:
 
 def _unmet(claim: Claim, point: Mapping[str, Any], evaluate: Budgeted) -> str | None:
     """The first premise that fails. The point's distributions are such by construction."""
-    numbers = tuple(given for given in claim.givens if given.kind not in ("dist", "dists"))
+    numbers = tuple(given for given in claim.givens if not given.domain.has_masses)
     outside = judge(replace(claim, premises=numbers, shows=()), point).line
     for line in claim.premises:
         if isinstance(line, Given):
@@ -182,9 +182,9 @@ def _unmet(claim: Claim, point: Mapping[str, Any], evaluate: Budgeted) -> str | 
 
 
 def _has_shape(given: Given, value: Any, evaluate: Budgeted) -> bool:
-    if given.kind not in ("dist", "dists"):
+    if not given.domain.has_masses:
         return True
-    lengths = [len(value)] if given.kind == "dist" else [len(value), len(value[0])]
+    lengths = [len(value)] if given.domain.rank == 1 else [len(value), len(value[0])]
     return lengths == [evaluate.afresh(points).size for points in given.args]
 
 

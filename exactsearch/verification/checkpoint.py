@@ -53,7 +53,7 @@ def _revision_1_stands(claim: Claim) -> bool:
     for x in (node for expr in exprs for node in expr.walk()):
         if x.op in _MISREAD or (x.op == "pow" and x.args[1].type != INT):
             return False
-    structures = [g for g in claim.givens if g.kind == "members" and g.type.element is not None]
+    structures = [g for g in claim.givens if g.domain.has_structures]
     return all(any(axes_of(claim)[given.name]) for given in structures)
 
 

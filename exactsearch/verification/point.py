@@ -17,9 +17,9 @@ from exactsearch.verification.units import claim_in
 
 def _remedy(given: Given, point: Point) -> str:
     """What is wrong with masses that are no distribution."""
-    if given.kind not in ("dist", "dists") or given.name not in point:
+    if not given.domain.has_masses or given.name not in point:
         return ""
-    for row in [point[given.name]] if given.kind == "dist" else point[given.name]:
+    for row in given.domain.rows(point[given.name]):
         if any(isinstance(x, float) or x < 0 for x in row):
             return "\nfix: make each mass a number from 0 to 1"
         if (total := real.total(row)) != 1:

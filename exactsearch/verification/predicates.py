@@ -15,9 +15,11 @@ from exactsearch.exact import real
 from exactsearch.exact.dist import unchecked
 from exactsearch.exact.draws import Watch, no_draws
 from exactsearch.exact.space import Space, brief
-from exactsearch.kernel.evaluate.cases import Point, judge, points, reach
+from exactsearch.kernel.evaluate.cases import Point, judge, points
+from exactsearch.kernel.evaluate.extents import reach
 from exactsearch.kernel.evaluate.values import FiniteSet, Indexed, indices_of
 from exactsearch.kernel.evaluate.witness import denominator, smallness, write_point
+from exactsearch.notation.domains import GivenDomain
 from exactsearch.notation.reader import read_claims
 from exactsearch.notation.source import Source
 from exactsearch.notation.tree import INT, Claim, Given, Type
@@ -63,6 +65,10 @@ def _wanted(predicate: Callable[..., object], claim: Claim) -> list[Given]:
             f"the predicate is {problem}: name its parameters after the givens ({names})"
         ) from None
     return wanted
+
+
+def _dist_depth(domain: GivenDomain) -> int | None:
+    return domain.rank - 1 if domain.has_masses else None
 
 
 def _python(value: Any, type: Type, dist_at: int | None = None) -> Any:
@@ -149,8 +155,7 @@ class _Search:
         return True
 
     def _ask(self, point: Point) -> bool:
-        depths = {"dist": 0, "dists": 1}
-        arguments = {g.name: _python(point[g.name], g.type, depths.get(g.kind)) for g in self.wanted}
+        arguments = {g.name: _python(point[g.name], g.type, _dist_depth(g.domain)) for g in self.wanted}
         try:
             with Budget():  # the predicate may use this package, and is not to be interrupted
                 answer = self.predicate(**arguments)
@@ -186,7 +191,9 @@ class _Search:
         )
         for given in self.claim.givens:
             if given.is_real and any(isinstance(x.value, float) for end in given.args for x in end.walk()):
-                notes.append(f"{given.name} was sampled only between -{reach(given)} and {reach(given)}")
+                notes.append(
+                    f"{given.name} was sampled only between -{reach(given.domain)} and {reach(given.domain)}"
+                )
         scope = self.ladder.scope(level)
         return replace(
             base,

@@ -12,6 +12,7 @@ from exactsearch.engines.circuit.bounds import End
 from exactsearch.engines.circuit.choices import Region
 from exactsearch.errors import InputError, Undecided, Undefined
 from exactsearch.kernel.evaluate.evaluator import Evaluator, evaluate
+from exactsearch.notation.domains import IntegerDomain
 from exactsearch.notation.tree import INT, Claim, variable
 
 METHODS = ("auto", "enumerate", "solve", "prove")
@@ -132,7 +133,11 @@ class Ladder:
         default = dict(claim.within) if within else {}
         for given in (g for g in claim.givens if g.type == INT):
             start = given.args[0]
-            low = start.value if given.kind == "integers" and start.op == "const" else _NO_LOWER_END
+            low = (
+                start.value
+                if isinstance(given.domain, IntegerDomain) and start.op == "const"
+                else _NO_LOWER_END
+            )
             if given.name in options.sizes:
                 first, last = options.sizes[given.name]
                 self._limits[given.name] = max(low, first), last
@@ -195,7 +200,7 @@ class Ladder:
                 try:
                     low = (
                         evaluate(given.args[0], least)
-                        if given.kind == "integers" and given.args[0].size < 20
+                        if isinstance(given.domain, IntegerDomain) and given.args[0].size < 20
                         else 0
                     )
                 except (KeyError, Undefined, Undecided):

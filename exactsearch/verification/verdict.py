@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from exactsearch.engines.task import GROUNDING, SYMMETRY, Witness
-from exactsearch.kernel.evaluate.cases import reach
+from exactsearch.kernel.evaluate.extents import reach
 from exactsearch.notation.tree import Claim
 from exactsearch.notation.unfolding import may_be_infinite
 from exactsearch.verification.lanes import ENUMERATION, Hunting, Lanes
@@ -162,8 +162,9 @@ def _why_unknown(lanes: Lanes, result: Result) -> str:
 
 
 def _sampling_limits(claim: Claim) -> list[str]:
-    return [
-        f"{given.name} was sampled only where its domain lies in [-{reach(given)}, {reach(given)}]"
+    reaches = {
+        given.name: reach(given.domain)
         for given in claim.givens
-        if given.kind in ("reals", "vectors") and any(map(may_be_infinite, given.args[-2:]))
-    ]
+        if given.is_real and any(map(may_be_infinite, given.domain.ends))
+    }
+    return [f"{name} was sampled only where its domain lies in [-{r}, {r}]" for name, r in reaches.items()]

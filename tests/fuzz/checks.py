@@ -19,6 +19,7 @@ from exactsearch.kernel.evaluate.witness import write_point
 from exactsearch.kernel.normalize import sets
 from exactsearch.kernel.normalize.terms import ProofError
 from exactsearch.kernel.normalize.translate import Translator
+from exactsearch.notation.domains import MembersDomain, RealDomain
 from exactsearch.notation.tree import Condition
 from exactsearch.prover import find_proof
 from tests.fuzz import plain
@@ -42,7 +43,7 @@ def _block_values(rng, block, grid):
     if block.is_simplex:
         values = plain.random_masses(rng, count, grid)
     else:
-        given = replace(block.given, closed=block.closed)
+        given = replace(block.given, domain=RealDomain(*block.given.domain.ends, *block.closed))
         values = [plain.random_real(rng, given, block.low, block.high, grid) for _ in range(count)]
     for cell in block.cells:
         for position, value in zip(cell, sorted((values[i] for i in cell), reverse=True), strict=True):
@@ -187,7 +188,7 @@ def _declared(claim):
     variables, names = {}, {}
     for given in claim.givens:
         where = Translator().domain(given, names)
-        if given.kind == "members" and where.op not in sets.FINITE:
+        if isinstance(given.domain, MembersDomain) and where.op not in sets.FINITE:
             variables[given.name], _ = sets.member(where, given.name, local=False)
         else:
             variables[given.name] = sets.variable(where, given.name, local=False)

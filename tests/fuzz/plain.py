@@ -5,10 +5,12 @@ from itertools import pairwise
 
 from exactsearch.budget import OutOfBudget
 from exactsearch.errors import Undecided, Undefined
-from exactsearch.kernel.evaluate.cases import domain, grid_range, judge, points
+from exactsearch.kernel.evaluate.cases import domain, judge, points
 from exactsearch.kernel.evaluate.evaluator import Evaluator
+from exactsearch.kernel.evaluate.extents import RealExtent, reach
 from exactsearch.kernel.evaluate.values import Listed, Subsets, Tuples, indexed
 from exactsearch.kernel.evaluate.witness import smallness
+from exactsearch.notation.domains import DistDomain, DistsDomain, IntegerDomain, MembersDomain, RealDomain
 
 # Grid 1 has the corners, and the coarse grids have the ties.
 GRIDS = [1, 1, 2, 2, 3, 4, 4, 6, 12, 60, 997]
@@ -38,9 +40,9 @@ def random_masses(rng, size, grid):
 
 def random_real(rng, given, low, high, grid):
     """An end of the grid or any point of it."""
-    if not grid_range(given, low, high, grid):
+    if not RealExtent(low, high, given.domain.closed, reach(given.domain)).numerators(grid):
         grid *= 2
-    if not (span := grid_range(given, low, high, grid)):
+    if not (span := RealExtent(low, high, given.domain.closed, reach(given.domain)).numerators(grid)):
         raise NoPoint
     return Fraction(rng.choice([span[0], span[-1], span[rng.randrange(span.stop - span.start)]]), grid)
 
@@ -63,15 +65,15 @@ def _random_value(rng, given, ends, ranges, grid):
             raise NoPoint
         return indexed(random_masses(rng, space.size, grid), space)
 
-    if given.kind == "integers":
+    if isinstance(given.domain, IntegerDomain):
         return _random_member(rng, Listed(domain(given, ends, ranges, grid)))
-    if given.kind == "members":
+    if isinstance(given.domain, MembersDomain):
         return _random_member(rng, ends[0])
-    if given.kind == "reals":
+    if isinstance(given.domain, RealDomain):
         return random_real(rng, given, *ends, grid)
-    if given.kind == "dist":
+    if isinstance(given.domain, DistDomain):
         return dist(ends[0])
-    if given.kind == "dists":
+    if isinstance(given.domain, DistsDomain):
         return indexed([dist(ends[1]) for _ in ends[0]], ends[0])
     return indexed([random_real(rng, given, *ends[1:], grid) for _ in ends[0]], ends[0])
 

@@ -8,8 +8,10 @@ from fractions import Fraction
 
 from exactsearch.errors import NotationError, Undecided, Undefined
 from exactsearch.exact import real
-from exactsearch.kernel.evaluate.cases import domain, grid_range
+from exactsearch.kernel.evaluate.cases import domain
 from exactsearch.kernel.evaluate.evaluator import evaluate
+from exactsearch.kernel.evaluate.extents import RealExtent, reach
+from exactsearch.notation.domains import DistsDomain, IntegerDomain, MembersDomain, VectorsDomain
 from exactsearch.notation.reader import read_claims
 from exactsearch.notation.tree import Claim, Condition
 from tests.fuzz.generate import (
@@ -98,16 +100,16 @@ def _steps(x, n):
 
 
 def _domain_size(given, ends, ranges, grid):
-    if given.kind == "integers":
+    if isinstance(given.domain, IntegerDomain):
         return len(list(domain(given, ends, ranges, grid)))
-    if given.kind == "members":
+    if isinstance(given.domain, MembersDomain):
         return ends[0].size
-    if given.kind in ("dist", "dists"):
+    if given.domain.has_masses:
         each = math.comb(grid + max(1, ends[-1].size) - 1, grid)
     else:
-        span = grid_range(given, *ends[-2:], grid)
+        span = RealExtent(*ends[-2:], given.domain.closed, reach(given.domain)).numerators(grid)
         each = max(0, span.stop - span.start)
-    return each ** ends[0].size if given.kind in ("dists", "vectors") else each
+    return each ** ends[0].size if isinstance(given.domain, DistsDomain | VectorsDomain) else each
 
 
 def _count(givens, point, ranges, grid, most):

@@ -13,6 +13,7 @@ from exactsearch.kernel.proof.goals import plain_text
 from exactsearch.kernel.proof.reading import StepReader
 from exactsearch.kernel.proof.rules import UNIVERSE, fact
 from exactsearch.kernel.proof.scope import Scope
+from exactsearch.notation.domains import DistsDomain
 from tests.support.expressions import HEADER, POINTS, expression
 from tests.support.semantics import value
 from tests.support.variables import VARIABLES
@@ -44,7 +45,7 @@ def random_step(rng):
 
     def argument(given):
         if given.type.kind == "vector":
-            names = ["i0", "i1"][: 1 + (given.kind == "dists")]
+            names = ["i0", "i1"][: 1 + (isinstance(given.domain, DistsDomain))]
             return [*names, rng.choice([text("R", *names), "D[i0]", "1/m", "q", "B[i0][0]"])]
         return text(
             {"int": "I", "set": "F" if given.type.member.kind == "set" else "S"}.get(given.type.kind, "R")

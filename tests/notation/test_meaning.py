@@ -7,8 +7,9 @@ import pytest
 
 from exactsearch.errors import TooLarge, Undecided, Undefined
 from exactsearch.kernel.evaluate import values
-from exactsearch.kernel.evaluate.cases import compositions, judge, points
+from exactsearch.kernel.evaluate.cases import judge, points
 from exactsearch.kernel.evaluate.evaluator import evaluate
+from exactsearch.kernel.evaluate.extents import compositions
 from exactsearch.kernel.evaluate.witness import read_point, value_text, write_point
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.reader import read_claims

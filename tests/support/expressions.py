@@ -11,6 +11,7 @@ from exactsearch.exact import real
 from exactsearch.kernel.evaluate.cases import domain, judge
 from exactsearch.kernel.evaluate.evaluator import Evaluator
 from exactsearch.kernel.evaluate.values import indexed
+from exactsearch.notation.domains import DistsDomain, RealDomain, VectorsDomain
 from exactsearch.notation.reader import read_claims
 
 GIVENS = """
@@ -190,13 +191,14 @@ def random_value(rng, given, ends, sizes):
             )
         )
 
-    if given.kind == "dists":
-        return indexed([choose(replace(given, kind="dist"), ends[1]) for _ in ends[0]], ends[0])
-    if given.kind == "vectors":
+    if isinstance(given.domain, DistsDomain):
+        return indexed([choose(replace(given, domain=given.domain.entry), ends[1]) for _ in ends[0]], ends[0])
+    if isinstance(given.domain, VectorsDomain):
         return indexed(
-            [random_value(rng, replace(given, kind="reals"), ends[1:], sizes) for _ in ends[0]], ends[0]
+            [random_value(rng, replace(given, domain=given.domain.entry), ends[1:], sizes) for _ in ends[0]],
+            ends[0],
         )
-    if given.kind == "reals" and rng.random() < 0.7:  # small values, where the ties are
+    if isinstance(given.domain, RealDomain) and rng.random() < 0.7:  # small values, where the ties are
         ends = [max(ends[0], min(-1, ends[1] - 1)), min(ends[1], max(1, ends[0] + 1))]
     return real.total([choose(given, *ends)]) if given.type.is_number else choose(given, *ends)
 

@@ -35,6 +35,7 @@ from exactsearch.errors import Undecided, Undefined
 from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.evaluator import evaluate
 from exactsearch.kernel.evaluate.values import FiniteSet, Listed
+from exactsearch.notation.domains import RealDomain
 from exactsearch.notation.tree import Derivation
 
 # How many points are searched: plain ones, those with no candidate yet, those of a region, and any at all.
@@ -120,7 +121,10 @@ class _Assembly:
 
     def _is_large(self, point: Point) -> bool:
         sizes = (point.get(name, 0) for name in self.problem.derivation.sizes)
-        return any(g.kind != "reals" for g in self.problem.reals) and max(sizes, default=0) > LONG
+        return (
+            any(not isinstance(g.domain, RealDomain) for g in self.problem.reals)
+            and max(sizes, default=0) > LONG
+        )
 
     def _learn(self, lesson: Point) -> None:
         """A point that beat an earlier formula may lie where no search goes, so its own shape is tried."""

@@ -149,7 +149,7 @@ class Trial:
             try:
                 for given in self.problem.free:
                     entries = _entries(
-                        shape[given.name], partial(number, index), is_dist=given.kind in ("dist", "dists")
+                        shape[given.name], partial(number, index), is_dist=given.domain.has_masses
                     )
                     if given.is_real:
                         inputs += entries
@@ -330,7 +330,7 @@ class _ValueWriter:
 
     def _value(self, given: Given) -> str:
         x = self.shape[given.name]
-        return self._set(x) if is_target(given) else self._vector(x, given.kind in ("dist", "dists"))
+        return self._set(x) if is_target(given) else self._vector(x, given.domain.has_masses)
 
     def values(self) -> dict[str, str]:
         values = {given.name: self._value(given) for given in self.problem.free}

@@ -78,7 +78,7 @@ class _Ascent:
             shape = surface.shapes[given.name]
             size = shape[-1] if shape else 1
             for _ in range(math.prod(shape[:-1])):
-                if given.kind in ("dist", "dists"):
+                if given.domain.has_masses:
                     vectors, limits = self._staircases(offset, size, total), (0.0, 1.0)
                     simplices.append(slice(len(rows), len(rows) + len(vectors)))
                 else:

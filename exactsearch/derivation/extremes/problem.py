@@ -20,6 +20,14 @@ from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.evaluator import Evaluator, evaluate
 from exactsearch.kernel.evaluate.values import FiniteSet, Integers, Listed
 from exactsearch.notation import build
+from exactsearch.notation.domains import (
+    DistDomain,
+    DistsDomain,
+    IntegerDomain,
+    MembersDomain,
+    RealDomain,
+    VectorsDomain,
+)
 from exactsearch.notation.tree import REAL, Derivation, Expr, Given, variable
 
 KEPT_SIZES, FREE_SIZES = (8, 5, 4), (6, 4, 3)  # how far sizes run if there are one, two or more of them
@@ -29,8 +37,7 @@ SHARES = [Fraction(x, 101) for x in (37, 83, 11, 62, 23, 96, 4, 53, 72)] + [Frac
 
 
 def is_target(given: Given) -> bool:
-    source = given.args[0]
-    return given.kind == "members" and source.op == "subsets" and source.args[0].op == "range"
+    return isinstance(given.domain, MembersDomain) and given.domain.has_sets_of_points
 
 
 def _bounds(x: Expr, low: Expr, high: Expr | None, closed: tuple[bool, bool]) -> Iterator[Expr]:
@@ -42,15 +49,15 @@ def _bounds(x: Expr, low: Expr, high: Expr | None, closed: tuple[bool, bool]) ->
 def _domain_conditions(given: Given) -> Iterator[Expr]:
     """What a domain says, apart from the length of a vector and that it is a distribution."""
     x, args = variable(given.name, given.type), given.args
-    if given.kind in ("integers", "reals"):
-        yield from _bounds(x, args[0], None if given.is_size else args[1], given.closed)
-    elif given.kind == "vectors":
+    if isinstance(given.domain, IntegerDomain | RealDomain):
+        yield from _bounds(x, args[0], None if given.is_size else args[1], given.domain.closed)
+    elif isinstance(given.domain, VectorsDomain):
         entry = build.fresh("x", REAL)
         inside = _bounds(entry, args[1], args[2], (True, True))
         yield from (build.logic("all", build.each(entry, x, condition)) for condition in inside)
     elif is_target(given):
         yield from (build.logic("eq", build.arithmetic("len", x), k) for k in args[0].args[1:])
-    elif given.kind == "members":
+    elif isinstance(given.domain, MembersDomain):
         yield build.logic("in", x, args[0])
 
 
@@ -94,13 +101,15 @@ class Problem:
     def _merge(self, mix: Expr, parts: list[Expr]) -> list[Expr]:
         free = {given.name: given for given in self.free}
         weights, rows = (free.get(a.value) if a.op == "var" else None for a in mix.args)
-        if weights is None or rows is None or (weights.kind, rows.kind) != ("dist", "dists"):
+        if weights is None or rows is None:
+            return parts
+        if not (isinstance(weights.domain, DistDomain) and isinstance(rows.domain, DistsDomain)):
             return parts
         merged = [_replaced(part, mix, variable("#", mix.type)) for part in parts]
         if any(part.free & {weights.name, rows.name} for part in merged):
             return parts
         self.mixtures[rows.name] = weights
-        mean = Given(rows.name, mix.type, "dist", rows.args[1:])
+        mean = Given(rows.name, rows.domain.entry)
         self.free = [mean if given is rows else given for given in self.free if given is not weights]
         return [part.substitute({"#": variable(rows.name, mix.type)}) for part in merged]
 
@@ -134,7 +143,7 @@ class Problem:
     def _values(self, given: Given, point: Point, reach: int) -> list[Any]:
         """Of the targets, one for each way of meeting the runs."""
         ends = list(map(Evaluator(point), given.args))
-        if given.kind == "integers":
+        if isinstance(given.domain, IntegerDomain):
             values = range(ends[0], (max(reach, ends[0] + 2) if given.is_size else ends[1]) + 1)
             return list(values) if given.is_size else [*values[:12], *values[12:][-2:]]
         if not is_target(given) or not isinstance(ends[0].base, Integers) or ends[0].base.low != 0:
@@ -190,7 +199,9 @@ class Problem:
         )
 
     def far_choices(self, point: Point) -> list[Point]:
-        is_channel = any(given.kind == "dists" for given in self.reals)  # too many unknowns at that size
+        is_channel = any(
+            isinstance(given.domain, DistsDomain) for given in self.reals
+        )  # too many unknowns at that size
         return [] if is_channel else self._far(point, self.free)
 
     def choices(self, point: Point) -> list[Point]:

@@ -27,6 +27,7 @@ from exactsearch.derivation.proposal import NoFormula
 from exactsearch.engines.numeric.landscape import Array
 from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.values import FiniteSet
+from exactsearch.notation.domains import DistDomain, DistsDomain, MembersDomain, RealDomain
 from exactsearch.notation.tree import INT, Given
 
 Shape = dict[str, Any]
@@ -73,9 +74,9 @@ def is_feasible(problem: Problem, shape: Shape, guide: Guide) -> bool:
 
 
 def _distributions(given: Given, value: Steps) -> list[Steps]:
-    if given.kind == "dists":
+    if isinstance(given.domain, DistsDomain):
         return [row for _, row in value]
-    return [value] if given.kind == "dist" else []
+    return [value] if isinstance(given.domain, DistDomain) else []
 
 
 def _interpreted(problem: Problem, shape: Shape, guide: Guide) -> tuple[Term, list[Note], list[Term]]:
@@ -85,7 +86,7 @@ def _interpreted(problem: Problem, shape: Shape, guide: Guide) -> tuple[Term, li
         value = scope[given.name] = shape[given.name]
         if isinstance(value, sympy.Tuple):
             scope[given.name] = runs.target(value) if is_target(given) else runs.steps(value)
-        if given.kind in ("dist", "vectors"):
+        if given.domain.rank == 1:
             runs.vectors.append(scope[given.name])
         for row in _distributions(given, value):
             runs.note(runs.total(runs.steps(row)) - 1, "==")
@@ -156,10 +157,10 @@ class _Reading:
             x = self._unknown(point[given.name], self.integers)
             self.sizes |= {x: runs(given.args[0], scope)} if given.is_size else {}
             return x
-        if given.kind == "reals":
+        if isinstance(given.domain, RealDomain):
             return self._unknown(float(reals[given.name]), self.scalars)
-        spaces = given.args[0].args[:1] if is_target(given) else given.args[: 1 + (given.kind == "dists")]
-        if (given.kind == "members" and not is_target(given)) or any(
+        spaces = given.args[0].args[:1] if is_target(given) else given.domain.spaces
+        if (isinstance(given.domain, MembersDomain) and not is_target(given)) or any(
             s.op != "range" or s.args[0].value != 0 for s in spaces
         ):
             raise NoFormula(f"there is no symbolic method for a value such as {given.name}")

@@ -97,12 +97,12 @@ class Surface:
 
     def _declared(self, grounder: Grounder, given: Given) -> Node | Collection:
         ends = [self._grounded(grounder, end, 0) for end in given.args]
-        spaces = ends[: {"reals": 0, "dists": 2}.get(given.kind, 1)]
+        spaces = ends[: given.domain.rank]
         if not all(isinstance(space, FiniteSet) for space in spaces):
             raise Unsupported(f"the space of {given.name}")
         if given.name not in self.parameters:
             self.shapes[given.name] = tuple(space.size for space in spaces)
-        if given.kind in ("dist", "dists"):
+        if given.domain.has_masses:
             return self._entries(grounder, spaces, Bounds(0, 1), is_dist=True)
         # The ends are closed here, so that an open one stays among the conditions, and has its margin.
         limits = Bounds(_enclosure(ends[-2]).low, _enclosure(ends[-1]).high)

@@ -121,7 +121,7 @@ def inputs_of(claim: Claim, *, symmetry: bool = True) -> frozenset[str]:
     axes = axes_of(claim) if symmetry else {}
     chosen: dict[str, Given] = {}
     for i, given in enumerate(claim.premises):
-        if isinstance(given, Given) and given.kind == "members" and given.type.element is not None:
+        if isinstance(given, Given) and given.domain.has_structures:
             has_orbits = given.args[0].op == "subsets" and any(axes.get(given.name, ()))
             if not has_orbits and not (given.args[0].op == "families" and _assumed_closed(claim, i, given)):
                 chosen[given.name] = given

@@ -21,6 +21,7 @@ from exactsearch.exact.real import Number
 from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.values import FiniteSet, Integers, indexed
 from exactsearch.notation import build
+from exactsearch.notation.domains import DistDomain, DistsDomain
 from exactsearch.notation.tree import ZERO, Claim, Condition, Expr, Given
 from exactsearch.notation.unfolding import checked
 
@@ -29,7 +30,7 @@ from exactsearch.notation.unfolding import checked
 class Block:
     """Variables that are the masses of one distribution, or else each range from `low` to `high`.
 
-    The ends are exact numbers or infinities, and `given.closed` says which belong. The range is never empty.
+    The ends are exact numbers or infinities, and `closed` says which belong. The range is never empty.
     If `hull` is set the true ends depend on other variables: the formulas then say so, and these only enclose
     them. Within each of `cells`, which lists positions, the variables may be assumed to descend.
     """
@@ -44,7 +45,7 @@ class Block:
 
     @property
     def closed(self) -> tuple[bool, bool]:
-        return (True, True) if self.hull else self.given.closed
+        return (True, True) if self.hull else self.given.domain.closed
 
 
 @dataclass
@@ -116,7 +117,7 @@ def _lines(claim: Claim) -> list[Expr]:
 def _only_mixed(claim: Claim) -> frozenset[str]:
     """The `dists` that occur only in one `mix(D, A)`. Equal rows then give every value of the mixture."""
     names = {g.name for g in claim.givens}
-    uses: dict[str, set[Expr]] = {g.name: set() for g in claim.givens if g.kind == "dists"}
+    uses: dict[str, set[Expr]] = {g.name: set() for g in claim.givens if isinstance(g.domain, DistsDomain)}
     for x in (node for line in _lines(claim) for node in line.walk()):
         for a in x.args:
             if a.op == "var" and a.value in uses:
@@ -169,10 +170,10 @@ class _Builder:
         # Each sort orders one vector. Relabelling rows would undo the order of a row, so only one row is
         # ordered.
         self.owners: dict[Any, str] = {}
-        for kinds in (("dist", "vectors"), ("dists",)):
+        for rank in (1, 2):
             for given in claim.givens:
                 *rows, sort = self.axes.get(given.name) or (None,)
-                if given.kind in kinds and sort is not None and sort not in (*rows, *self.owners):
+                if given.domain.rank == rank and sort is not None and sort not in (*rows, *self.owners):
                     self.owners[sort] = given.name
                     if rows:
                         break
@@ -228,16 +229,16 @@ class _Builder:
 
     def declare(self, given: Given, ends: list[Any]) -> Formula:
         """Make the variables of a real given. Returns the condition for them to be in its domain."""
-        spaces = ends[: {"reals": 0, "dists": 2}.get(given.kind, 1)]
+        spaces = ends[: given.domain.rank]
         if not all(isinstance(space, FiniteSet) for space in spaces):
             raise Unsupported(f"the space of {given.name} depends on a real value")
         if math.prod(space.size for space in spaces) > MAX_ENTRIES:
             raise TooLarge(f"{given.name} has more than {MAX_ENTRIES:,} entries")
         inside: Formula = True
         value: Any
-        if given.kind == "dist":
+        if isinstance(given.domain, DistDomain):
             inside, value = spaces[0].size > 0, self.simplex(given, given.name, spaces[0], True)
-        elif given.kind == "dists":
+        elif isinstance(given.domain, DistsDomain):
             m, inside = spaces[0].size, spaces[0].size == 0 or spaces[1].size > 0
             count = min(m, 1) if given.name in self.tied else m
             rows = [self.simplex(given, f"{given.name}[{f}]", spaces[1], f == 0) for f in range(count)]
@@ -280,14 +281,14 @@ class _Builder:
         ends = (least, most) if hull else (low, high)
         side = extended.compare(*ends)
         if names and (
-            side > 0 or (side == 0 and (isinstance(least, float) or not (hull or all(given.closed))))
+            side > 0 or (side == 0 and (isinstance(least, float) or not (hull or all(given.domain.closed))))
         ):
             return False, (0,) * len(names)
-        limits = Bounds(least, most, *(not hull and not closed for closed in given.closed))
+        limits = Bounds(least, most, *(not hull and not closed for closed in given.domain.closed))
         variables = tuple(self.circuit.variable(name, limits) for name in names)
         if variables:
             self.block(given, variables, True, is_simplex=False, low=ends[0], high=ends[1], hull=hull)
-        below, above = ("le" if closed else "lt" for closed in given.closed)
+        below, above = ("le" if closed else "lt" for closed in given.domain.closed)
         apply = self.grounder.apply
         tests = [test for x in variables if hull for test in (apply(below, low, x), apply(above, x, high))]
         return self.circuit.all(*tests), variables

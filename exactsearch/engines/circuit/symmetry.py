@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from exactsearch.notation.domains import GivenDomain, MembersDomain
 from exactsearch.notation.tree import INT, TRUE, ZERO, Claim, Condition, Expr, Given, Type
 from exactsearch.notation.unfolding import is_call, unfold
 
@@ -122,19 +123,23 @@ class _Inference:
         return Sort()
 
     def given(self, given: Given) -> Shape:
-        domain = given.args[0]
-        if given.kind in ("dist", "vectors", "dists"):
-            _break(*map(self.shape, given.args[1:] if given.kind == "vectors" else ()))
-            entry = Group(Sort(), self.axis(given.args[1])) if given.kind == "dists" else Sort()
-            return Group(entry, self.axis(domain))
-        if given.kind == "members" and domain.op == "subsets":
-            _break(*map(self.shape, domain.args[1:]))
-            if domain.args[0].op == "range":
-                return Group(self.axis(domain.args[0]))
-        # Relabelling maps such a domain onto itself. It does so for `range(n)` too, but a witness must have
-        # the least integers, so those are not relabelled.
-        if given.kind == "members" and domain.op in _WHOLE_DOMAINS:
-            return _member(self.shape(domain))
+        domain = given.domain
+        if domain.spaces:
+            _break(*map(self.shape, domain.ends))
+            shape: Shape = Sort()
+            for space in reversed(domain.spaces):
+                shape = Group(shape, self.axis(space))
+            return shape
+        if isinstance(domain, MembersDomain):
+            members = domain.members
+            if domain.has_sets_of_points:
+                points, *size = members.args
+                _break(*map(self.shape, size))
+                return Group(self.axis(points))
+            # Relabelling maps such a domain onto itself. It does so for `range(n)` too, but a witness must
+            # have the least integers, so those are not relabelled.
+            if members.op in _WHOLE_DOMAINS:
+                return _member(self.shape(members))
         _break(*map(self.shape, given.args))
         if given.type == INT:
             self.integers.add(given.name)
@@ -246,9 +251,12 @@ def _combine(x: Expr, shapes: list[Shape]) -> Shape:
     return _plain(x.type)
 
 
-def _is_set_of_points(given: Given) -> bool:
-    domain = given.args[0]
-    return domain.op == "subsets" and domain.args[0].op == "range"
+def _axes(domain: GivenDomain, shape: Shape) -> Iterator[Shape]:
+    if isinstance(domain, MembersDomain) and domain.has_sets_of_points:
+        yield _member(shape)
+    for _ in domain.spaces:
+        yield shape.index if isinstance(shape, Group) else None
+        shape = _member(shape)
 
 
 @lru_cache(maxsize=16)
@@ -269,11 +277,6 @@ def symmetric_axes(claim: Claim) -> dict[str, tuple[Sort | None, ...]]:
     """
     axes: dict[str, tuple[Sort | None, ...]] = {}
     for given in claim.givens:
-        shape = shapes_of(claim)[given.name]
-        found: list[Shape] = []
-        if isinstance(shape, Group) and (given.is_real or _is_set_of_points(given)):
-            found = [shape.index or shape.member]
-            if given.kind == "dists" and isinstance(shape.member, Group):
-                found.append(shape.member.index)
-        axes[given.name] = tuple(s.root if isinstance(s, Sort) and s.is_symmetric else None for s in found)
+        sorts = _axes(given.domain, shapes_of(claim)[given.name])
+        axes[given.name] = tuple(s.root if isinstance(s, Sort) and s.is_symmetric else None for s in sorts)
     return axes

@@ -21,6 +21,7 @@ from exactsearch.errors import TooLarge, Undecided
 from exactsearch.exact.real import Number
 from exactsearch.kernel.evaluate.cases import Point, judge, points
 from exactsearch.kernel.evaluate.witness import smallness
+from exactsearch.notation.domains import RealDomain
 
 # About how many points of a rational circuit cost as much as one visit to the plain evaluator.
 PLAIN_COST = 1000
@@ -278,7 +279,7 @@ def _least_witness(task: Task, findings: Findings, instance: Instance, status: s
                 hits = block.select(found[status])
                 hits = hits.select((hits.bits == hits.bits[:, :1]).all(axis=0))
                 # A lone real is simplest near 0; masses come largest first.
-                lone = [b.given.kind == "reals" for b in instance.blocks for _ in b.variables]
+                lone = [isinstance(b.given.domain, RealDomain) for b in instance.blocks for _ in b.variables]
                 rows = zip(hits.numerators, lone, strict=True)
                 keys = [np.abs(row) if near_zero else -row for row, near_zero in rows]
                 _confirm(task, findings, hits.point(instance, grid, np.lexsort(keys[::-1])[0]), status)

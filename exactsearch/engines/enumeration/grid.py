@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from exactsearch.engines.circuit.instance import Block
 from exactsearch.engines.circuit.nodes import Unsupported
-from exactsearch.kernel.evaluate.cases import grid_range
+from exactsearch.kernel.evaluate.extents import RealExtent, reach
 
 INT64_LIMIT = 1 << 62
 BLOCK_CELLS = 1 << 18
@@ -56,13 +56,13 @@ class Grid:
 
     def _span(self, block: Block) -> range:
         if block.hull:
-            stated = (end.op == "const" for end in block.given.args[-2:])
+            stated = (end.op == "const" for end in block.given.domain.ends)
             if any(
                 isinstance(x, float) and not s for x, s in zip((block.low, block.high), stated, strict=True)
             ):
                 raise Unsupported("a domain whose ends have no bound")
-        given = replace(block.given, closed=block.closed)
-        span = grid_range(given, block.low, block.high, self.denominator)
+        extent = RealExtent(block.low, block.high, block.closed, reach(block.given.domain))
+        span = extent.numerators(self.denominator)
         if max(-span.start, span.stop) > 1 << 40:
             raise Unsupported("a grid this fine")
         return span

@@ -15,6 +15,7 @@ from exactsearch.engines.circuit.nodes import Node
 from exactsearch.engines.numeric.box import Box
 from exactsearch.engines.numeric.landscape import Array, approximate
 from exactsearch.exact.real import Number
+from exactsearch.notation.domains import DistDomain, DistsDomain
 
 
 def _simple_shares(rng: Generator, count: int, sizes: Sequence[int] = ()) -> Array:
@@ -145,7 +146,7 @@ class BlockSpace(Box):
         """In the last points, the rows of each `dists` form a channel, and half of the inputs are uniform."""
         rows: dict[str, list[Array]] = {}
         for block, part in zip(self.blocks, parts, strict=True):
-            if block.given.kind == "dists":
+            if isinstance(block.given.domain, DistsDomain):
                 rows.setdefault(block.given.name, []).append(part[len(part) - count :])
         channels = [views for views in rows.values() if len(views) > 1]
         for views in channels:
@@ -153,7 +154,7 @@ class BlockSpace(Box):
             for f, view in enumerate(views):
                 view[:] = drawn[:, f]
         for block, part in zip(self.blocks, parts, strict=True):
-            if channels and block.given.kind == "dist":
+            if channels and isinstance(block.given.domain, DistDomain):
                 part[len(part) - count // 2 :] = 1 / part.shape[1]
 
     def random(self, rng: Generator, count: int) -> Array:

@@ -13,6 +13,7 @@ from exactsearch.exact.rational import rational
 from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.evaluator import Evaluator
 from exactsearch.kernel.evaluate.values import FiniteSet, finite_set, order
+from exactsearch.notation.domains import RealDomain
 from exactsearch.notation.elaborate import parse_expression
 from exactsearch.notation.messages import describe
 from exactsearch.notation.tree import INT, Expr, Statement, Type
@@ -110,11 +111,11 @@ def smallness(claim: Statement, point: Mapping[str, Any]) -> tuple[Any, ...]:
         denominator(claim, point),
         [order(point[g.name]) for g in reached if not g.is_real],
         [
-            [abs(x) if g.kind == "reals" else -x for x in _numbers(point[g.name])]
+            [abs(x) if g.domain.rank == 0 else -x for x in _numbers(point[g.name])]
             for g in reached
             if g.is_real
         ],
-        [point[g.name] < 0 for g in reached if g.kind == "reals"],
+        [point[g.name] < 0 for g in reached if isinstance(g.domain, RealDomain)],
     )
 
 

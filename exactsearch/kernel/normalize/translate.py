@@ -30,6 +30,15 @@ from exactsearch.kernel.normalize.terms import (
     multiply,
     poly,
 )
+from exactsearch.notation.domains import (
+    DistDomain,
+    GivenDomain,
+    IntegerDomain,
+    MembersDomain,
+    RealDomain,
+    Repeated,
+    VectorsDomain,
+)
 from exactsearch.notation.tree import PAIRED, Expr, Given, constant
 from exactsearch.notation.unfolding import is_call, unfold
 
@@ -72,24 +81,32 @@ class Translator(Reader):
         return self._finite(self(x, names))
 
     def domain(self, given: Given, names: Names) -> Term:
-        if given.kind == "integers":
-            low, *high = (atoms.floor(self.number(end, names)) for end in given.args)
-            return sets.domain("range", low, high[0] + 1) if high else sets.interval(low, whole=True)
-        if given.kind in ("reals", "vectors"):
-            ends = zip(given.args[-2:], (-math.inf, math.inf), strict=True)
-            found = [
-                UNBOUNDED if x.op == "const" and x.value == far else self.number(x, names) for x, far in ends
-            ]
-            entries = sets.domain("interval", *found, data=(False, *given.closed))
-            return (
-                entries
-                if given.kind == "reals"
-                else sets.domain("functions", self(given.args[0], names), entries)
-            )
-        first, *rest = (of_kind("set", self(a, names)) for a in given.args)
-        if given.kind == "dists":
-            return sets.domain("functions", first, sets.domain("dist", rest[0]))
-        return sets.domain("dist", first) if given.kind == "dist" else first
+        return self._domain(given.domain, names)
+
+    def _domain(self, domain: GivenDomain, names: Names) -> Term:
+        match domain:
+            case IntegerDomain(low, high):
+                least = atoms.floor(self.number(low, names))
+                if high is None:
+                    return sets.interval(least, whole=True)
+                return sets.domain("range", least, atoms.floor(self.number(high, names)) + 1)
+            case RealDomain(low, high):
+                ends = self._end(low, -math.inf, names), self._end(high, math.inf, names)
+                return sets.domain("interval", *ends, data=(False, *domain.closed))
+            case MembersDomain(members):
+                return of_kind("set", self(members, names))
+            case DistDomain(points):
+                return sets.domain("dist", self(points, names))
+            case VectorsDomain():  # stored proofs have the needs of the ends before those of the indices
+                entries = self._domain(domain.entry, names)
+                return sets.domain("functions", self(domain.indices, names), entries)
+            case Repeated():
+                indices = self(domain.indices, names)
+                return sets.domain("functions", indices, self._domain(domain.entry, names))
+        raise ProofError(f"the kernel does not read a domain of {domain.kind}")
+
+    def _end(self, end: Expr, far: float, names: Names) -> Value:
+        return UNBOUNDED if end.op == "const" and end.value == far else self.number(end, names)
 
     def _constant(self, value: Any) -> Value:
         if isinstance(value, bool):

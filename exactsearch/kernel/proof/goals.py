@@ -11,6 +11,7 @@ from exactsearch.kernel.normalize.terms import ProofError, Term
 from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.kernel.proof import definitions, rules
 from exactsearch.kernel.proof.scope import Justification, Line, Scope
+from exactsearch.notation.domains import MembersDomain
 from exactsearch.notation.tree import Claim, Condition, Given
 
 
@@ -138,7 +139,7 @@ def establish_by(claim: Claim, refuter: Refuter) -> list[Line]:
             continue
         where = translate.domain(line, scope.values)
         prove_needs(name)
-        if line.kind == "members" and where.op not in sets.FINITE:
+        if isinstance(line.domain, MembersDomain) and where.op not in sets.FINITE:
             v, guard = sets.member(where, line.name, local=False)
         else:
             v, guard = sets.variable(where, line.name, local=False), logic.TRUE
