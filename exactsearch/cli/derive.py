@@ -18,9 +18,13 @@ def _show(result: "Derived", *, latex: bool, claims: bool) -> None:
     note = "" if result.standing == "met" or not block.expect else f"  (expected {block.expect})"
     extent = f" ({result.extent})" if result.extent and result.verdict != "proved" else ""
     click.secho(printable(f"{result.name}{title}: {result.verdict}{extent}{note}"), bold=True)
-    lines = result.details() + [f"LaTeX: {result.latex}"] * (latex and result.latex is not None)
-    for support in result.support if claims else ():
-        lines += ["", *support.claim.text.split("\n")] if support.claim else []
+    lines = list(result.details())
+    if latex and result.latex is not None:
+        lines.append(f"LaTeX: {result.latex}")
+    if claims:
+        for support in result.support:
+            if support.claim is not None:
+                lines += ["", *support.claim.text.split("\n")]
     click.echo("\n".join(f"    {printable(line)}".rstrip() for line in lines) + "\n")
 
 

@@ -39,7 +39,9 @@ def probe(files: tuple[str, ...], names: tuple[str, ...], as_json: bool, **scope
                 progress(None)
                 if not as_json:
                     head, *details = map(printable, repr(one).split("\n"))
-                    click.secho("\n" * bool(found) + head, bold=True)
+                    if found:
+                        click.echo()
+                    click.secho(head, bold=True)
                     click.echo("\n".join(details))
                 found.append(one)
         except KeyboardInterrupt:

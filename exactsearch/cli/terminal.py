@@ -16,7 +16,7 @@ _COLOURS = {"proved": "green", "proved-in-scope": "green", "checked": "cyan", "u
 QUIET_SECONDS = 15
 
 
-class Table:
+class ResultRows:
     """Prints a row as soon as its claim is done."""
 
     def __init__(self, claims: Sequence[Claim]) -> None:
@@ -57,17 +57,16 @@ def _count(results: Sequence[Result], verdict: str) -> str:
 
 
 def print_summary(results: Sequence[Result], total: int) -> None:
+    if not results:
+        hint = "" if total else "; for `derive` blocks, run `exactsearch derive`"
+        click.echo(f"no claim was checked{hint}")
+        return
     counts = ", ".join(_count(results, verdict) for verdict in dict.fromkeys(r.verdict for r in results))
     unmet = sum(result.standing != "met" for result in results)
     notes = [f"{unmet} not as expected" if unmet else "all as expected"]
-    notes += [f"{total - len(results)} not reached"] * (total > len(results))
-    click.echo(
-        f"\n{counts}; {'; '.join(notes)}"
-        if results
-        else "no claim was checked; for `derive` blocks, run `exactsearch derive`"
-        if not total
-        else "no claim was checked"
-    )
+    if total > len(results):
+        notes.append(f"{total - len(results)} not reached")
+    click.echo(f"\n{counts}; {'; '.join(notes)}")
 
 
 @contextmanager

@@ -59,7 +59,7 @@ def verify(
     claims = claims_among(chosen)
     folders = EvidenceFolders(certificates, smtlib)
     folders.prepare(claims)
-    table, results = terminal.Table(claims), []
+    table, results = terminal.ResultRows(claims), []
     stopped: KeyboardInterrupt | InputError | None = None
     with terminal.progress() as progress:
         if at is not None:

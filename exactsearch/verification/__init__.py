@@ -1,1 +1,1 @@
-"""Budgets, scopes, the order of engines, and workers."""
+"""Scopes, the order of engines, cores and workers, and verdicts."""

@@ -186,9 +186,9 @@ class _Search:
             no_case = "no case that meets the assumptions was found"
             return replace(base, reason=self.unsettled or (nothing if out_of_time else no_case))
         level, grid, cases = self.finished
-        notes = ["time ran out before the scope was finished"] * (
-            out_of_time and self.ladder.last is not None
-        )
+        notes = []
+        if out_of_time and self.ladder.last is not None:
+            notes.append("time ran out before the scope was finished")
         for given in self.claim.givens:
             if given.is_real and any(isinstance(x.value, float) for end in given.args for x in end.walk()):
                 notes.append(

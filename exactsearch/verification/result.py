@@ -45,7 +45,9 @@ def exit_status(standings: Iterable[Standing]) -> int:
 
 
 def scope_text(scope: dict[str, list[int]]) -> str:
-    ranges = (f"{name} = {low}" + f"..{high}" * (low != high) for name, (low, high) in scope.items())
+    ranges = (
+        f"{name} = {low}" if low == high else f"{name} = {low}..{high}" for name, (low, high) in scope.items()
+    )
     return ", ".join(ranges)
 
 
@@ -179,7 +181,8 @@ class Result(Shown):
             lines.append(f"{state}: {self.line}")
         for c in self.sides:
             where = ", ".join(f"{name} = {value_text(x)}" for name, x in c.where)
-            lines += [f"  where {where}"] * bool(where)
+            if where:
+                lines.append(f"  where {where}")
             lines += [f"  left   {number_text(c.left)}", f"  right  {number_text(c.right)}"]
             if (gap := _hidden_gap(c)) is not None:
                 lines.append(f"  left - right is about {gap}")

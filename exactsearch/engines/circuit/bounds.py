@@ -73,7 +73,10 @@ def _linear(node: Node) -> Bounds:
         else:
             terms.append(_product(bounds(c), bounds(atom)))
     # A linear function on a simplex is extreme at a vertex.
-    terms += [_hull(cs + [Bounds(0, 0)] * (len(cs) < len(first.simplex))) for first, cs in masses.items()]
+    for first, heights in masses.items():
+        if len(heights) < len(first.simplex):  # a mass that is not in the sum has the coefficient 0
+            heights.append(Bounds(0, 0))
+        terms.append(_hull(heights))
     low, high = _sum([b.low for b in terms]), _sum([b.high for b in terms])
     return Bounds(low, high, any(b.low_open for b in terms), any(b.high_open for b in terms))
 

@@ -31,7 +31,7 @@ NUMBER_COST = 16
 _IRRATIONAL = ("ln", "xlnx", "exp", "root")
 
 
-class Integers(NamedTuple):
+class Wholes(NamedTuple):
     """An array, or one int that stands for all its entries."""
 
     values: Any
@@ -46,16 +46,16 @@ class Integers(NamedTuple):
             return self.values
         return self.values.astype(object, copy=False)
 
-    def times(self, other: Integers) -> Integers:
+    def times(self, other: Wholes) -> Wholes:
         for a, b in ((self, other), (other, self)):
             if a.is_one_int and a.values == 1:
                 return b
         bound = self.bound * other.bound
-        return Integers(self.wide(bound) * other.wide(bound), bound)
+        return Wholes(self.wide(bound) * other.wide(bound), bound)
 
-    def plus(self, other: Integers) -> Integers:
+    def plus(self, other: Wholes) -> Wholes:
         bound = self.bound + other.bound
-        return Integers(self.wide(bound) + other.wide(bound), bound)
+        return Wholes(self.wide(bound) + other.wide(bound), bound)
 
     def spread(self, length: int, bound: int) -> Array:
         if self.is_one_int:
@@ -63,15 +63,15 @@ class Integers(NamedTuple):
         return self.wide(bound)  # type: ignore[no-any-return]
 
 
-def _integer(n: int) -> Integers:
-    return Integers(n, max(1, abs(n)))
+def _integer(n: int) -> Wholes:
+    return Wholes(n, max(1, abs(n)))
 
 
 class Column(NamedTuple):
     """Quotients, with positive denominators."""
 
-    top: Integers
-    bottom: Integers
+    top: Wholes
+    bottom: Wholes
 
 
 def _constant(x: int | Fraction | Real) -> Column | Enclosure:
@@ -80,15 +80,15 @@ def _constant(x: int | Fraction | Real) -> Column | Enclosure:
     return Column(_integer(x.numerator), _integer(x.denominator))
 
 
-def _over_one_denominator(columns: Sequence[Column]) -> tuple[list[Integers], Integers]:
+def _over_one_denominator(columns: Sequence[Column]) -> tuple[list[Wholes], Wholes]:
     common = math.lcm(*(c.bottom.values for c in columns if c.bottom.is_one_int))
     varying = list({id(c.bottom.values): c.bottom for c in columns if not c.bottom.is_one_int}.values())
     tops = []
     for top, bottom in columns:
         scale = _integer(common // bottom.values if bottom.is_one_int else common)
         others = (other for other in varying if other.values is not bottom.values)
-        tops.append(reduce(Integers.times, others, top.times(scale)))
-    return tops, reduce(Integers.times, varying, _integer(common))
+        tops.append(reduce(Wholes.times, others, top.times(scale)))
+    return tops, reduce(Wholes.times, varying, _integer(common))
 
 
 def _linear(constant: Fraction, coefficients: Sequence[Fraction], atoms: Sequence[Column]) -> Column:
@@ -97,7 +97,7 @@ def _linear(constant: Fraction, coefficients: Sequence[Fraction], atoms: Sequenc
     terms = [top.times(_integer(int(c * scale))) for c, top in zip(coefficients, tops, strict=True)]
     if constant:
         terms.append(bottom.times(_integer(int(constant * scale))))
-    return Column(reduce(Integers.plus, terms), bottom.times(_integer(scale)))
+    return Column(reduce(Wholes.plus, terms), bottom.times(_integer(scale)))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -163,7 +163,7 @@ def _weighted_count(weights: Sequence[Fraction], conditions: Sequence[Array]) ->
         count: Array = np.zeros(len(group[0]), np.uint8 if len(group) < 256 else np.int64)
         for condition in group:
             count += condition.view(np.uint8)
-        counts.append(Column(Integers(count.astype(np.int64), len(group)), _integer(1)))
+        counts.append(Column(Wholes(count.astype(np.int64), len(group)), _integer(1)))
     return _linear(Fraction(0), list(groups), counts)
 
 
@@ -208,7 +208,7 @@ class Program:
         for node in self._nodes:
             if node.op == "var":
                 row = self._rows[node]
-                known[node] = Column(Integers(points[row], self._magnitudes[row]), self._grid)
+                known[node] = Column(Wholes(points[row], self._magnitudes[row]), self._grid)
                 continue
             if node.op == "bit":
                 known[node] = bits[self._rows[node]]
@@ -253,14 +253,14 @@ def _operate(node: Node, args: list[Any], length: int) -> Any:
         bound = max(top.bound for top in tops)
         rows = [top.spread(length, bound * len(tops)) for top in tops]
         if op == "ite":
-            return Column(Integers(np.where(args[0], *rows), bound), bottom)
+            return Column(Wholes(np.where(args[0], *rows), bound), bottom)
         if op == "top":
             largest = (
                 np.sort(np.stack(rows), axis=0)[-node.data :].sum(axis=0)
                 if node.data > 1
                 else reduce(np.maximum, rows)
             )
-            return Column(Integers(largest, bound * node.data), bottom)
+            return Column(Wholes(largest, bound * node.data), bottom)
         return _count(rows, *node.data) if op == "subsets" else _volume(rows, node.data)
     top, bottom = args[0]
     if op in ("pos", "nonneg", "zero"):
@@ -268,11 +268,11 @@ def _operate(node: Node, args: list[Any], length: int) -> Any:
     bound = max(top.bound, bottom.bound)
     above, below = top.spread(length, bound), bottom.spread(length, bound)
     if op == "floor":
-        return Column(Integers(above // below, top.bound + 1), _integer(1))
+        return Column(Wholes(above // below, top.bound + 1), _integer(1))
     if op != "inv":
         raise TypeError(f"`{op}` cannot be evaluated in arrays")
-    inverse = Integers(np.sign(above) * below, bottom.bound)
-    return Column(inverse, Integers(np.maximum(np.abs(above), 1), top.bound))
+    inverse = Wholes(np.sign(above) * below, bottom.bound)
+    return Column(inverse, Wholes(np.maximum(np.abs(above), 1), top.bound))
 
 
 def _count(rows: list[Array], k: int, strict: bool) -> Column:
@@ -285,7 +285,7 @@ def _count(rows: list[Array], k: int, strict: bool) -> Column:
     else:
         found = [count_subsets(tuple(sorted(w)), k, strict - b) for b, *w in np.stack(rows).T.tolist()]
         counts = np.array(found, np.int64 if total < INT64_LIMIT else object)
-    return Column(Integers(counts, total), _integer(1))
+    return Column(Wholes(counts, total), _integer(1))
 
 
 def _volume(rows: list[Array], strict: bool) -> Column:
@@ -296,4 +296,4 @@ def _volume(rows: list[Array], strict: bool) -> Column:
     tops, bottoms = (
         np.array([getattr(x, part) for x in shares], dtype) for part in ("numerator", "denominator")
     )
-    return Column(Integers(tops, bound), Integers(bottoms, bound))
+    return Column(Wholes(tops, bound), Wholes(bottoms, bound))

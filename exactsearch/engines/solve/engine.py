@@ -158,7 +158,8 @@ class _Solver:
         task, findings = self.task, self.findings
         formula = without_identities(instance.circuit, formula)
         if isinstance(formula, bool):
-            findings.rests_on.update([IDENTITIES] * bool(instance.blocks))
+            if instance.blocks:
+                findings.rests_on.add(IDENTITIES)
             return Answer(values=_somewhere(instance), exists=True) if formula else Answer(impossible=True)
 
         reason = ""
@@ -170,7 +171,8 @@ class _Solver:
                 check_time()
                 return Answer(reason="the entropy method ran out of time")
             if answer.impossible or answer.exists or answer.values is not None:
-                findings.rests_on.update(answer.rests_on if answer.impossible else ())
+                if answer.impossible:
+                    findings.rests_on.update(answer.rests_on)
                 return answer
             reason = answer.reason
         if instance.inputs and not task.claim.has_reals:

@@ -102,7 +102,9 @@ def _values(model: Any, query: Query, instance: Instance) -> dict[Node, Number]:
     pins: list[Any] = []
     for constant in constants:
         value = model.eval(constant, model_completion=True)
-        for digits in (2, 6, 15) if z3.is_algebraic_value(value) else ():
+        if not z3.is_algebraic_value(value):
+            continue
+        for digits in (2, 6, 15):
             near, slack = _fraction(value.approx(30)), Fraction(1, 10**digits)
             pin = constant == z3.RealVal(rational_text(simplest_between(near - slack, near + slack)))
             attempt = _solver(query)

@@ -38,7 +38,9 @@ def _cancelled(circuit: Circuit, atom: Node, inverse: Node) -> Term | None:
     """The product `atom` without one factor `inverse`, if it has one."""
     if atom is inverse:
         return 1
-    for a, b in (atom.args, atom.args[::-1]) if atom.op == "mul" else ():
+    if atom.op != "mul":
+        return None
+    for a, b in (atom.args, atom.args[::-1]):
         if (rest := _cancelled(circuit, a, inverse)) is not None:
             return circuit.multiply(rest, b)
     return None
