@@ -58,7 +58,7 @@ def _plus(text: str, constant: int) -> str:
     return f"{text} {'+' if constant > 0 else '-'} {abs(constant)}"
 
 
-class _Form:
+class _Combination:
     """A sum of multiples of terms, and the points at which it takes each value."""
 
     def __init__(self, coefficients: Sequence[int], terms: Sequence[_Quantity], surcharge: float = 0) -> None:
@@ -161,7 +161,7 @@ def integer_atoms(columns: Mapping[str, Sequence[int]], budget: Budget | None = 
     for count, largest in enumerate(_COEFFICIENTS, 1):
         for terms in combinations(names, count) if count < 3 else in_time(combinations(names, 3)):
             for row in _coefficients(count, largest if len(names) <= 3 else min(largest, 6 - count)):
-                form = _Form(row, terms)
+                form = _Combination(row, terms)
                 yield from form.comparisons(everywhere)
                 if max(map(abs, row)) == 1:
                     yield from form.remainders(everywhere)
@@ -170,7 +170,9 @@ def integer_atoms(columns: Mapping[str, Sequence[int]], budget: Budget | None = 
             for terms in combinations(names, count - 1) if count < 3 else in_time(combinations(names, 2)):
                 for row in _coefficients(count, largest):
                     # With three terms, a parabola can fence in any few points.
-                    yield from _Form(row, [*terms, curve], (0, 1, 3.5)[count - 1]).comparisons(everywhere)
+                    yield from _Combination(row, [*terms, curve], (0, 1, 3.5)[count - 1]).comparisons(
+                        everywhere
+                    )
     for divisor, multiple in permutations(names, 2):
         yield from _divisibility(divisor, multiple, everywhere)
         for step in (1, -1):

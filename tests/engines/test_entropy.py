@@ -11,7 +11,7 @@ from exactsearch.engines import entropy
 from exactsearch.engines.circuit.choices import Region, choices
 from exactsearch.engines.circuit.instance import instantiate
 from exactsearch.engines.entropy.shapes import Slopes
-from exactsearch.engines.univariate.algebra import Polynomials
+from exactsearch.engines.univariate.algebra import Factoriser
 from exactsearch.engines.univariate.terms import X, ln
 from exactsearch.kernel.evaluate.cases import judge
 from exactsearch.kernel.evaluate.evaluator import evaluate
@@ -165,7 +165,7 @@ def test_a_false_claim_that_a_careless_step_would_prove(name):
 
 def test_no_slope_is_given_across_a_gap_in_the_domain():
     def slope(inner):
-        return Slopes({}, X, Polynomials()).of(X + ln(inner) - ln(2 * inner))
+        return Slopes({}, X, Factoriser()).of(X + ln(inner) - ln(2 * inner))
 
     assert slope(X * X + 1) == {1}
     assert slope(X * X - 1) == {-1, 0, 1}

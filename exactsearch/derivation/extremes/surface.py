@@ -18,7 +18,7 @@ from exactsearch.engines.circuit.bounds import Bounds, bounds
 from exactsearch.engines.circuit.ground import Grounder
 from exactsearch.engines.circuit.nodes import Formula, Node, Term, Unsupported, nodes_under
 from exactsearch.engines.circuit.symbolic import Collection, Unbounded
-from exactsearch.engines.numeric.constraints import Constraints, Requirement
+from exactsearch.engines.numeric.constraints import Constraints, Demand
 from exactsearch.engines.numeric.landscape import Array, Landscape, approximate
 from exactsearch.errors import TooLarge, Undecided, Undefined
 from exactsearch.kernel.evaluate.cases import Point
@@ -49,7 +49,7 @@ class Surface:
         self.parameters = [given.name for given in problem.kept if given.is_real]
         self.shapes: dict[str, tuple[int, ...]] = {}
         self._variables: list[Node] = []
-        self._requirements: list[Requirement] = []
+        self._demands: list[Demand] = []
         try:
             self._build(_PowerGrounder())
         except Unsupported as error:
@@ -68,12 +68,12 @@ class Surface:
                 grounder.scope[given.name] = self._declared(grounder, given)
         for condition in problem.conditions:
             truth: Formula = self._grounded(grounder, condition, False)
-            self._requirements.append(Requirement(truth, margin=STRICT))
+            self._demands.append(Demand(truth, margin=STRICT))
         goal = self._grounded(grounder, problem.objective, 0)
         if isinstance(goal, float):
             goal = Unbounded(0, goal > 0, goal < 0)
         self._goal: Unbounded = goal if isinstance(goal, Unbounded) else Unbounded(goal, False, False)
-        self.constraints = Constraints(self._requirements, self._variables, TIE)
+        self.constraints = Constraints(self._demands, self._variables, TIE)
         # The comparisons at which the goal or a constraint jumps.
         steps = nodes_under(self._goal.finite, *(part.formula for part in self.constraints.parts))
         switches = nodes_under(*(step.args[0] for step in steps if step.op == "ite"))
@@ -92,7 +92,7 @@ class Surface:
             raise
         except (Undefined, Undecided):
             value, grounder.faults = otherwise, [True]
-        self._requirements += [Requirement(fault, wanted=False, margin=POLE) for fault in grounder.faults]
+        self._demands += [Demand(fault, wanted=False, margin=POLE) for fault in grounder.faults]
         return value
 
     def _declared(self, grounder: Grounder, given: Given) -> Node | Collection:

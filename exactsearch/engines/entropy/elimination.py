@@ -22,7 +22,7 @@ from exactsearch.engines.entropy.constraints import (
     variables_of,
 )
 from exactsearch.engines.entropy.shapes import Slopes, direction, domain, is_convex
-from exactsearch.engines.univariate.algebra import Polynomials
+from exactsearch.engines.univariate.algebra import Factoriser
 from exactsearch.engines.univariate.terms import RealTerm
 
 MAX_VARIABLES = 24
@@ -100,7 +100,7 @@ class _Occurrences:
             kept = [(x, POSITIVE if excluded and 0 not in s else signs) for (x, signs), s in rising.items()]
             yield from self._at_end(side, end, kept)
 
-    def plans(self, algebra: Polynomials) -> Iterator[tuple[int, Iterable[list[Constraint]]]]:
+    def plans(self, algebra: Factoriser) -> Iterator[tuple[int, Iterable[list[Constraint]]]]:
         """Ways to remove the variable, each with a measure of what it forgets or puts off."""
         if len(self.ends[-1]) * len(self.ends[1]) > MAX_PAIRS:
             return
@@ -129,7 +129,7 @@ def _split(system: System, term: RealTerm, signs: Signs) -> Cases:
     return [[*system.items(), (term * side, signs)] for side in (1, -1)]
 
 
-def by_inequalities(system: System, algebra: Polynomials) -> Cases | None:
+def by_inequalities(system: System, algebra: Factoriser) -> Cases | None:
     """The step that loses least. A variable under x ln x is best left to the last."""
     variables = variables_of(system)
     if len(variables) > MAX_VARIABLES:

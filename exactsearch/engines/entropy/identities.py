@@ -8,14 +8,14 @@ A term that cancels with each L(p) taken as one more variable is therefore 0 whe
 from __future__ import annotations
 
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.algebra import Polynomials
+from exactsearch.engines.univariate.algebra import Factoriser
 from exactsearch.engines.univariate.terms import RealTerm
 from exactsearch.exact import real
 
 
 class Identities:
     def __init__(self) -> None:
-        self._algebra = Polynomials()
+        self._algebra = Factoriser()
         self._unknowns: dict[object, RealTerm] = {}
         self._formal: dict[RealTerm, RealTerm] = {}
 

@@ -28,7 +28,7 @@ from exactsearch.engines.entropy.identities import Identities
 from exactsearch.engines.entropy.paths import paths
 from exactsearch.engines.entropy.translation import Translation
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.algebra import Polynomials
+from exactsearch.engines.univariate.algebra import Factoriser
 from exactsearch.engines.univariate.terms import ZERO, RealTerm, X
 from exactsearch.errors import Undecided
 from exactsearch.exact import real
@@ -71,7 +71,7 @@ class _Reduction:
         used = set(nodes_under(formula))
         self._blocks = [b for b in instance.blocks if not used.isdisjoint(b.variables)]
         self._chains = [(b, self._of(b, cell)) for b in self._blocks for cell in b.cells]
-        self._algebra, self._identities = Polynomials(), Identities()
+        self._algebra, self._identities = Factoriser(), Identities()
         self._impossible: set[frozenset[Constraint]] = set()
         self._steps = 0
 

@@ -22,7 +22,7 @@ from exactsearch.engines.entropy.constraints import (
     slope,
 )
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.algebra import Polynomials
+from exactsearch.engines.univariate.algebra import Factoriser
 from exactsearch.engines.univariate.terms import RealTerm
 from exactsearch.engines.univariate.zeros import without_logs
 from exactsearch.exact import real
@@ -86,7 +86,7 @@ def _products(factors: list[Signs]) -> Signs:
 class Slopes:
     """Signs of derivatives. `turns` has the factors, at most linear, whose sign would settle one."""
 
-    def __init__(self, system: System, variable: RealTerm, algebra: Polynomials) -> None:
+    def __init__(self, system: System, variable: RealTerm, algebra: Factoriser) -> None:
         self._variable, self._algebra = variable, algebra
         self._facts = {term: signs for term, signs in system.items() if slope(term, variable) is not None}
         self.turns: list[RealTerm] = []

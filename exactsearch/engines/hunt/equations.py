@@ -8,7 +8,7 @@ from exactsearch.engines.circuit.exact_values import Values, value_at
 from exactsearch.engines.circuit.instance import Block
 from exactsearch.engines.circuit.nodes import Formula, Node
 from exactsearch.engines.hunt.space import BlockSpace
-from exactsearch.engines.numeric.constraints import Constraints, Newton, Requirement
+from exactsearch.engines.numeric.constraints import Constraints, Demand, Newton
 from exactsearch.engines.numeric.landscape import Array
 from exactsearch.exact import real
 from exactsearch.exact.real import Number
@@ -21,7 +21,7 @@ class Equations:
     """The terms that are 0 wherever a formula holds, as far as its outermost `and` shows."""
 
     def __init__(self, formula: Formula, space: BlockSpace) -> None:
-        parts = [part for part in Requirement(formula).parts() if part.is_equation][:MAX_EQUATIONS]
+        parts = [part for part in Demand(formula).parts() if part.is_equation][:MAX_EQUATIONS]
         self.terms: list[Node] = [part.formula.args[0] for part in parts if isinstance(part.formula, Node)]
         self._space = space
         constraints = Constraints(parts, space.variables)

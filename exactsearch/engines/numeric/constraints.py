@@ -16,21 +16,21 @@ NEWTON_STEPS = 6
 NUDGE = 1e-7  # for a slope
 
 
-class Requirement(NamedTuple):
+class Demand(NamedTuple):
     """That a formula has the `wanted` value. Where that leaves out an edge, it is kept `margin` away."""
 
     formula: Formula
     wanted: bool = True
     margin: float = 0
 
-    def parts(self) -> Iterator[Requirement]:
+    def parts(self) -> Iterator[Demand]:
         """Those that say the same together, as far as the outermost `and` shows."""
         formula = self.formula
         if isinstance(formula, bool):
             if formula != self.wanted:
                 yield self
         elif formula.op == "not":
-            yield from Requirement(formula.args[0], not self.wanted, self.margin).parts()
+            yield from Demand(formula.args[0], not self.wanted, self.margin).parts()
         elif formula.op == ("and" if self.wanted else "or"):
             for member in formula.args:
                 yield from self._replace(formula=member).parts()
@@ -57,12 +57,10 @@ def _slack(formula: Node, wanted: bool, margin: float, known: Mapping[Node, Arra
 
 
 class Constraints:
-    """Requirements on the variables of a circuit."""
+    """Demands on the variables of a circuit."""
 
-    def __init__(
-        self, requirements: Sequence[Requirement], variables: Sequence[Node], tie: float = 0
-    ) -> None:
-        self.parts = list(dict.fromkeys(part for whole in requirements for part in whole.parts()))
+    def __init__(self, demands: Sequence[Demand], variables: Sequence[Node], tie: float = 0) -> None:
+        self.parts = list(dict.fromkeys(part for whole in demands for part in whole.parts()))
         formulas = [part.formula for part in self.parts if isinstance(part.formula, Node)]
         terms = [x.args[0] for x in nodes_under(*formulas) if x.op in SIGNS]
         self._landscape = Landscape(terms, variables, tie)

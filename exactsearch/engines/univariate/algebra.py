@@ -91,7 +91,7 @@ def _is_linear(term: RealTerm) -> bool:
     return all(map(_is_linear, term.args)) if term.op == "sum" else not term.args
 
 
-class Polynomials:
+class Factoriser:
     """Expansions and factorisations, remembered for the length of one problem."""
 
     def __init__(self) -> None:

@@ -19,7 +19,7 @@ from typing import Any, Literal
 
 from exactsearch.budget import current
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.algebra import Polynomials
+from exactsearch.engines.univariate.algebra import Factoriser
 from exactsearch.engines.univariate.enclosure import CentredJets, Jets, precision_for
 from exactsearch.engines.univariate.resolve import Point, SignRegion
 from exactsearch.engines.univariate.series import Germ, germ
@@ -220,7 +220,7 @@ class _AssumedSigns(SignRegion):
 class _Bisection:
     def __init__(self, condition: RealTerm) -> None:
         self.condition = condition
-        self.algebra = Polynomials()
+        self.algebra = Factoriser()
         self.failure: Decision | None = None
         self.doubt = ""
         self.bracket: tuple[Fraction, Fraction] | None = None

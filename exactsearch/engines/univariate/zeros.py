@@ -8,7 +8,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from exactsearch.engines.univariate import terms
-from exactsearch.engines.univariate.algebra import UNIT, Polynomial, Polynomials, atoms_of, ratio
+from exactsearch.engines.univariate.algebra import UNIT, Factoriser, Polynomial, atoms_of, ratio
 from exactsearch.engines.univariate.resolve import Point
 from exactsearch.engines.univariate.terms import RealTerm, X
 from exactsearch.errors import Undecided, Undefined
@@ -18,7 +18,7 @@ from exactsearch.exact.real import Number, Real
 MAX_NESTING = 6
 
 
-def zeros(term: RealTerm, algebra: Polynomials, *, touching: bool) -> list[Number]:
+def zeros(term: RealTerm, algebra: Factoriser, *, touching: bool) -> list[Number]:
     """Zeros found by solving the term, or with `touching` its derivative, which finds double zeros."""
     points = []
     with suppress(Undecided, Undefined):
@@ -30,7 +30,7 @@ def zeros(term: RealTerm, algebra: Polynomials, *, touching: bool) -> list[Numbe
     return points
 
 
-def _solve(term: RealTerm, algebra: Polynomials, nesting: int) -> Iterator[Number]:
+def _solve(term: RealTerm, algebra: Factoriser, nesting: int) -> Iterator[Number]:
     if not nesting:
         return
     for factor in algebra.factors(term).powers:
@@ -44,7 +44,7 @@ def _solve(term: RealTerm, algebra: Polynomials, nesting: int) -> Iterator[Numbe
                 yield from _solve(simpler, algebra, nesting - 1)
 
 
-def _invert(atom: RealTerm, value: Number, algebra: Polynomials, nesting: int) -> Iterator[Number]:
+def _invert(atom: RealTerm, value: Number, algebra: Factoriser, nesting: int) -> Iterator[Number]:
     if atom is X:
         yield value
     elif atom.op == "ln":

@@ -9,7 +9,7 @@ import pytest
 from flint import ctx
 
 from exactsearch.engines.univariate import Interval, decide, terms
-from exactsearch.engines.univariate.algebra import Polynomials
+from exactsearch.engines.univariate.algebra import Factoriser
 from exactsearch.engines.univariate.enclosure import CentredJets
 from exactsearch.engines.univariate.resolve import Point
 from exactsearch.engines.univariate.series import (
@@ -114,7 +114,7 @@ def test_a_germ_has_its_sign_up_to_its_radius(seed):
     for _ in range(60):
         term = function(rng, 2) - function(rng, 2) * rng.choice([1, 30, F(1, 30)])
         point, side = rng.choice([(0, 1), (1, -1), (F(1, 2), 1)])
-        if not Polynomials().expand(term):
+        if not Factoriser().expand(term):
             continue
         if (found := germ(term, point, side)) and found.radius > F(1, 2**30):
             checked += 1
@@ -127,7 +127,7 @@ def test_a_germ_has_its_sign_up_to_its_radius(seed):
 def test_factors_multiply_back_to_the_term(seed):
     rng, checked = random.Random(seed), 0
     for _ in range(100):
-        point, algebra = Point({x: F(rng.randrange(-20, 40), 23)}), Polynomials()
+        point, algebra = Point({x: F(rng.randrange(-20, 40), 23)}), Factoriser()
         try:
             term = point.smooth(function(rng, 4))
         except Undefined:
