@@ -84,14 +84,13 @@ def _line(line: Line, body: Syntax, setter: Typesetter) -> Phrase:
 
 def lines(statement: Statement) -> Items:
     """What was parsed, line by line. Givens that follow one another share a line."""
-    setter, found = Typesetter(Meanings(statement)), []
+    setter, worded = Typesetter(Meanings(statement)), []
     for line in statement.block.lines:
         if line.body is not None and line.word != "within":
-            found.append((line.word, _line(line, line.body, setter)))
-            introduced = line.names if line.word == "given" else line.names[:1] if line.word == "let" else ()
-            setter = setter.knowing(name.value for name in introduced)
+            worded.append((line.word, _line(line, line.body, setter)))
+            setter = setter.knowing(name.value for name in line.introduced)
     items = []
-    for word, group in groupby(found, key=lambda pair: pair[0]):
+    for word, group in groupby(worded, key=lambda pair: pair[0]):
         phrases = [phrase for _, phrase in group]
         if word == "given":
             items.append(Item("for all" if isinstance(statement, Claim) else word, separated(phrases)))

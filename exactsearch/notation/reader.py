@@ -195,7 +195,7 @@ class _Reader:
     def _within(self) -> tuple[tuple[tuple[str, int], ...], int | None]:
         limits: dict[Any, int] = {}
         for line in self._lines("within"):
-            for name, bound in zip(line.names, line.body.children if line.body else (), strict=True):
+            for name, bound in zip(line.names, line.expression.children, strict=True):
                 if name.value in limits:
                     raise name.error("this is limited twice", "keep one limit")
                 if name.value is None and bound.value < 1:
@@ -223,7 +223,9 @@ class _Reader:
 
     def _keeping(self, line: Line) -> tuple[str, ...]:
         kept = tuple(dict.fromkeys(self._given_named(name).name for name in line.names))
-        for name in line.names if line.word != "solve" else ():
+        if line.word == "solve":
+            return kept
+        for name in line.names:
             if missing := sorted({n for end in self.givens[name.value].args for n in end.free} - {*kept}):
                 problem = f"the domain of `{name.value}` uses `{missing[0]}`, which is not kept"
                 raise name.error(problem, f"add {', '.join(missing)} after `keeping`")

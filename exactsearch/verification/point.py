@@ -32,32 +32,32 @@ def _evaluate(text: str, data: Any, seconds: float) -> Result:
     try:
         with Budget(seconds):
             point = read_point(claim, data)
-            found = judge(claim, point)
+            judgement = judge(claim, point)
     except OutOfBudget:
         return Result(claim.name, "unknown", reason="the evaluation ran out of time")
     except Undecided as error:
         return Result(claim.name, "unknown", reason=str(error))
-    line = found.line
-    if found.status == "outside" and isinstance(line, Given):
+    line = judgement.line
+    if judgement.status == "outside" and isinstance(line, Given):
         problem = "is not in" if line.name in point else "needs a value in"
         raise InputError(
             f"{claim.name}: at this point, {line.name} {problem} {line.text}{_remedy(line, point)}"
         )
-    written = write_point(claim, found.point)
+    written = write_point(claim, judgement.point)
     scope = {name: [written[name]] * 2 for name in claim.sizes if name in written}
     text = "" if line is None else line.text if isinstance(line, Condition) else f"{line.name} in {line.text}"
-    lines = claim.shows if line is None else [line] if found.status != "undefined" else []
+    lines = claim.shows if line is None else [line] if judgement.status != "undefined" else []
     sides = tuple(
-        c for x in lines if isinstance(x, Condition) for c in comparisons(x.expr, Evaluator(found.point))
+        c for x in lines if isinstance(x, Condition) for c in comparisons(x.expr, Evaluator(judgement.point))
     )
-    if found.status == "excluded":
+    if judgement.status == "excluded":
         reason = f"this point does not meet the assumption {text}"
         return Result(claim.name, "unknown", scope, sides=sides, reason=reason)
-    result = Result(claim.name, found.status, scope, sides=sides, checked_by=["evaluator"])
-    if found.status == "holds":
+    result = Result(claim.name, judgement.status, scope, sides=sides, checked_by=["evaluator"])
+    if judgement.status == "holds":
         shows = " and ".join(show.text for show in claim.shows)
         return replace(result, verdict="checked", cases=1, line=shows, reason="true at this one point")
-    return replace(result, witness=written, line=text, reason=found.reason or None)
+    return replace(result, witness=written, line=text, reason=judgement.reason or None)
 
 
 def evaluate_at(claim: Claim, data: Any, seconds: float) -> Result:

@@ -251,9 +251,16 @@ def test_the_kernel_reads_the_sum_written_out(way):
 
 
 @each_way
-@pytest.mark.parametrize("show", ["chi2(Q, Q) == 0", "hellinger2(P, Q) == hellinger2(Q, P)"])
-def test_it_is_proved_about(way, show):
-    (result,) = es.verify(claim(way, PAIR, f"show {show}").text, timeout=120)
+@pytest.mark.parametrize(
+    "lines",
+    [
+        (MIXED, "show renyi(mix(D, A), 2) <= log2(n)"),
+        (PAIR, "show chi2(Q, Q) == 0", "show hellinger2(P, Q) == hellinger2(Q, P)"),
+    ],
+    ids=["entropy", "divergences"],
+)
+def test_it_is_proved_about(way, lines):
+    (result,) = es.verify(claim(way, *lines).text, timeout=120)
     assert result.verdict == "proved"
 
 
@@ -262,6 +269,13 @@ def test_it_is_derived(way):
     text = f"{OWN[way]}\nderive d\ngiven n in 1..\ngiven P in dist(n)\nmaximize renyi(P, 2) keeping n"
     (derived,) = es.derive(text + "\nwithin n <= 3, grid 4", timeout=120)
     assert derived.formula == "log2(n)"
+
+
+@pytest.mark.parametrize(("goal", "formula"), [("chi2(P, uniform(n))", "n - 1"), ("hellinger2(P, P)", "0")])
+def test_a_divergence_is_derived(goal, formula):
+    text = f"derive d\ngiven n in 1..\ngiven P in dist(n)\nmaximize {goal} keeping n\nwithin n <= 3, grid 4"
+    (derived,) = es.derive(text, timeout=120)
+    assert derived.formula == formula
 
 
 ADDED = """

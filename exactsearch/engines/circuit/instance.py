@@ -122,11 +122,13 @@ def _only_mixed(claim: Claim) -> frozenset[str]:
         for a in x.args:
             if a.op == "var" and a.value in uses:
                 uses[a.value].add(x)
-    return frozenset(
-        name
-        for name, (first, *others) in ((name, list(found)) for name, found in uses.items() if found)
-        if not others and first.op == "mix" and first.free <= names and name not in first.args[0].free
-    )
+    only_mixed = set()
+    for name, parents in uses.items():
+        if len(parents) == 1:
+            (use,) = parents
+            if use.op == "mix" and use.free <= names and name not in use.args[0].free:
+                only_mixed.add(name)
+    return frozenset(only_mixed)
 
 
 @lru_cache(maxsize=1024)
@@ -182,10 +184,10 @@ class _Builder:
         """The values of a line, and where it is undefined."""
         self.grounder.faults = []
         try:
-            found = [self.grounder.ground(_with_equal_rows(x, self.tied) if self.tied else x) for x in exprs]
+            values = [self.grounder.ground(_with_equal_rows(x, self.tied) if self.tied else x) for x in exprs]
         except Undefined:
             return None, True
-        return found, self.circuit.any(*self.grounder.faults)
+        return values, self.circuit.any(*self.grounder.faults)
 
     def build(self) -> Instance:
         c, instance = self.circuit, self.instance
@@ -203,9 +205,9 @@ class _Builder:
         elif choice.ending == "shows" and reached is not False:
             failures = []
             for show in claim.shows:
-                found, fault = self.line(show.expr)
+                values, fault = self.line(show.expr)
                 faults.append(c.all(reached, fault))
-                failures.append(found is not None and c.all(c.negation(fault), c.negation(found[0])))
+                failures.append(values is not None and c.all(c.negation(fault), c.negation(values[0])))
             instance.met, instance.refuted = reached, c.all(reached, c.any(*failures))
         instance.undefined = c.any(*faults)
         return instance
@@ -213,12 +215,12 @@ class _Builder:
     def premise(self, line: Given | Condition) -> tuple[Formula, Formula]:
         """Where a line lets a case through, and where it is undefined."""
         if isinstance(line, Condition):
-            found, fault = self.line(line.expr)
-            return found is not None and found[0], fault
-        found, fault = self.line(*(line.args if line.is_real else inputs.parameters(line)))
-        if found is None:
+            values, fault = self.line(line.expr)
+            return values is not None and values[0], fault
+        values, fault = self.line(*(line.args if line.is_real else inputs.parameters(line)))
+        if values is None:
             return False, fault
-        return self.declare(line, found) if line.is_real else self.declare_bits(line, found), fault
+        return self.declare(line, values) if line.is_real else self.declare_bits(line, values), fault
 
     def declare_bits(self, given: Given, arguments: list[Any]) -> Formula:
         if (declared := self.groundwork.input(given, arguments)) is None:

@@ -49,8 +49,10 @@ def judge(claim: Statement, point: Mapping[str, Any], *, evaluator: Evaluator | 
         if value is None:
             return Judgement("outside", reached, line)
         reached[line.name] = value
+    if not isinstance(claim, Claim):
+        return Judgement("holds", reached)
     undefined = undecided = None
-    for show in claim.shows if isinstance(claim, Claim) else ():
+    for show in claim.shows:
         try:
             if not evaluate(show.expr):
                 return Judgement("refuted", reached, show)

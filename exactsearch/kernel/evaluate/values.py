@@ -140,8 +140,11 @@ class Subsets(FiniteSet):
         )
 
     def members(self) -> Iterator[FiniteSet]:
-        for k in range(self.base.size + 1) if self.k is None else [self.k] * (0 <= self.k <= self.base.size):
-            yield from map(Listed, combinations(self.base.listed, k))
+        if self.k is None:
+            for k in range(self.base.size + 1):
+                yield from map(Listed, combinations(self.base.listed, k))
+        elif 0 <= self.k <= self.base.size:
+            yield from map(Listed, combinations(self.base.listed, self.k))
 
     def __contains__(self, value: Any) -> bool:
         return self.k in (None, value.size) and all(x in self.base for x in value)

@@ -154,8 +154,8 @@ def comparisons(x: Expr, evaluate: Evaluator) -> list[Comparison]:
             evaluate.point[inner.value] = member
             if evaluate(only) and evaluate(body) == holds:
                 here = (inner.value.partition("#")[0], member)
-                found = comparisons(body, evaluate)
-                return [Comparison(c.left, c.relation, c.right, c.holds, (here, *c.where)) for c in found]
+                sides = comparisons(body, evaluate)
+                return [Comparison(c.left, c.relation, c.right, c.holds, (here, *c.where)) for c in sides]
     return []
 
 

@@ -26,8 +26,8 @@ class Reader:
         self._defined = defined
 
     def take_needs(self) -> list[Need]:
-        found, self.needs = self.needs, []
-        return list({need.formula: need for need in found}.values())
+        taken, self.needs = self.needs, []
+        return list({need.formula: need for need in taken}.values())
 
     def _need(self, purpose: str, condition: Callable[[], Term]) -> None:
         if not self._defined:
@@ -48,11 +48,11 @@ class Reader:
         self.needs = outer + [need for need in inner if need.formula is not TRUE]
 
     def _numbers(self, entries: Sequence[Piece]) -> list[Piece]:
-        found = []
+        numbers = []
         for piece in entries:
             with self._provided(piece.guard, piece.variables):
-                found.append(piece._replace(element=self._finite(piece.element)))
-        return found
+                numbers.append(piece._replace(element=self._finite(piece.element)))
+        return numbers
 
     def _fold_sum(self, entries: Sequence[Piece]) -> Value:
         result = total(entries)

@@ -50,8 +50,13 @@ def _is_whole(x: Poly) -> Term:
 
 
 def _numerators(x: Expr) -> Iterator[Expr]:
-    for a in x.args[:1] if x.op == "div" else x.args:
-        yield from _numerators(a) if a.op in ("mul", "div", "neg") else [a]
+    """The factors above the line in a chain of products and quotients."""
+    above = x.args[:1] if x.op == "div" else x.args
+    for factor in above:
+        if factor.op in ("mul", "div", "neg"):
+            yield from _numerators(factor)
+        else:
+            yield factor
 
 
 class Translator(Reader):
@@ -116,8 +121,10 @@ class Translator(Reader):
         return poly(Fraction(value))
 
     def _compute(self, x: Expr, names: Names) -> Any:
-        if x.op in ("mul", "div", "neg", "unless_zero"):
-            return self._chain(x, names, frozenset(_numerators(x) if x.op != "unless_zero" else ())).value
+        if x.op in ("mul", "div", "neg"):
+            return self._chain(x, names, frozenset(_numerators(x))).value
+        if x.op == "unless_zero":
+            return self._chain(x, names, frozenset()).value
         if is_call(x):
             return self._call(x, names)
         if special := getattr(self, f"_read_{x.op}", None):
@@ -133,6 +140,7 @@ class Translator(Reader):
         raise ProofError(f"the kernel does not read `{x.op}`")
 
     def _call(self, x: Expr, names: Names) -> Any:
+        """Where the checks of a total definition pass, its body has a value, and so adds no needs."""
         definition = unfold(x)
         arguments = definition.bind([self(a, names) for a in x.args])
         if not self._defined:
@@ -249,17 +257,17 @@ class Translator(Reader):
         return sets.pieces(self(x, names))
 
     def _comprehension(self, x: Expr, names: Names, body: Callable[[Names], list[Piece]]) -> list[Piece]:
-        found = []
+        entries = []
         for variables, guard, element in self._entries(x.args[0], names):
             inner = {**names, x.value: element}
             with self._provided(guard, variables):
                 only = self(x.args[1], inner)
                 with self._provided(only):
-                    found += [
+                    entries += [
                         Piece(variables + p.variables, both(guard, only, p.guard), p.element)
                         for p in body(inner)
                     ]
-        return found
+        return entries
 
     def _read_volume(self, x: Expr, names: Names) -> Poly:
         points = self(x.args[0], names)
@@ -344,17 +352,17 @@ class Translator(Reader):
         return sums.total(p._replace(element=logic.indicator(p.element)) for p in entries)
 
     def _fold_prod(self, entries: Sequence[Piece]) -> Poly:
-        found = self._numbers(entries)
+        factors = self._numbers(entries)
         return multiply(
-            sums.product(p.variables, logic.indicator(p.guard) * (p.element - 1) + 1) for p in found
+            sums.product(p.variables, logic.indicator(p.guard) * (p.element - 1) + 1) for p in factors
         )
 
-    def _greatest(self, found: Sequence[Piece]) -> Poly:
-        if not found:
+    def _greatest(self, numbers: Sequence[Piece]) -> Poly:
+        if not numbers:
             raise ProofError("the max or min of nothing")
-        present = [sums.occupied(p.variables, p.guard) for p in found]
+        present = [sums.occupied(p.variables, p.guard) for p in numbers]
         self._need("a max or a min is of something", lambda: either(*present))
-        values = [sums.maximum(*p) for p in found]
+        values = [sums.maximum(*p) for p in numbers]
         result, so_far = values[0], present[0]
         for value, here in zip(values[1:], present[1:], strict=True):
             # An empty piece has the value 0, so the sum is the other one's value.
@@ -372,10 +380,10 @@ class Translator(Reader):
 
     def _fold_sorted(self, entries: Sequence[Piece]) -> Term:
         """The entry at i is what the least total of i + 1 entries adds to the least total of i."""
-        found = self._numbers(entries)
-        if len(found) != 1 or len(found[0].variables) != 1:
+        numbers = self._numbers(entries)
+        if len(numbers) != 1 or len(numbers[0].variables) != 1:
             raise ProofError("the kernel sorts only a vector with one index")
-        (v,), guard, element = found[0]
+        (v,), guard, element = numbers[0]
         points = sets.set_from([Piece((v,), guard, sets.value_of(v))])
 
         def least(count: Poly) -> Poly:
