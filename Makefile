@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: verify test lint bench fuzz
+.PHONY: verify test lint library bench fuzz
 
 verify: .venv/.product
 	$(BIN)/exactsearch verify
@@ -15,6 +15,10 @@ lint: .venv/.tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+library: .venv/.product
+	$(BIN)/exactsearch verify exactsearch/library/lemmas.claims --certified --timeout 120 \
+		--certificates exactsearch/library/certificates
 
 bench: .venv/.tests
 	$(BIN)/python -m benchmarks

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from exactsearch.kernel.normalize import logic, sets, sums
 from exactsearch.kernel.normalize.logic import TRUE, both, compare
@@ -16,6 +16,7 @@ from exactsearch.notation.tree import Claim
 from exactsearch.prover import oracle
 
 MAX_FORMULAS = 400
+Known = TypeVar("Known")
 
 
 @dataclass(eq=False)
@@ -23,6 +24,7 @@ class Guess:
     """Formulas that may follow. They are proved only if they turn out to be needed.
 
     Either `term relation 0` holds for all values of the variables, or the `line` has provable `premises`.
+    Most instances of the library are never needed, so their lines are left to `make_line`.
     """
 
     formulas: list[Term]
@@ -31,6 +33,7 @@ class Guess:
     relation: str = ">="
     premises: tuple[Term, ...] = ()
     line: Line | None = None
+    make_line: Callable[[], Line] | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,15 @@ def parts(x: Term) -> Iterator[Term]:
             yield from oracle.unknowns([argument])
 
 
+def subterms(x: Value) -> Iterator[Term]:
+    """Every term inside, under sums too, but not the domains of variables."""
+    for part in x.atoms if isinstance(x, Poly) else [x]:
+        yield part
+        if part.op != "var":
+            for argument in part.args:
+                yield from subterms(argument)
+
+
 def atoms_within(formulas: Iterable[Term]) -> list[Term]:
     found = oracle.unknowns(formulas)
     for atom in found:
@@ -99,7 +111,7 @@ class Pool:
         depth: int,
         tick: Callable[[], None],
     ) -> None:
-        self._tick = tick
+        self.tick = tick
         self.scope, self.goal, self.depth = scope, list(goal), depth
         self.hypotheses = list(dict.fromkeys([*goal, *hypotheses]))
         self.formulas: dict[Term, Guess | None] = {}
@@ -109,13 +121,30 @@ class Pool:
         self.sources: dict[Term, tuple[Term, ...]] = {}  # how the scope knows a guess that was confirmed
         self.witnesses: list[Line] = []
         self._seen: set[Any] = set()
+        self._remembered: dict[object, Any] = {}
         self.original = set(self.atoms())
+
+    def is_new(self, *what: Any) -> bool:
+        return what not in self._seen
 
     def first_time(self, *what: Any) -> bool:
         if what in self._seen:
             return False
         self._seen.add(what)
         return True
+
+    def remembered(self, key: object, compute: Callable[[], Known]) -> Known:
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        known: Known = self._remembered[key]
+        return known
+
+    def has(self, atom: Term) -> bool:
+        return atom in self._atoms
+
+    def operations(self) -> set[str]:
+        """Those of all the atoms, and of the terms inside them, but for constants."""
+        return {x.op for atom in self._atoms for x in subterms(atom) if x.free}
 
     def atoms(self, *ops: str) -> list[Term]:
         """The atoms of the formulas, and those inside them that no sum binds."""
@@ -168,7 +197,7 @@ class Pool:
         wanted: Callable[[Term], object] = bool,
     ) -> None:
         """Guess that `term relation 0` for all values of the variables, and so for their sum."""
-        self._tick()
+        self.tick()
         if compare(term, relation) is logic.FALSE:
             return
         formula = compare(sums.summation(variables, term), relation)
@@ -203,7 +232,7 @@ class Pool:
         functions = {name: x if callable(x) else function(x) for name, x in values.items()}
         added = False
         for show in shows or range(1, len(claim.shows) + 1):
-            self._tick()
+            self.tick()
             try:
                 line = rules.apply(claim, show, functions, rule, before)
             except ProofError:
@@ -212,10 +241,40 @@ class Pool:
                 continue
             added = True
             if self.first_time(line.formula):
-                _, premise, shown = rules.instantiation_of(line)
-                premises = logic.members("and", premise)
-                hard = tuple(p for p in premises if is_quantified(p) and p not in self.scope.known)
-                easy = both(*(p for p in premises if not is_quantified(p)))
-                formulas = list(logic.members("and", logic.implies(easy, shown)))
-                self._offer(formulas, Guess(formulas, premises=hard, line=line))
+                guess = self._guess_of(line)
+                self._offer(guess.formulas, guess)
         return added
+
+    def _guess_of(self, line: Line) -> Guess:
+        _, premise, shown = rules.instantiation_of(line)
+        hard = tuple(
+            p for p in logic.members("and", premise) if is_quantified(p) and p not in self.scope.known
+        )
+        return Guess(_hoped_for(premise, shown), premises=hard, line=line)
+
+    def expect(self, premise: Term, shown: Term, make_line: Callable[[], Line]) -> None:
+        """Offer what an instance is expected to say, and put off making it."""
+        formulas = _hoped_for(premise, shown)
+        if formulas and self.first_time("expected", premise, shown):
+            self._offer(formulas, Guess(formulas, make_line=make_line))
+
+    def realise(self, guess: Guess) -> bool:
+        """Make an expected instance. If it says something else, that takes the guess's place."""
+        make_line, guess.make_line = guess.make_line, None
+        try:
+            real = None if make_line is None else self._guess_of(make_line())
+        except ProofError:
+            real = None
+        if real is not None and set(guess.formulas) <= set(real.formulas):
+            guess.line, guess.premises = real.line, real.premises
+            return True
+        self.settle(guess, proved=False)
+        if real is not None:
+            self._offer(real.formulas, real)
+        return False
+
+
+def _hoped_for(premise: Term, shown: Term) -> list[Term]:
+    """What an instance gives if its premises about all points can be proved."""
+    easy = both(*(part for part in logic.members("and", premise) if not is_quantified(part)))
+    return list(logic.members("and", logic.implies(easy, shown)))

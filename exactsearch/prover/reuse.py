@@ -1,4 +1,4 @@
-"""Instances of whole claims: those that the hints name, and the claim itself at a smaller size."""
+"""Instances of whole claims: at the values in scope, and the claim itself at a smaller size."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from exactsearch.kernel.proof import rules
 from exactsearch.notation.domains import DistDomain, DistsDomain, MembersDomain
 from exactsearch.notation.tree import Claim, Given
 from exactsearch.prover import basics, oracle, summing
+from exactsearch.prover.patterns import Entry
 from exactsearch.prover.pool import Pool, function
 
 MAX_INSTANCES = 60
@@ -86,8 +87,9 @@ def _assignments(
         yield from _assignments(pool, claim, rule, values | {given.name: x}, rest)
 
 
-def hint(claim: Claim, rule: str, pool: Pool) -> None:
-    """Try a claim at the values in scope, and keep the instances that speak of the terms at hand."""
+def at_values_in_scope(entry: Entry, pool: Pool) -> None:
+    """Try an entry with no matching, and keep the instances that speak of the terms at hand."""
+    claim, rule = entry.claim, entry.rule
     givens = [given for given in claim.givens if rule != "fact" or given.name != rules.UNIVERSE]
     present = {a for a in pool.atoms() if a.op != "var" and a.free}
 

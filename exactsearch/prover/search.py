@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from exactsearch.budget import check_time
 from exactsearch.export.printer import new_names
 from exactsearch.kernel.normalize import logic, sets
 from exactsearch.kernel.normalize.substitution import substitute
@@ -13,8 +13,10 @@ from exactsearch.kernel.normalize.terms import ProofError, Term, Value
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Conflict, Line, Scope
 from exactsearch.notation.tree import Claim
-from exactsearch.prover import basics, counting, logarithms, oracle, reuse, summing
+from exactsearch.prover import basics, oracle, regrouping, reuse, summing
 from exactsearch.prover.arithmetic import Arithmetic, have, open_cases, split
+from exactsearch.prover.instances import Library
+from exactsearch.prover.patterns import Cost, Entry
 from exactsearch.prover.pool import Guess, Pool, atoms_within, is_quantified
 
 Proposer = Callable[[Pool], None]
@@ -22,72 +24,80 @@ Proposer = Callable[[Pool], None]
 MAX_GUESSES = 12  # in one stage
 MAX_QUESTIONS = 80  # for one goal, so that a hopeless search ends early on any machine
 
-STRUCTURE: list[Proposer] = [
-    summing.telescopes,
-    summing.markov,
-    counting.double_counting,
-    counting.sorted_prefixes,
-    counting.sampling,
-    counting.volumes,
-    logarithms.fano,
-    logarithms.channels,
-    logarithms.entropy,
-    summing.reciprocals,
-    summing.complementary_cases,
-]
-STAGES: list[list[Proposer]] = [
-    [],
-    [basics.instances, summing.evident_bounds, basics.unfold],
-    [*STRUCTURE, summing.universals, counting.double_counting, summing.evident_bounds],
-    [logarithms.monotonicity, logarithms.pinsker, summing.ranges, counting.binomials],
-    [basics.sharpen],
-    [logarithms.entropy_of_parts, basics.congruences, summing.single_terms, summing.evident_bounds],
-    [
-        basics.extremes,
-        basics.define,
-        basics.instances,
-        summing.universals,
-        summing.cauchy_schwarz,
-        *STRUCTURE,
-        logarithms.pinsker,
-    ],
-    [summing.absolute_values, logarithms.solved_logarithms],
-    [summing.lifted_goal],
-    [
-        logarithms.binary_entropy,
-        logarithms.exponentials,
-        logarithms.least_exponents,
-        basics.unfold,
-        summing.ranges,
-    ],
-    [logarithms.all_logarithms],
-    [logarithms.tangents],
-    [summing.comparisons],
-]
 
-STAGES_AT_DEPTH = (len(STAGES), len(STAGES) - 1, 4)
+def _stages(library: Library) -> list[list[Proposer]]:
+    """From what is cheap and often enough to what is dear and seldom needed."""
+
+    def matching(*costs: Cost, everywhere: bool = False) -> Proposer:
+        return lambda pool: library.propose(pool, *costs, everywhere=everywhere)
+
+    def among(groups: Callable[[Pool], list[regrouping.Group]], *costs: Cost) -> Proposer:
+        return lambda pool: library.propose_among(pool, groups(pool), *costs)
+
+    structural = matching(Cost.STRUCTURAL)
+    structure = [
+        summing.telescopes,
+        structural,
+        summing.thresholds,
+        summing.reciprocals,
+        summing.complementary_cases,
+    ]
+    exponentials = [
+        among(regrouping.exponentials, Cost.SIMPLE, Cost.CURVED),
+        among(regrouping.least_exponentials, Cost.SIMPLE),
+    ]
+    return [
+        [],
+        [basics.instances, summing.evident_bounds, basics.unfold],
+        [*structure, summing.universals, structural, summing.evident_bounds],
+        [matching(Cost.SIMPLE), summing.ranges, structural],
+        [basics.sharpen],
+        [library.propose_on_parts, basics.congruences, summing.single_terms, summing.evident_bounds],
+        [
+            basics.extremes,
+            basics.define,
+            basics.instances,
+            summing.universals,
+            matching(Cost.COMMON),
+            *structure,
+        ],
+        [summing.absolute_values, among(regrouping.solved_logs, Cost.SIMPLE)],
+        [summing.lifted_goal],
+        [matching(Cost.CROWDED, everywhere=True), *exponentials, basics.unfold, summing.ranges, structural],
+        [matching(Cost.SIMPLE, everywhere=True)],
+        [matching(Cost.CURVED, everywhere=True)],
+        [summing.comparisons],
+    ]
 
 
-class OutOfTime(Exception):
-    pass
+# How many of the stages a goal gets, at each depth of lemmas within lemmas.
+STAGES_AT_DEPTH = (13, 12, 4)
+
+
+class _Hopeless(Exception):
+    """A goal has had all its questions."""
 
 
 class Search:
-    def __init__(self, claim: Claim, hints: Sequence[tuple[Claim, str]], seconds: float) -> None:
+    def __init__(self, claim: Claim, entries: Sequence[Entry], hints: Sequence[Entry]) -> None:
         self.claim, self.hints = claim, hints
-        self.deadline = time.monotonic() + seconds
+        self.stages = _stages(Library(entries))
+        # An entry with no sum or function in it, such as an inequality of polynomials, has nothing to match.
+        self.unmatchable = [entry for entry in entries if not any(line.triggers for line in entry.patterns)]
         self.size: Term | None = None  # a proof has one induction
         self.questions = 0
         self.arithmetic = Arithmetic(self.tick)
 
     def tick(self) -> None:
-        if time.monotonic() > self.deadline:
-            raise OutOfTime
+        check_time()
 
     def reach(self, scope: Scope) -> bool:
         """Prove one of the claim's goals, whose negation this scope supposes."""
         self.questions = 0
-        return self.refute(scope, [f for f, line in scope.known.items() if line.serial < scope.start], 0)
+        try:
+            return self.refute(scope, [f for f, line in scope.known.items() if line.serial < scope.start], 0)
+        except _Hopeless:
+            return False
 
     def refute(self, scope: Scope, hypotheses: Sequence[Term], depth: int, splits: int = 3) -> bool:
         """Reach a contradiction from what this scope adds, and from those hypotheses that bear on it."""
@@ -139,9 +149,10 @@ class Search:
         return split(scope, case, branch)
 
     def _staged(self, pool: Pool) -> bool:
-        stages = STAGES[: STAGES_AT_DEPTH[pool.depth]]
+        stages = self.stages[: STAGES_AT_DEPTH[pool.depth]]
         if pool.depth == 0:
-            stages.insert(1, [partial(reuse.hint, *hint) for hint in self.hints])
+            stages.insert(1, [self._hinted])
+            stages.append([partial(reuse.at_values_in_scope, entry) for entry in self.unmatchable])
             stages.insert(-3, [self._induction, basics.define, summing.ranges])
             stages.append([partial(self._induction, bases=4), summing.ranges])
         tried = None
@@ -160,6 +171,15 @@ class Search:
                 tried = list(pool.formulas)
         return self._attempt(pool, integers=True)
 
+    def _hinted(self, pool: Pool) -> None:
+        """An entry that a hint names is tried in every way, and first."""
+        if self.hints:
+            library = Library(self.hints)
+            library.propose(pool, *Cost, everywhere=True)
+            library.propose_among(pool, regrouping.exponentials(pool), *Cost)
+        for entry in self.hints:
+            reuse.at_values_in_scope(entry, pool)
+
     def _induction(self, pool: Pool, bases: int = 1) -> None:
         self.size = self.size or reuse.growing_size(pool, self.claim)
         if self.size is not None:
@@ -170,7 +190,7 @@ class Search:
             self.tick()
             self.questions += 1
             if self.questions > MAX_QUESTIONS:
-                raise OutOfTime
+                raise _Hopeless
             formulas = list(pool.formulas)
             advice = oracle.ask(formulas + oracle.evident_bounds(formulas), integers)
             if advice.core is None:
@@ -192,6 +212,8 @@ class Search:
                 pool.depth + 1 < len(STAGES_AT_DEPTH) and self.refute(inner, context, pool.depth + 1, 1)
             )
 
+        if guess.make_line is not None and not pool.realise(guess):
+            return False
         if guess.line is not None:
             if proved := all(have(scope, premise, deeper) for premise in guess.premises):
                 scope.add(guess.line)

@@ -21,9 +21,9 @@ from exactsearch.kernel.normalize.terms import (
     multiply,
     poly,
 )
-from exactsearch.kernel.proof.rules import define, fact
+from exactsearch.kernel.proof.rules import define
 from exactsearch.prover import basics, oracle
-from exactsearch.prover.pool import Pool, View, function, views
+from exactsearch.prover.pool import Pool, View, function, subterms, views
 from exactsearch.prover.products import quotient
 
 
@@ -110,30 +110,21 @@ def _links(pool: Pool, atom: Term, formula: Term) -> bool:
     return atom in found and all(a.op != "sum" or a in present or a.depth < atom.depth for a in found)
 
 
-def _mentions(p: Poly, formula: Term) -> bool:
-    return set(p.atoms) <= set(oracle.unknowns([formula]))
-
-
-def markov(pool: Pool) -> None:
-    """Bound the weight of the terms above a threshold by the mean, or by the mean square."""
-    for atom in [a for a in pool.fresh("markov", "sum") if a in pool.original]:
+def thresholds(pool: Pool) -> None:
+    """Under a sum, a term that passes a threshold is at least that threshold times its indicator."""
+    for atom in [a for a in pool.fresh("thresholds", "sum") if a in pool.original]:
         variables, (body,) = opened(atom)
         switches = [a for a in body.atoms if a.op == "indicator" and a.args[0].op in logic.RELATIONS]
         for switch in switches:
             for weight in dict.fromkeys([without(body, switch), without(body, *switches)]):
-                _markov(pool, variables, weight, switch)
+                _bound_indicator(pool, variables, weight, switch)
 
 
-def _markov(pool: Pool, variables: Sequence[Term], weight: Poly, switch: Term) -> None:
-    v, relation, gap = variables[0], switch.args[0].op, switch.args[0].args[0]
+def _bound_indicator(pool: Pool, variables: Sequence[Term], weight: Poly, switch: Term) -> None:
+    relation, gap = switch.args[0].op, switch.args[0].args[0]
     side = signs.orient(gap.split(varies(variables))[0])[0]
-    mentions = partial(_mentions, sums.summation(variables, weight * poly(switch)))
     for x, c in _thresholds(gap * side if relation == "==" else gap, variables):
-        arguments = {"S": v.args[0], "w": function(weight, v), "x": function(x, v), "c": c}
-        if len(variables) > 1 or not pool.apply(
-            fact("markov"), "fact", arguments, [1 + (relation == ">")], mentions
-        ):
-            pool.termwise(variables, weight * (x - c * poly(switch)))
+        pool.termwise(variables, weight * (x - c * poly(switch)))
     if relation != "==" and side < 0:  # most terms are below the threshold
         for x, c in _thresholds(-gap, variables):
             pool.termwise(variables, weight * (x - c * (1 - poly(switch))))
@@ -259,8 +250,6 @@ def single_terms(pool: Pool) -> None:
         if view.domain.op == "range" and signs.sign(view.body) and (len(found) > 1 or view.atom.op == "sum"):
             elsewhere = multiply(indicator(compare(poly(view.variable) - x, "!=")) for x in found)
             pool.termwise([view.variable], view.body * elsewhere)
-        for x in found if view.atom.op == "sum" else ():
-            pool.fact("single_term", S=view.domain, x=view.at, i=x)
 
 
 def _over(variables: Sequence[Term], atom: Term) -> Poly | None:
@@ -328,35 +317,6 @@ def comparisons(pool: Pool) -> None:
                     pool.termwise(variables, bodies[other] - bodies[atom])
 
 
-def cauchy_schwarz(pool: Pool) -> None:
-    found = [w for w in pool.views() if len(w.body.terms) == 1]
-    for view in [w for w in found if w.atom in pool.original]:
-        v, m = view.variable, monomial(view.body)
-        x = from_monomial((a, e // 2) for a, e in m)
-        weight = from_monomial((a, e % 2) for a, e in m)
-        if x == ONE and (root := next((a for a, _ in m if a.op == "sqrt"), None)):
-            x, weight = poly(root), without(view.body, root)
-        if x == ONE:
-            continue
-        partners = [ONE]
-        for other in found:
-            if other.domain is view.domain and other.atom is not view.atom:
-                rest = quotient(monomial(other.at(sets.value_of(v))), monomial(weight))
-                if rest is not None and all(e % 2 == 0 or a.op == "indicator" for a, e in rest):
-                    partners.append(from_monomial((a, (e + 1) // 2) for a, e in rest))
-        partners += [
-            from_monomial(u)
-            for w in found
-            if w.domain is view.domain
-            and (u := quotient(monomial(w.at(sets.value_of(v))), monomial(weight * x))) is not None
-        ]
-        for y in dict.fromkeys(partners):
-            if y != x:
-                pool.fact(
-                    "cauchy_schwarz", S=view.domain, w=function(weight, v), x=function(x, v), y=function(y, v)
-                )
-
-
 def _split(pool: Pool, view: View, low: Poly, middle: Poly, high: Poly) -> None:
     pool.fact("splitting", 2 if high - middle == ONE else 1, a=low, b=middle, c=high, x=view.at)
 
@@ -370,29 +330,16 @@ def _on_integers(view: View) -> Poly:
     return view.at(poly(sets.variable(sets.interval(whole=True), "#any")))
 
 
-def _closed_form(view: View) -> tuple[int, Poly] | None:
-    """The line of `power_sums` for this term, and the ratio if it is a geometric series."""
-    atom, i = view.body.atom, poly(view.variable)
-    if view.body.atoms == (view.variable,) and (degree := monomial(view.body)[0][1]) in (1, 2, 3):
-        return degree, ZERO
-    if atom is not None and atom.op == "power" and atom.args[1] == i:
-        return 4, atom.args[0]
-    return (4, view.at(ONE)) if all(a.op == "exp" for a in view.body.atoms) else None
-
-
 def ranges(pool: Pool) -> None:
-    """Relate the sums of one term over several ranges; write out short ones, and those of powers."""
+    """Relate the sums of one term over several ranges; write out short ones."""
     found = _ranged(pool)
     for view in found:
         low, high = view.domain.args
         if (length := (high - low).constant) is not None and length <= 8:
             for i in range(int(length)) if pool.first_time("short", _on_integers(view), low) else ():
                 _split(pool, view, low, low + i, low + i + 1)
-        if closed := _closed_form(view):
-            for end in (low, high):
-                pool.fact("power_sums", closed[0], n=end, x=closed[1])
-            if low != ZERO:
-                _split(pool, view, ZERO, low, high)
+        if low != ZERO and not any(x.op in ("entry", "sum", "ln", "inverse") for x in subterms(view.body)):
+            _split(pool, view, ZERO, low, high)  # closed forms are stated from 0
     for a, b in itertools.permutations(found, 2):
         if (
             a.domain is not b.domain

@@ -17,20 +17,27 @@ from exactsearch.verification.checkpoint import Checkpoint, Ledger, digest
 from exactsearch.verification.lanes import Inquiry
 from exactsearch.verification.point import evaluate_at
 from exactsearch.verification.pools import UnitPool, usable_cores
-from exactsearch.verification.result import Result, Results
+from exactsearch.verification.result import POSITIVE, Result, Results
 from exactsearch.verification.schedule import Schedule
 from exactsearch.verification.scope import Ladder, Options, read_sizes
 from exactsearch.verification.verdict import Evidence, result_of
 
+UNHINTED_LEMMAS = 40
+
 Path = str | os.PathLike[str]
 
 
-def lemmas_of(claim: Claim, context: Sequence[Statement]) -> tuple[Claim, ...]:
-    """The earlier claims that the hints name, each after those that its own hints name."""
-    if not claim.hints:
-        return ()
+def library_names() -> list[str]:
     from exactsearch.kernel.proof import fact_names
+    from exactsearch.library.lemmas import library_claims
 
+    return [*fact_names(), *(lemma.name for lemma in library_claims())]
+
+
+def lemmas_of(claim: Claim, context: Sequence[Statement]) -> tuple[Claim, ...]:
+    """The earlier claims that a proof may cite, in order: those that the hints name, and those that their
+    hints name; and the last few others that are expected to be true.
+    """
     earlier = {
         other.name: other
         for other in context
@@ -38,18 +45,21 @@ def lemmas_of(claim: Claim, context: Sequence[Statement]) -> tuple[Claim, ...]:
         and other.place.file == claim.place.file
         and other.place.line < claim.place.line
     }
-    needed: dict[str, Claim] = {}
-    waiting = [claim]
+    promising = [other for other in earlier.values() if other.expect in (None, "holds", *POSITIVE)]
+    needed = {other.name: other for other in promising[-UNHINTED_LEMMAS:]}
+    waiting, followed = [claim], [claim]
     while waiting:
         user = waiting.pop()
         for hint in (name for line in user.block.lines if line.word == "using" for name in line.names):
             lemma = earlier.get(hint.value)
             if lemma is not None and lemma.place.line < user.place.line:
-                waiting += [lemma] * (lemma.name not in needed)
+                if lemma not in followed:
+                    followed.append(lemma)
+                    waiting.append(lemma)
                 needed[lemma.name] = lemma
-            elif hint.value not in fact_names():
-                close = get_close_matches(hint.value, [*fact_names(), *earlier], 1)
-                fix = f"did you mean `{close[0]}`?" if close else f"the facts are {', '.join(fact_names())}"
+            elif hint.value not in (names := library_names()):
+                close = get_close_matches(hint.value, [*names, *earlier], 1)
+                fix = f"did you mean `{close[0]}`?" if close else f"the facts are {', '.join(names)}"
                 raise hint.error(f"`{hint.value}` is neither a fact nor an earlier claim of this file", fix)
     return tuple(sorted(needed.values(), key=lambda lemma: lemma.place.line))
 

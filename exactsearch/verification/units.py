@@ -121,20 +121,17 @@ def warm_up(*engines: str, seconds: float = 30) -> None:
 
 
 def prove(texts: tuple[str, ...], seconds: float, narrated: bool = True) -> Proved | str:
-    """A proof of the last claim, checked by the kernel, or why there is none. The others are its hints."""
+    """A proof of the last claim, checked by the kernel, or why there is none. It may cite the others."""
     budget = Budget(seconds)
-    earlier: dict[str, tuple[Claim, Any]] = {}
     try:
-        from exactsearch.kernel.proof import check_proof
-        from exactsearch.prover import find_proof
+        from exactsearch.prover import Failure, attempt_proof
 
-        for claim in map(claim_in, texts):
-            proof = find_proof(claim, earlier, budget.left)
-            if proof is not None:
-                earlier[claim.name] = claim, proof
-        if proof is None:
-            return "no proof for all sizes was found"
-        checked = check_proof(claim, proof)
+        *earlier, claim = map(claim_in, texts)
+        with budget:
+            outcome = attempt_proof(claim, {other.name: (other, None) for other in earlier})
+        if isinstance(outcome, Failure):
+            return f"no proof for all sizes was found{outcome.remark}"
+        proof, checked = outcome
         if not narrated:
             return Proved(proof, checked.rests_on, None)
         from exactsearch.export.narration import narrate

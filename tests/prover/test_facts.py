@@ -67,8 +67,7 @@ WIDENED = [
 DROPPED = [(name, f"assume {line.text}", "") for name in fact_names() for line in fact(name).assumptions]
 
 
-def test_there_are_few_facts_and_none_is_about_bias():
-    assert len(fact_names()) <= 25
+def test_each_fact_has_a_title_and_none_is_about_bias():
     assert all(fact(name).name == name and fact(name).title for name in fact_names())
     assert not any("bias" in text for text in fact_texts().values())
 

@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import pytest
 
+from exactsearch.budget import OutOfBudget
 from exactsearch.export.narration import narrate
 from exactsearch.kernel.proof import ProofError, check_proof
 from exactsearch.notation import catalogue
@@ -55,7 +56,7 @@ def searched(claim, most_steps=math.inf):
         nonlocal steps
         steps += 1
         if steps > most_steps:
-            raise search.OutOfTime
+            raise OutOfBudget("work")
 
     with patch.object(search.Search, "tick", tick):
         return find_proof(claim, {}, math.inf), steps
