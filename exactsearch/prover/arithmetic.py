@@ -72,7 +72,7 @@ class Arithmetic:
         core = active + oracle.evident_bounds(active) if advice.core is None else advice.core
         literals = [f for f in core if f.op in COMBINABLE]
         clauses = [f for f in core if f.op in ("or", "!=")]
-        if self._by_programme(scope, literals, 0):
+        if self._by_combining(scope, Programme(literals)):
             return True
         if advice.core is not None and len(core) > 2:
             core = oracle.smallest(core)
@@ -82,30 +82,34 @@ class Arithmetic:
         case = min((open_cases(scope, f) for f in clauses), key=len)[0]
         return split(scope, case, lambda inner, new: self.settle(inner, core + new, roundings))
 
-    def _by_programme(self, scope: Scope, literals: Sequence[Term], *efforts: int) -> bool:
-        programme = Programme(literals)
-        for effort in efforts:
+    def _by_programme(self, scope: Scope, programme: Programme, effort: int) -> bool:
+        """Solve it at each effort that has not been tried, up to this one."""
+        while programme.effort < effort:
             self.tick()
-            if effort:
-                programme.widen(effort)
-            if (products := programme.solve()) is not None:
-                scope.add(rules.combine(scope, _without_slack(scope, products)))
-                return scope.contradiction is not None
+            programme.widen()
+            if self._by_combining(scope, programme):
+                return True
         return False
+
+    def _by_combining(self, scope: Scope, programme: Programme) -> bool:
+        if (products := programme.solve()) is not None:
+            scope.add(rules.combine(scope, _without_slack(scope, products)))
+        return scope.contradiction is not None
 
     def algebra(self, scope: Scope, literals: Sequence[Term], depth: int) -> bool:
         """Reach a contradiction from comparisons alone."""
         if scope.contradiction:
             return True
+        if depth > 24:
+            return False
         literals = _with_equations(scope, literals)
-        if depth > 24 or self._by_programme(scope, literals, 1):
-            return depth <= 24
-        if len(literals) <= 6 and self._by_programme(scope, literals, 1, 2):
+        programme = Programme(literals)
+        if self._by_programme(scope, programme, 2 if len(literals) <= 6 else 1):
             return True
         choice = _easiest_atom(literals)
         if choice is not None and self._eliminate(scope, literals, *choice, depth):
             return True
-        if self._by_programme(scope, literals, 1, 2, 3):
+        if self._by_programme(scope, programme, 3):
             return True
         for factor in (f for x in literals for f in _odd_factors(x.left)):
             if not _sign(scope, factor) and compare(factor, "==") not in scope.known:

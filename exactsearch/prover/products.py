@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -11,7 +12,7 @@ import highspy
 from flint import fmpq
 
 from exactsearch.kernel.normalize import signs
-from exactsearch.kernel.normalize.terms import ONE, Monomial, Poly, Term, from_monomial, poly, times
+from exactsearch.kernel.normalize.terms import MAX_BITS, ONE, Monomial, Poly, Term, from_monomial, poly, times
 from exactsearch.kernel.proof.rules import Product
 
 MAX_COLUMNS = 2500
@@ -40,6 +41,37 @@ def quotient(target: Monomial, m: Monomial) -> Monomial | None:
     if any(e < 0 and (atom.op == "inverse" or not signs.is_positive(atom)) for atom, e in powers.items()):
         return None
     return times((), tuple((atom, e) for atom, e in powers.items() if e))
+
+
+class Shifts:
+    """Finds the monomials by which others may be multiplied to land on these targets.
+
+    A monomial's exponents are the digits of one integer, so a quotient is a difference.
+    """
+
+    BASE = 8 * MAX_BITS  # more than the spread of the differences of exponents
+
+    def __init__(self, targets: Iterable[Monomial]) -> None:
+        self._places: dict[Term, int] = {}
+        self._targets = {self._code(target): target for target in targets}
+        self._quotients: dict[int, Monomial | None] = {}
+
+    def _code(self, m: Monomial) -> int:
+        for atom, _ in m:
+            if atom not in self._places:
+                self._places[atom] = self.BASE ** len(self._places)
+        return sum(e * self._places[atom] for atom, e in m)
+
+    def moving(self, monomials: Iterable[Monomial], least: float) -> list[Monomial]:
+        """The multipliers that take at least so many of these monomials, and at least one, to targets."""
+        sources = {self._code(m): m for m in monomials}
+        votes = Counter(target - source for source in sources for target in self._targets)
+        shifts = [shift for shift, count in votes.items() if count >= least]
+        for shift in shifts:
+            if shift not in self._quotients:
+                source = next(source for source in sources if source + shift in self._targets)
+                self._quotients[shift] = quotient(self._targets[source + shift], sources[source])
+        return [u for shift in shifts if (u := self._quotients[shift]) is not None]
 
 
 def completed_squares(p: Poly, depth: int = 3) -> Iterator[Poly]:
@@ -75,6 +107,7 @@ class Programme:
 
     def __init__(self, literals: Sequence[Term]) -> None:
         self.literals = literals
+        self.effort = 0
         self.columns: dict[tuple[Poly, bool, bool], Product] = {}
         self.bases = [(x.left, Product(ONE, [(x.left, x.op)])) for x in literals]
         self.targets = list(dict.fromkeys(m for x in literals for m in x.left.terms))
@@ -86,15 +119,14 @@ class Programme:
 
     def _scaled(self, bases: Iterable[tuple[Poly, Product]], share: float) -> Iterator[tuple[Poly, Product]]:
         """Multiples of the bases in which at least this share of the monomials are already wanted."""
-        wanted = set(self.targets)
+        wanted = Shifts(self.targets)
         for value, product in bases:
-            votes: dict[Monomial, int] = {}
-            for m, target in itertools.product(value.terms, wanted):
-                if (u := quotient(target, m)) is not None:
-                    votes[u] = votes.get(u, 0) + 1
-            for u, count in sorted(votes.items(), key=lambda item: [(a.key, e) for a, e in item[0]]):
-                if count >= share * len(value.terms) and (_is_equation(product) or signs.monomial_sign(u)):
-                    yield value * from_monomial(u), product._replace(multiplier=from_monomial(u))
+            is_equation = _is_equation(product)
+            multipliers = wanted.moving(value.terms, share * len(value.terms))
+            usable = [u for u in multipliers if is_equation or signs.monomial_sign(u)]
+            for u in sorted(usable, key=lambda u: [(a.key, e) for a, e in u]):
+                multiplier = from_monomial(u)
+                yield value * multiplier, product._replace(multiplier=multiplier)
 
     def _times_literals(self, bases: Sequence[tuple[Poly, Product]]) -> list[tuple[Poly, Product]]:
         multiples: list[tuple[Poly, Product]] = []
@@ -105,14 +137,18 @@ class Programme:
                     multiples.append((value * p, product._replace(factors=[*product.factors, (p, relation)])))
         return multiples
 
-    def widen(self, effort: int) -> None:
-        """1: multiples of the literals. 2: products of two, and squares. 3: another round of each."""
-        if effort == 1:
+    def widen(self) -> None:
+        """Go on to the next effort.
+
+        1: multiples of the literals. 2: products of two, and squares. 3: another round of each.
+        """
+        self.effort += 1
+        if self.effort == 1:
             self._offer(self._scaled(self.bases, 0))
             return
         squares = [(s * s, Product(ONE, [], s)) for s in _squares(self.literals)]
         pairs = self._times_literals(self.bases)
-        if effort == 2:
+        if self.effort == 2:
             self._offer(pairs + squares)
             self._offer(self._scaled(pairs + squares, 0.3))
             return
