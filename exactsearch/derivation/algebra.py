@@ -16,7 +16,7 @@ import sympy
 from exactsearch.derivation.formulas import LN2, Term
 from exactsearch.derivation.proposal import NoFormula
 from exactsearch.notation.definitions import shipped
-from exactsearch.notation.functions import NUMBER
+from exactsearch.notation.functions import FINITE, NUMBER
 from exactsearch.notation.tree import REAL, Expr, constant, variable
 from exactsearch.notation.unfolding import is_call, unfold
 
@@ -319,7 +319,7 @@ class _Arithmetic(Algebra):
 def scalar_function(name: str) -> Callable[..., Term] | None:
     """A function of numbers, from the notation or its library, as one of terms."""
     definition = shipped(name)
-    if definition is None or set(definition.kinds) != {NUMBER}:
+    if definition is None or not set(definition.kinds) <= {NUMBER, FINITE}:
         return SCALARS.get(name)
     call = Expr(name, tuple(variable(parameter, REAL) for parameter in definition.parameters), REAL)
     return lambda *terms: _Arithmetic()(call, dict(zip(definition.parameters, terms, strict=True)))

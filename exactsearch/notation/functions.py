@@ -18,9 +18,11 @@ class Parameter:
     wanted: str
     fits: Callable[[Type], bool]
     convert: Callable[[Expr], Expr] = lambda x: x
+    is_finite: bool = False  # a proof must show that it is
 
 
 NUMBER = Parameter("a number", lambda t: t.is_number or t.kind == "nothing")
+FINITE = Parameter("a number", NUMBER.fits, is_finite=True)
 INTEGER = Parameter("an integer", NUMBER.fits, build.integer)
 TRUTH = Parameter("a condition", lambda t: t.kind in ("bool", "nothing"))
 SET = Parameter("a set", lambda t: t.kind in ("set", "nothing"))
@@ -36,6 +38,7 @@ ANYTHING = Parameter("a value", lambda t: True)
 # As the library names them.
 KINDS = {
     "number": NUMBER,
+    "real": FINITE,
     "integer": INTEGER,
     "vector": VECTOR,
     "rows": ROWS,

@@ -194,3 +194,14 @@ def test_the_kernel_itself_reads_no_proof_of_format_1():
     assert recheck(upgraded_certificate(certificate)).rests_on == ("Markov's inequality", "double counting")
     with pytest.raises(ProofError, match="expected an object"):
         recheck(certificate)
+
+
+def test_the_argument_of_h_has_the_needs_that_it_had():
+    """Those of a finite number, which the assumption here meets with no step."""
+    divergence = claim(
+        "given n in 1..",
+        "given P, Q in dist(n)",
+        "assume 0 <= KL(P, Q) <= 1",
+        "show h(KL(P, Q)) <= h(KL(P, Q)) + 1",
+    )
+    assert not check_proof(divergence, upgraded_proof(divergence, {"lemmas": [], "goals": []})).rests_on

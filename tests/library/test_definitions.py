@@ -35,6 +35,7 @@ VECTORS = [
 ]
 EXAMPLES = {
     "number": ["-1", "0", "1/3", "1", "2", "5/2", "inf"],
+    "real": ["-1", "0", "1/3", "1", "2", "5/2", "inf"],
     "integer": ["-1", "0", "1", "3"],
     "vector": VECTORS,
     "rows": [*[f"[{a}, {b}]" for a, b in product(VECTORS[1:], repeat=2)][::3], "[[1]]", "[[1, 0]][0:0]"],
@@ -279,7 +280,7 @@ def test_a_divergence_is_derived(goal, formula):
 
 
 ADDED = """
-let gini(P) = 1 - sum(p^2 for p in P)
+let added_here(P) = 1 - sum(p^2 for p in P)
     latex "G(P)"
 let careless(x) = 1 / x
 """
@@ -291,30 +292,30 @@ from exactsearch.engines.circuit.symmetry import symmetric_axes
 
 text = '''
 claim value
-    show gini([1/2, 1/2]) == 1/2
+    show added_here([1/2, 1/2]) == 1/2
 claim bound
     given n, m in 1..
     given D in dist(m)
     given A in dists(m, n)
-    show gini(mix(D, A)) <= 1
+    show added_here(mix(D, A)) <= 1
 claim false
     given n in 1..
     given P in dist(n)
-    show gini(P) < 2/3
+    show added_here(P) < 2/3
 claim not_everywhere
     given x in [0, 1]
     show careless(x) == careless(x)
 derive most
     given n in 1..
     given P in dist(n)
-    maximize gini(P) keeping n
+    maximize added_here(P) keeping n
     within n <= 3, grid 4
 '''
 results = list(es.verify(text, timeout=120))
 print(json.dumps([
     [result.verdict for result in results],
     None not in symmetric_axes(results[1].claim)["A"],
-    Typesetter().text("gini(Q)").latex,
+    Typesetter().text("added_here(Q)").latex,
     [derived.formula for derived in es.derive(text, timeout=120)],
 ]))
 """

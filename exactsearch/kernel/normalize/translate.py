@@ -30,6 +30,7 @@ from exactsearch.kernel.normalize.terms import (
     multiply,
     poly,
 )
+from exactsearch.notation.definitions import library
 from exactsearch.notation.domains import (
     DistDomain,
     GivenDomain,
@@ -142,7 +143,12 @@ class Translator(Reader):
     def _call(self, x: Expr, names: Names) -> Any:
         """Where the checks of a total definition pass, its body has a value, and so adds no needs."""
         definition = unfold(x)
-        arguments = definition.bind([self(a, names) for a in x.args])
+        kinds = library()[x.op].kinds
+        values = [
+            self.number(a, names) if kind.is_finite else self(a, names)
+            for a, kind in zip(x.args, kinds, strict=True)
+        ]
+        arguments = definition.bind(values)
         if not self._defined:
             start = len(self.needs)
             for check in definition.checks:
