@@ -55,6 +55,20 @@ def evident_bounds(pool: Pool) -> None:
                 term = (poly(factor) - bound.value) * from_monomial(lower) * bound.side
                 for cell in cells if signs.sign(term) and (bound.value.terms or bound.side < 0) else ():
                     pool.termwise(variables, term * cell, wanted=lambda f: not pool.adds_sums(f))
+        for term in _gaps_of_powers(monomial(rest)):
+            pool.termwise(
+                variables, term * multiply(map(poly, switches)), wanted=lambda f: not pool.adds_sums(f)
+            )
+
+
+def _gaps_of_powers(m: Monomial) -> Iterator[Poly]:
+    """If 0 <= y <= c then y^e <= c^e: what a term with no negative factor gains by that replacement."""
+    for factor, e in m:
+        if e > 1 and signs.sign(poly(factor)) and signs.monomial_sign(m):
+            others = from_monomial(quotient(m, ((factor, e),)) or ())
+            for bound in signs.bounds(factor):
+                if bound.side < 0:
+                    yield (bound.value**e - poly(factor) ** e) * others
 
 
 def complementary_cases(pool: Pool) -> None:
