@@ -7,6 +7,7 @@ fork. It ends when that pipe closes, so it cannot outlive its parent.
 from __future__ import annotations
 
 import atexit
+import gc
 import importlib
 import json
 import os
@@ -103,6 +104,7 @@ def serve(modules: list[str]) -> None:
     """The worker's side. It imports the modules while it waits for its first call."""
     requests, replies = _take_pipes()
     sys.setrecursionlimit(5000)
+    gc.set_threshold(20_000)  # terms and circuits live long, so frequent collections find little
     if sys.platform == "linux":
         import resource
 
