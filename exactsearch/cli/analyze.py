@@ -61,11 +61,11 @@ def analyze(
     each point. It may have a header, columns of resource names, and a `weight` column.
     """
     from exactsearch.runs.bounds import tabulate
-    from exactsearch.runs.tables import Options, find_points, load
+    from exactsearch.runs.tables import TableOptions, find_points, load
 
     if header and no_header:
         raise click.UsageError("--header and --no-header contradict each other: give one")
-    options = Options(normalize, names, False if no_header else header, points, sheet)
+    options = TableOptions(normalize, names, False if no_header else header, points, sheet)
     try:
         with _progress() as report:
             ensemble, layout = load(table, options, report)

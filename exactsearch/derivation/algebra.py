@@ -13,7 +13,7 @@ from typing import Any
 
 import sympy
 
-from exactsearch.derivation.formulas import LN2, Term
+from exactsearch.derivation.formulas import LN2, Expression
 from exactsearch.derivation.proposal import NoFormula
 from exactsearch.notation.definitions import shipped
 from exactsearch.notation.functions import FINITE, NUMBER
@@ -25,7 +25,7 @@ _INFINITY = constant(math.inf)
 Function = Callable[[Any], Any]
 Scope = Mapping[str, Any]
 
-SCALARS: dict[str, Callable[..., Term]] = {
+SCALARS: dict[str, Callable[..., Expression]] = {
     "add": sympy.Add,
     "mul": sympy.Mul,
     "neg": lambda x: -x,
@@ -50,10 +50,10 @@ SCALARS: dict[str, Callable[..., Term]] = {
 class Points:
     """A set of integers from `low` up to, but not including, `high`. `members` lists one such as {0, 2}."""
 
-    low: Term
-    high: Term
+    low: Expression
+    high: Expression
     has: Function
-    members: tuple[Term, ...] | None = None
+    members: tuple[Expression, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,11 @@ class Family:
     """The subsets of `points` that have k members, or all of them."""
 
     points: Points
-    k: Term | None
+    k: Expression | None
 
 
 @dataclass(frozen=True)
-class Vector:
+class SymbolicVector:
     """An entry for each member of `over` that `only` lets through. A short list is a tuple instead."""
 
     over: Points | Family | tuple[Any, ...]
@@ -75,40 +75,40 @@ class Vector:
 
 class Algebra(ABC):
     @abstractmethod
-    def less(self, a: Term, b: Term) -> Term:
+    def less(self, a: Expression, b: Expression) -> Expression:
         """1 if a < b, and otherwise 0."""
 
     @abstractmethod
-    def equal(self, a: Term, b: Term) -> Term:
+    def equal(self, a: Expression, b: Expression) -> Expression:
         """1 if a == b, and otherwise 0."""
 
     @abstractmethod
-    def over_points(self, low: Term, high: Term, f: Function) -> Term:
+    def over_points(self, low: Expression, high: Expression, f: Function) -> Expression:
         """The sum of f(i) for i from `low` up to, but not including, `high`."""
 
-    def over_subsets(self, family: Family, f: Function) -> Term:
+    def over_subsets(self, family: Family, f: Function) -> Expression:
         raise NoFormula("this sum over targets has no closed form")
 
-    def between(self, i: Term, low: Term, high: Term) -> Term:
+    def between(self, i: Expression, low: Expression, high: Expression) -> Expression:
         return self.scaled(1 - self.less(i, low), lambda: self.less(i, high))
 
-    def interval(self, low: Term, high: Term) -> Points:
+    def interval(self, low: Expression, high: Expression) -> Points:
         return Points(low, high, lambda i: self.between(i, low, high))
 
     @staticmethod
-    def scaled(weight: Term, value: Callable[[], Term]) -> Term:
+    def scaled(weight: Expression, value: Callable[[], Expression]) -> Expression:
         return ZERO if weight == 0 else weight * value()
 
     @staticmethod
-    def vector(x: Any) -> Vector:
-        return x if isinstance(x, Vector) else Vector(x, lambda member: member)
+    def vector(x: Any) -> SymbolicVector:
+        return x if isinstance(x, SymbolicVector) else SymbolicVector(x, lambda member: member)
 
-    def total(self, x: Any, f: Function = lambda entry: entry) -> Term:
+    def total(self, x: Any, f: Function = lambda entry: entry) -> Expression:
         """The sum of f over the members of a set or the entries of a vector."""
         vector = self.vector(x)
         over = vector.over
 
-        def term(i: Any) -> Term:
+        def term(i: Any) -> Expression:
             return self.scaled(vector.only(i), lambda: f(vector.entry(i)))
 
         if isinstance(over, Family):
@@ -117,19 +117,19 @@ class Algebra(ABC):
             return sympy.Add(*map(term, over if isinstance(over, tuple) else over.members or ()))
         return self.over_points(over.low, over.high, lambda i: self.scaled(over.has(i), lambda: term(i)))
 
-    def size(self, x: Any) -> Term:
+    def size(self, x: Any) -> Expression:
         if isinstance(x, Family):
             n = self.size(x.points)
             return 2**n if x.k is None else sympy.binomial(n, x.k)
         return self.total(x, lambda _: ONE)
 
-    def entry(self, vector: Any, i: Term) -> Any:
-        if isinstance(vector, Vector) and isinstance(vector.over, Points) and vector.over.low == 0:
+    def entry(self, vector: Any, i: Expression) -> Any:
+        if isinstance(vector, SymbolicVector) and isinstance(vector.over, Points) and vector.over.low == 0:
             return vector.entry(i)
         entries = vector if isinstance(vector, tuple) else tuple(map(vector.entry, vector.over))
         return sympy.Add(*(self.equal(i, sympy.Integer(j)) * x for j, x in enumerate(entries)))
 
-    def paired(self, a: Any, b: Any, f: Callable[[Term, Term], Term]) -> Term:
+    def paired(self, a: Any, b: Any, f: Callable[[Expression, Expression], Expression]) -> Expression:
         return self.over_points(ZERO, self.size(a), lambda i: f(self.entry(a, i), self.entry(b, i)))
 
     def __call__(self, x: Expr, scope: Scope) -> Any:
@@ -154,7 +154,7 @@ class Algebra(ABC):
 
     lazy_require = lazy_then
 
-    def lazy_unless_zero(self, x: Expr, scope: Scope) -> Term:
+    def lazy_unless_zero(self, x: Expr, scope: Scope) -> Expression:
         if any(self(a, scope) == 0 for a in x.args[1:]):
             return ZERO
         log = x.args[0]
@@ -174,32 +174,32 @@ class Algebra(ABC):
             return self(x.args[1 if condition == 1 else 2], scope)
         return condition * self(x.args[1], scope) + (1 - condition) * self(x.args[2], scope)
 
-    def lazy_and(self, x: Expr, scope: Scope) -> Term:
+    def lazy_and(self, x: Expr, scope: Scope) -> Expression:
         result = ONE
         for part in x.args:
             result = ZERO if result == 0 else result * self(part, scope)
         return result
 
-    def lazy_or(self, x: Expr, scope: Scope) -> Term:
+    def lazy_or(self, x: Expr, scope: Scope) -> Expression:
         none = ONE
         for part in x.args:
             none = ZERO if none == 0 else none * (1 - self(part, scope))
         return 1 - none
 
-    def lazy_for(self, x: Expr, scope: Scope) -> Vector:
+    def lazy_for(self, x: Expr, scope: Scope) -> SymbolicVector:
         source = self.vector(self(x.args[0], scope))
 
         def at(part: Expr, i: Any) -> Any:
             return self(part, {**scope, x.value: source.entry(i)})
 
-        return Vector(
+        return SymbolicVector(
             source.over,
             lambda i: at(x.args[2], i),
             lambda i: self.scaled(source.only(i), lambda: at(x.args[1], i)),
         )
 
-    def lazy_sum(self, x: Expr, scope: Scope) -> Term:
-        def summed(entries: Any, depth: int) -> Term:
+    def lazy_sum(self, x: Expr, scope: Scope) -> Expression:
+        def summed(entries: Any, depth: int) -> Expression:
             return self.total(entries, lambda entry: summed(entry, depth - 1) if depth else entry)
 
         inner = x.args[0]
@@ -214,35 +214,35 @@ class Algebra(ABC):
         """Only a sum looks inside, and it knows how deep the rows go."""
         return rows
 
-    def on_not(self, x: Term) -> Term:
+    def on_not(self, x: Expression) -> Expression:
         return 1 - x
 
-    def on_lt(self, a: Term, b: Term) -> Term:
+    def on_lt(self, a: Expression, b: Expression) -> Expression:
         return self.less(a, b)
 
-    def on_gt(self, a: Term, b: Term) -> Term:
+    def on_gt(self, a: Expression, b: Expression) -> Expression:
         return self.less(b, a)
 
-    def on_le(self, a: Term, b: Term) -> Term:
+    def on_le(self, a: Expression, b: Expression) -> Expression:
         return 1 - self.less(b, a)
 
-    def on_ge(self, a: Term, b: Term) -> Term:
+    def on_ge(self, a: Expression, b: Expression) -> Expression:
         return 1 - self.less(a, b)
 
-    def on_eq(self, a: Any, b: Any) -> Term:
+    def on_eq(self, a: Any, b: Any) -> Expression:
         if isinstance(a, Points):
             return self.on_subset(a, b) * self.on_subset(b, a)
-        if isinstance(a, Vector | tuple):
+        if isinstance(a, SymbolicVector | tuple):
             return self.equal(self.paired(a, b, lambda x, y: 1 - self.equal(x, y)), ZERO)
         return self.equal(a, b)
 
-    def on_ne(self, a: Any, b: Any) -> Term:
+    def on_ne(self, a: Any, b: Any) -> Expression:
         return 1 - self.on_eq(a, b)
 
-    def on_in(self, x: Term, s: Points) -> Term:
+    def on_in(self, x: Expression, s: Points) -> Expression:
         return s.has(x)
 
-    def on_subset(self, s: Points, t: Points) -> Term:
+    def on_subset(self, s: Points, t: Points) -> Expression:
         return self.equal(self.size(self.on_difference(s, t)), ZERO)
 
     def on_list(self, *entries: Any) -> tuple[Any, ...]:
@@ -259,7 +259,7 @@ class Algebra(ABC):
             raise NoFormula("there is no symbolic method for this set")
         return Points(over.low, over.high, lambda i: self.scaled(over.has(i), lambda: entries.only(i)))
 
-    def on_range(self, low: Term, high: Term) -> Points:
+    def on_range(self, low: Expression, high: Expression) -> Points:
         return self.interval(low, high)
 
     def on_intersection(self, s: Points, t: Points) -> Points:
@@ -273,19 +273,19 @@ class Algebra(ABC):
         ends = [x.high for x in (s, t) if x.members is None] or [s.high, t.high]
         return Points(ZERO, sympy.Max(*ends), lambda i: 1 - (1 - s.has(i)) * (1 - t.has(i)))
 
-    def on_subsets(self, points: Points, k: Term | None = None) -> Family:
+    def on_subsets(self, points: Points, k: Expression | None = None) -> Family:
         return Family(points, k)
 
-    def on_len(self, x: Any) -> Term:
+    def on_len(self, x: Any) -> Expression:
         return self.size(x)
 
-    def on_index(self, vector: Any, i: Term) -> Any:
+    def on_index(self, vector: Any, i: Expression) -> Any:
         return self.entry(vector, i)
 
     on_at = on_index
 
     def on_indices(self, vector: Any) -> Points:
-        if isinstance(vector, Vector) and isinstance(vector.over, Points):
+        if isinstance(vector, SymbolicVector) and isinstance(vector.over, Points):
             return vector.over
         return self.interval(ZERO, self.size(vector))
 
@@ -299,24 +299,24 @@ class Algebra(ABC):
     def lazy_reindex(self, x: Expr, scope: Scope) -> Any:
         return self(x.args[0], scope)
 
-    def on_abs(self, x: Term) -> Term:
+    def on_abs(self, x: Expression) -> Expression:
         return sympy.Abs(x)
 
 
 class _Arithmetic(Algebra):
     """For definitions that neither compare nor sum."""
 
-    def less(self, a: Term, b: Term) -> Term:
+    def less(self, a: Expression, b: Expression) -> Expression:
         raise NoFormula("this function is defined by cases")
 
-    def equal(self, a: Term, b: Term) -> Term:
+    def equal(self, a: Expression, b: Expression) -> Expression:
         raise NoFormula("this function is defined by cases")
 
-    def over_points(self, low: Term, high: Term, f: Function) -> Term:
+    def over_points(self, low: Expression, high: Expression, f: Function) -> Expression:
         raise NoFormula("this function is defined by a sum")
 
 
-def scalar_function(name: str) -> Callable[..., Term] | None:
+def scalar_function(name: str) -> Callable[..., Expression] | None:
     """A function of numbers, from the notation or its library, as one of terms."""
     definition = shipped(name)
     if definition is None or not set(definition.kinds) <= {NUMBER, FINITE}:

@@ -17,7 +17,7 @@ from exactsearch.notation.domains import DistsDomain, Repeated
 from exactsearch.notation.printer import binary, bracketed, fill, parsed
 from exactsearch.notation.reader import read_claims, read_derivations
 from exactsearch.notation.source import Source
-from exactsearch.notation.syntax import Line, Syntax
+from exactsearch.notation.syntax import BlockLine, Syntax
 from exactsearch.notation.tree import Claim, Derivation, Given
 
 SIZES, GRID = (8, 6, 4), 12  # how far each size runs if there are one, two or more of them
@@ -38,7 +38,7 @@ def goal_syntax(derivation: Derivation) -> Syntax:
     return next(line.body for line in derivation.block.lines if line.word == derivation.goal and line.body)
 
 
-def _premises(derivation: Derivation) -> Iterator[tuple[Line, bool]]:
+def _premises(derivation: Derivation) -> Iterator[tuple[BlockLine, bool]]:
     """Each `given` of one name, `let` and `assume`, and whether it speaks only of kept names."""
     varying: set[str] = set()
     used: set[str] = set()
@@ -73,11 +73,11 @@ def _membership(given: Given, domain: Syntax, entry: str) -> Syntax:
     return fill(pattern, x=x, size=size, entry=printer.name(entry), inside=inside)
 
 
-def _show(condition: Syntax) -> Line:
+def _show(condition: Syntax) -> BlockLine:
     return printer.line("show", condition)
 
 
-def _valued(given: Line, values: Mapping[str, str]) -> Line:
+def _valued(given: BlockLine, values: Mapping[str, str]) -> BlockLine:
     """A `let` in place of a `given` of one name."""
     (name,) = given.names
     return printer.line("let", parsed(values[name.value]), [name])
@@ -90,7 +90,7 @@ class _ClaimWriter:
         self.derivation, self.premises, self.reaches = derivation, list(_premises(derivation)), reaches or {}
         self.goal = bracketed(goal_syntax(derivation))
 
-    def claim(self, role: str, lines: list[Line], sizes: Mapping[str, int]) -> Claim:
+    def claim(self, role: str, lines: list[BlockLine], sizes: Mapping[str, int]) -> Claim:
         """`sizes` has the least value of each size that the lines leave free."""
         derivation = self.derivation
         reach = SIZES[min(len(sizes), len(SIZES)) - 1]

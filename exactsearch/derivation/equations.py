@@ -6,10 +6,10 @@ from functools import cache
 
 import sympy
 
-from exactsearch.derivation.formulas import Term
+from exactsearch.derivation.formulas import Expression
 
 
-def _outermost(f: Term, x: Term) -> set[Term]:
+def _outermost(f: Expression, x: Expression) -> set[Expression]:
     """The largest parts that hold x and are not polynomials in smaller ones."""
     if not f.has(x):
         return set()
@@ -18,7 +18,7 @@ def _outermost(f: Term, x: Term) -> set[Term]:
     return {f}
 
 
-def _undone(part: Term, value: Term, x: Term) -> list[Term]:
+def _undone(part: Expression, value: Expression, x: Expression) -> list[Expression]:
     """The roots of part == value."""
     if part.func is sympy.log:
         return roots(part.args[0] - sympy.exp(value), x)
@@ -28,7 +28,7 @@ def _undone(part: Term, value: Term, x: Term) -> list[Term]:
     return [] if power.has(x) or power == 1 else roots(base - value ** (1 / power), x)
 
 
-def _of_logs(f: Term, x: Term, parts: list[Term]) -> list[Term]:
+def _of_logs(f: Expression, x: Expression, parts: list[Expression]) -> list[Expression]:
     """A sum of logs is the log of a product."""
     logs = {part: sympy.Dummy() for part in parts}
     plain = sympy.expand(f.xreplace(logs))
@@ -41,7 +41,7 @@ def _of_logs(f: Term, x: Term, parts: list[Term]) -> list[Term]:
     return roots(product - sympy.exp(-rest), x)
 
 
-def _in_general(f: Term, x: Term) -> list[Term]:
+def _in_general(f: Expression, x: Expression) -> list[Expression]:
     """SymPy is told that everything is positive, so that it keeps to the real branch of a log or a root."""
     positive = {s: sympy.Dummy(positive=True) for s in f.free_symbols}
     try:
@@ -51,7 +51,7 @@ def _in_general(f: Term, x: Term) -> list[Term]:
     return [root.xreplace({dummy: s for s, dummy in positive.items()}) for root in candidates]
 
 
-def _candidates(f: Term, x: Term) -> list[Term]:
+def _candidates(f: Expression, x: Expression) -> list[Expression]:
     parts = sorted(_outermost(f, x), key=sympy.default_sort_key)
     if len(parts) == 1:
         polynomial = sympy.Poly(f.xreplace({parts[0]: (u := sympy.Dummy())}), u)
@@ -71,7 +71,7 @@ def _candidates(f: Term, x: Term) -> list[Term]:
 
 
 @cache
-def roots(f: Term, x: Term) -> list[Term]:
+def roots(f: Expression, x: Expression) -> list[Expression]:
     """Of the numerator of f. They may need Lambert's W."""
     candidates = _candidates(sympy.numer(sympy.together(f)), x)
     return [root for root in dict.fromkeys(candidates) if not root.has(sympy.I, sympy.zoo, sympy.nan)]

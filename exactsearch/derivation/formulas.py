@@ -13,8 +13,8 @@ from sympy.printing.str import StrPrinter
 from exactsearch.derivation.floats import estimate
 from exactsearch.derivation.proposal import Formula, NoFormula
 
-Term = Any
-Guide = Mapping[Term, float]
+Expression = Any
+Guide = Mapping[Expression, float]
 
 # These two stand in a finished formula only, so that it reads as the papers do.
 log2, binary_entropy = sympy.Function("log2"), sympy.Function("h")
@@ -25,7 +25,7 @@ _NAMES = {"log": "ln", "Abs": "abs", "ceiling": "ceil", "Max": "max", "Min": "mi
 }
 
 
-def _positive_first(terms: list[Term]) -> list[Term]:
+def _positive_first(terms: list[Expression]) -> list[Expression]:
     first = next((i for i, term in enumerate(terms) if not term.could_extract_minus_sign()), 0)
     return [terms[first], *terms[:first], *terms[first + 1 :]]
 
@@ -39,56 +39,56 @@ class _Notation(StrPrinter):  # type: ignore[misc]
         super().__init__()
         self.sets = sets
 
-    def _as_ordered_terms(self, expr: Term, order: Any = None) -> list[Term]:
+    def _as_ordered_terms(self, expr: Expression, order: Any = None) -> list[Expression]:
         return _positive_first(expr.as_ordered_terms())
 
-    def _print_Function(self, expr: Term) -> str:
+    def _print_Function(self, expr: Expression) -> str:
         if (name := type(expr).__name__) not in _NAMES:
             raise NoFormula(f"the answer needs a function, {name}, that the notation lacks")
         return f"{_NAMES[name]}({', '.join(map(self._print, expr.args))})"
 
     _print_LatticeOp = _print_MinMaxBase = _print_Function
 
-    def _print_Mod(self, expr: Term) -> str:
+    def _print_Mod(self, expr: Expression) -> str:
         return f"({' % '.join(self.parenthesize(a, PRECEDENCE['Mul']) for a in expr.args)})"
 
-    def _print_Exp1(self, expr: Term) -> str:
+    def _print_Exp1(self, expr: Expression) -> str:
         return "exp(1)"
 
-    def _print_Infinity(self, expr: Term) -> str:
+    def _print_Infinity(self, expr: Expression) -> str:
         return "inf"
 
-    def _print_NegativeInfinity(self, expr: Term) -> str:
+    def _print_NegativeInfinity(self, expr: Expression) -> str:
         return "-inf"
 
-    def _print_Relational(self, expr: Term) -> str:
+    def _print_Relational(self, expr: Expression) -> str:
         return f"{self._print(expr.lhs)} {expr.rel_op} {self._print(expr.rhs)}"
 
-    def _joined(self, word: str, expr: Term) -> str:
+    def _joined(self, word: str, expr: Expression) -> str:
         return word.join(self.parenthesize(a, PRECEDENCE["And"]) for a in expr.args)
 
-    def _print_And(self, expr: Term) -> str:
+    def _print_And(self, expr: Expression) -> str:
         return self._joined(" and ", expr)
 
-    def _print_Or(self, expr: Term) -> str:
+    def _print_Or(self, expr: Expression) -> str:
         return self._joined(" or ", expr)
 
-    def _print_Not(self, expr: Term) -> str:
+    def _print_Not(self, expr: Expression) -> str:
         return f"(not ({self._print(expr.args[0])}))"
 
-    def _print_Piecewise(self, expr: Term) -> str:
+    def _print_Piecewise(self, expr: Expression) -> str:
         *cases, last = expr.args
         branches = [f"{self._print(case.expr)} if {self._print(case.cond)} else " for case in cases]
         return f"({''.join(branches)}{self._print(last.expr)})"
 
-    def _print_KroneckerDelta(self, expr: Term) -> str:
+    def _print_KroneckerDelta(self, expr: Expression) -> str:
         return f"(1 if {self._print(expr.args[0])} == {self._print(expr.args[1])} else 0)"
 
-    def _print_Indexed(self, expr: Term) -> str:
+    def _print_Indexed(self, expr: Expression) -> str:
         name, index = expr.base.name, self._print(expr.indices[0])
         return f"(1 if {index} in {name} else 0)" if name in self.sets else f"{name}[{index}]"
 
-    def _print_Sum(self, expr: Term) -> str:
+    def _print_Sum(self, expr: Expression) -> str:
         *inner, (i, low, high) = expr.limits
         body = sympy.Sum(expr.function, *inner) if inner else expr.function
         marks = [f for f in sympy.Mul.make_args(body) if f.is_Indexed and f.base.name in self.sets]
@@ -101,26 +101,26 @@ class _Notation(StrPrinter):  # type: ignore[misc]
         return f"sum({self._print(body)} for {i} in {members})"
 
 
-def text_of(expr: Term, sets: frozenset[str] = frozenset()) -> str:
+def text_of(expr: Expression, sets: frozenset[str] = frozenset()) -> str:
     if expr.has(sympy.nan, sympy.zoo, sympy.I, sympy.pi, sympy.Float):
         raise NoFormula("the answer cannot be written in the notation")
     text = str(_Notation(sets).doprint(expr)).replace("**", "^")
     return text[1:-1] if isinstance(expr, sympy.Piecewise) else text
 
 
-def in_nats(expr: Term) -> Term:
+def in_nats(expr: Expression) -> Expression:
     """With `log2` and `h` written out, as SymPy needs them."""
     expr = expr.replace(binary_entropy, lambda x: -x * log2(x) - (1 - x) * log2(1 - x))
     return expr.replace(log2, lambda x: sympy.log(x) / LN2)
 
 
-def finished(expr: Term, text: str | None = None, sets: frozenset[str] = frozenset()) -> Formula:
+def finished(expr: Expression, text: str | None = None, sets: frozenset[str] = frozenset()) -> Formula:
     """Users get symbols with no assumptions, so that their own `Symbol("n")` is the same one."""
     names = {x: sympy.Symbol(x.name) for x in expr.atoms(sympy.Symbol)}
     return Formula(text or text_of(expr, sets), pickle.dumps(in_nats(expr).xreplace(names)))
 
 
-def signed(expr: Term, guide: Guide) -> Term:
+def signed(expr: Expression, guide: Guide) -> Expression:
     """A product in which each factor is positive at the guide: 1 - x, and not x - 1."""
     sign, factors = 1, []
     for factor in sympy.Mul.make_args(expr):
@@ -131,11 +131,11 @@ def signed(expr: Term, guide: Guide) -> Term:
     return sympy.Mul(sign, *factors)
 
 
-def shortest(*forms: Term) -> Term:
+def shortest(*forms: Expression) -> Expression:
     return min(forms, key=lambda form: len(str(form)))
 
 
-def _factored(expr: Term, guide: Guide) -> Term:
+def _factored(expr: Expression, guide: Guide) -> Expression:
     """The parts that are not rational functions are tidied on their own, and then left alone."""
     parts = expr.atoms(sympy.Function) | {p for p in expr.atoms(sympy.Pow) if not p.exp.is_Integer}
     hidden = {part: sympy.Dummy() for part in sorted(parts, key=sympy.default_sort_key)}
@@ -157,11 +157,11 @@ def _factored(expr: Term, guide: Guide) -> Term:
     return other if len(str(other)) < len(str(whole)) - (0 if is_cleared else 4) else whole
 
 
-def _by_logs(expr: Term, guide: Guide, entropy: bool) -> Term | None:
+def _by_logs(expr: Expression, guide: Guide, entropy: bool) -> Expression | None:
     """A sum of multiples of logs, each with its own factor, so that the rule 0 log = 0 applies to it."""
     logs = {x: sympy.Dummy() for x in sorted(expr.atoms(sympy.log) - {LN2}, key=sympy.default_sort_key)}
     plain = expr.xreplace(logs)
-    weights: dict[Term, Term] = {}
+    weights: dict[Expression, Expression] = {}
     for log, x in logs.items():
         argument, weight = sympy.factor(log.args[0]), plain.diff(x)
         if weight.has(*logs.values()):
@@ -192,11 +192,11 @@ def _by_logs(expr: Term, guide: Guide, entropy: bool) -> Term | None:
     return sympy.Add(*terms)
 
 
-def _apart(expr: Term, guide: Guide) -> Term:
+def _apart(expr: Expression, guide: Guide) -> Expression:
     """With the log of a product as a sum of logs, and each positive name known to be so."""
     positive = {x: sympy.Dummy(positive=True) for x in expr.free_symbols if guide.get(x, 0) > 0}
 
-    def split(argument: Term) -> Term:
+    def split(argument: Expression) -> Expression:
         factors = sympy.Mul.make_args(signed(sympy.factor(argument), guide))
         return sympy.Add(*(sympy.expand_log(sympy.log(factor), force=True) for factor in factors))
 
@@ -204,15 +204,15 @@ def _apart(expr: Term, guide: Guide) -> Term:
     return apart.replace(sympy.log, split)
 
 
-def powers_of_two(expr: Term) -> Term:
-    def power(x: Term) -> Term:
+def powers_of_two(expr: Expression) -> Expression:
+    def power(x: Expression) -> Expression:
         exponent = sympy.factor(x / LN2)
         return sympy.exp(x) if exponent.has(LN2) else sympy.Pow(2, exponent)
 
     return expr.replace(sympy.exp, power)
 
 
-def tidy(expr: Term, guide: Guide, *, entropy: bool = True) -> Term:
+def tidy(expr: Expression, guide: Guide, *, entropy: bool = True) -> Expression:
     """A readable form. The guide is a typical point, and `entropy` says whether `h` may be used."""
     if expr.has(sympy.oo, -sympy.oo):
         return expr

@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 
 from exactsearch.derivation import samples
-from exactsearch.derivation.formulas import Term, finished, shortest, signed, text_of, tidy
+from exactsearch.derivation.formulas import Expression, finished, shortest, signed, text_of, tidy
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.derivation.result import Value
 from exactsearch.derivation.series import fit
@@ -28,7 +28,7 @@ SAMPLES, ROWS = 40, 12
 Table = list[tuple[Point, Any]]
 
 
-def _step(binomial: Term, base: Term) -> Term | None:
+def _step(binomial: Expression, base: Expression) -> Expression | None:
     """The ratio of two binomials whose arguments differ by integers."""
     (n, k), (top, bottom) = base.args, binomial.args
     shifts = [(n, top - n), (k, bottom - k), (n - k, top - bottom - n + k)]
@@ -38,7 +38,7 @@ def _step(binomial: Term, base: Term) -> Term | None:
     return a / (b * c)
 
 
-def _powers_joined(x: Term) -> Term:
+def _powers_joined(x: Expression) -> Expression:
     """2^n / 2 as 2^(n - 1)."""
     number, rest = x.as_coeff_Mul()
     for power in (f for f in sympy.Mul.make_args(rest) if f.is_Pow and f.base.is_Integer and f.base > 1):
@@ -47,16 +47,16 @@ def _powers_joined(x: Term) -> Term:
     return x
 
 
-def _typical(x: Term) -> dict[Term, float]:
+def _typical(x: Expression) -> dict[Expression, float]:
     """Only for the signs of factors: integers rise with the alphabet, as k and n do; reals are below 1."""
     return {s: ord(s.name[0]) if s.is_integer else 0.4 for s in x.free_symbols}
 
 
-def _clumsiness(x: Term) -> tuple[int, int, int]:
+def _clumsiness(x: Expression) -> tuple[int, int, int]:
     return len(sympy.denom(x).free_symbols), len(sympy.Mul.make_args(x)), len(str(x))
 
 
-def _one_binomial(x: Term) -> Term:
+def _one_binomial(x: Expression) -> Expression:
     """A sum of neighbouring binomials as one of them, times a polynomial if that can be."""
     for base in sorted(x.atoms(sympy.binomial), key=sympy.default_sort_key)[:1]:
         steps = {b: step for b in x.atoms(sympy.binomial) if (step := _step(b, base)) is not None}
@@ -75,22 +75,22 @@ def _one_binomial(x: Term) -> Term:
     return _powers_joined(sympy.factor(x))
 
 
-def with_one_binomial(x: Term) -> Term:
+def with_one_binomial(x: Expression) -> Expression:
     return shortest(x, _one_binomial(x)) if x.has(sympy.binomial) else x
 
 
-def _forms(x: Term) -> list[Term]:
+def _forms(x: Expression) -> list[Expression]:
     """Equal forms, from the neatest to the safest. They differ in where they are defined."""
     short = x.replace(sympy.binomial, _short_binomial)
     return [*_forms(sympy.expand(short, log=False))[:2], *_gathered(x)] if short != x else _gathered(x)
 
 
-def _short_binomial(n: Term, k: Term) -> Term:
+def _short_binomial(n: Expression, k: Expression) -> Expression:
     """As a polynomial, if all but a few are chosen."""
     return sympy.expand_func(sympy.binomial(n, n - k)) if (n - k).is_Integer else sympy.binomial(n, k)
 
 
-def _gathered(x: Term) -> list[Term]:
+def _gathered(x: Expression) -> list[Expression]:
     parts = sorted(x.atoms(sympy.Sum), key=sympy.default_sort_key)
     hidden = {part: sympy.Dummy() for part in parts}
     hidden |= {part: sympy.Dummy() for part in x.xreplace(hidden).atoms(sympy.Indexed)}
@@ -108,10 +108,10 @@ def _gathered(x: Term) -> list[Term]:
         forms.insert(0, tidy(plain, typical))
     forms = [form.xreplace(shown) for form in [*forms, plain]]
 
-    def guarded(n: Term, k: Term) -> Term:
+    def guarded(n: Expression, k: Expression) -> Expression:
         return sympy.binomial(sympy.Max(n, 0) if n.as_coeff_Add()[0] < -1 else n, k)
 
-    def all_guarded(n: Term, k: Term) -> Term:
+    def all_guarded(n: Expression, k: Expression) -> Expression:
         return sympy.binomial(sympy.Max(n, 0) if n.as_coeff_Add()[0] < 0 else n, k)
 
     return [
@@ -136,7 +136,7 @@ def without_target_sums(x: Expr, derivation: Derivation) -> Expr:
     return x.with_args(tuple(without_target_sums(a, derivation) for a in x.args))
 
 
-def _using_equations(x: Term, derivation: Derivation, sums: Sums) -> Term:
+def _using_equations(x: Expression, derivation: Derivation, sums: Sums) -> Expression:
     """An assumed equation can take out what is not kept."""
     for assumption in (a.expr for a in derivation.assumptions if a.expr.op == "eq"):
         with suppress(NoFormula, TypeError, NotImplementedError):
@@ -152,7 +152,7 @@ def _using_equations(x: Term, derivation: Derivation, sums: Sums) -> Term:
     return x
 
 
-def _names(x: Term, derivation: Derivation) -> set[str]:
+def _names(x: Expression, derivation: Derivation) -> set[str]:
     return {symbol.name for symbol in x.atoms(sympy.Symbol)} & {given.name for given in derivation.givens}
 
 
@@ -184,7 +184,7 @@ def _by_kept(derivation: Derivation, spread: int) -> Iterator[tuple[Point, Any]]
         yield from _table(derivation, islice(samples.smallest(derivation, spread, 2, kept), 1))
 
 
-def _fitted(derivation: Derivation) -> list[Term]:
+def _fitted(derivation: Derivation) -> list[Expression]:
     """Exact values at small sizes, and a formula through them."""
     kept = [given for given in derivation.givens if given.name in derivation.keeping]
     if any(given.type != INT for given in kept) or len(kept) > 3:
@@ -209,7 +209,7 @@ def closed_form(derivation: Derivation, lessons: Lessons) -> Proposal:
 
     over_targets = any(x.op == "subsets" for x in derivation.expr.walk())
 
-    def is_right(form: Term) -> bool:
+    def is_right(form: Expression) -> bool:
         if not over_targets and any(not part.has(sympy.Indexed) for part in form.atoms(sympy.Sum)):
             return False  # the same sum again is no answer
         try:

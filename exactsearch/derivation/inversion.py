@@ -25,8 +25,8 @@ from exactsearch.derivation.decisions import Branch, Leaf, Test, bits, decide
 from exactsearch.derivation.floats import estimate, estimates
 from exactsearch.derivation.formulas import (
     LN2,
+    Expression,
     Guide,
-    Term,
     finished,
     log2,
     powers_of_two,
@@ -41,7 +41,7 @@ from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.evaluator import evaluate
 from exactsearch.notation import printer
 from exactsearch.notation.elaborate import parse_expression
-from exactsearch.notation.syntax import Line, Syntax
+from exactsearch.notation.syntax import BlockLine, Syntax
 from exactsearch.notation.tree import INT, Derivation
 
 SAMPLES, TIE = 90, 1e-9
@@ -49,7 +49,7 @@ _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": oper
 _SIGNS = {"<=": (-1, 0), ">=": (0, 1), "<": (-1,), ">": (1,), "==": (0,), "!=": (-1, 1)}
 
 
-def _inlined(node: Syntax, lets: Mapping[str, Line], arguments: Mapping[str, Syntax]) -> Syntax:
+def _inlined(node: Syntax, lets: Mapping[str, BlockLine], arguments: Mapping[str, Syntax]) -> Syntax:
     """With `let` names written out. A `let` sees only those above it."""
     if node.kind == "name" and node.value in arguments:
         return arguments[node.value]
@@ -62,7 +62,7 @@ def _inlined(node: Syntax, lets: Mapping[str, Line], arguments: Mapping[str, Syn
     return _inlined(let.expression, above, dict(zip(let.parameters, values, strict=True)))
 
 
-def _term(node: Syntax, unknown: str) -> Term:
+def _term(node: Syntax, unknown: str) -> Expression:
     """Whatever is not arithmetic, such as `H(P)`, is a symbol whose name is its text."""
     if node.kind == "number":
         return sympy.Rational(node.value)
@@ -91,7 +91,7 @@ def _term(node: Syntax, unknown: str) -> Term:
     return sympy.Symbol(written.text, real=True)
 
 
-def _branches(f: Term, x: Term) -> Iterator[Term]:
+def _branches(f: Expression, x: Expression) -> Iterator[Expression]:
     """The smooth functions that f is made of."""
     kink = next((k for k in sympy.preorder_traversal(f) if k.func in (sympy.Abs, sympy.Max, sympy.Min)), None)
     if kink is None:
@@ -101,7 +101,7 @@ def _branches(f: Term, x: Term) -> Iterator[Term]:
         yield from _branches(f.xreplace({kink: piece}), x)
 
 
-def _critical_points(f: Term, x: Term) -> list[Term]:
+def _critical_points(f: Expression, x: Expression) -> list[Expression]:
     halves = (half for branch in _branches(f, x) for half in sympy.fraction(sympy.together(branch)))
     roots = list(dict.fromkeys(root for half in halves for root in equations.roots(half, x)))
     if any(root.has(sympy.LambertW) for root in roots):
@@ -109,11 +109,11 @@ def _critical_points(f: Term, x: Term) -> list[Term]:
     return roots
 
 
-def _towers(x: Term) -> list[Term]:
+def _towers(x: Expression) -> list[Expression]:
     return [power for power in x.atoms(sympy.Pow, sympy.exp) if not power.exp.is_number]
 
 
-def _neat(root: Term, guide: Guide) -> Term:
+def _neat(root: Expression, guide: Guide) -> Expression:
     """Roots are gathered into one, and so are logs."""
     positive = {s: sympy.Dummy(positive=True) for s in root.free_symbols}
     back = {dummy: s for s, dummy in positive.items()}
@@ -142,7 +142,7 @@ def _neat(root: Term, guide: Guide) -> Term:
     return min(same or [root], key=lambda form: len(text_of(form)))
 
 
-def _deciders(root: Term) -> Iterator[Term]:
+def _deciders(root: Expression) -> Iterator[Expression]:
     """The terms whose sign may change which comparison with this root is right."""
     for part in sympy.preorder_traversal(root):
         if part.is_Pow or part.func in (sympy.log, log2):
@@ -195,7 +195,7 @@ class _Inversion:
                     self.truths.append(evaluate(self.derivation.expr, moved))
                     self.guides.append({**guide, self.x: float(value)})
 
-    def _tests(self, left: Term, right: Term, relations: list[str]) -> list[Test]:
+    def _tests(self, left: Expression, right: Expression, relations: list[str]) -> list[Test]:
         columns = {x: np.array([guide[x] for guide in self.guides]) for x in self.meanings}
         gaps = (
             estimates(left, columns, len(self.guides)) - estimates(right, columns, len(self.guides))
@@ -205,7 +205,7 @@ class _Inversion:
         truths = {relation: bits(sign in _SIGNS[relation] for sign in signs) for relation in relations}
         return [Test(sympy.Rel(left, right, r, evaluate=False), t, defined & ~t) for r, t in truths.items()]
 
-    def _conditions(self, roots: list[Term], everything: int) -> Iterator[Test]:
+    def _conditions(self, roots: list[Expression], everything: int) -> Iterator[Test]:
         """The candidates for the answer, the simplest first."""
         strict, loose = ["<", ">"], ["<=", ">="]
         order = {"==": ["=="], "<": strict + loose, ">": strict + loose}.get(self.relation, loose + strict)
@@ -245,14 +245,14 @@ class _Inversion:
         return Proposal("equivalent", finished(expr, text))
 
 
-def _written(tree: Leaf | Branch) -> tuple[Term, str]:
+def _written(tree: Leaf | Branch) -> tuple[Expression, str]:
     """The text keeps each guard before what it guards, which SymPy's `And` does not."""
     if isinstance(tree, Leaf):
         return tree.label, text_of(tree.label)
     test, (yes, yes_text), (no, no_text) = tree.test.label, _written(tree.then), _written(tree.otherwise)
     opposite = sympy.Rel(test.lhs, test.rhs, {">": "<=", ">=": "<", "==": "!="}[test.rel_op], evaluate=False)
 
-    def part(expr: Term, text: str) -> str:
+    def part(expr: Expression, text: str) -> str:
         return text if expr.is_Relational else f"({text})"
 
     for guard, contrary, constant, rest, text in (

@@ -8,18 +8,18 @@ from itertools import combinations, product
 import sympy
 from flint import fmpq, fmpq_mat
 
-from exactsearch.derivation.formulas import Term
+from exactsearch.derivation.formulas import Expression
 
 SPARE = 4  # a fit must also match this many values more than it has coefficients
 MAX_DEGREE = 4
 
 
-def _monomials(names: Sequence[Term], degree: int) -> list[Term]:
+def _monomials(names: Sequence[Expression], degree: int) -> list[Expression]:
     powers = (p for p in product(range(degree + 1), repeat=len(names)) if sum(p) <= degree)
     return [sympy.Mul(*(x**e for x, e in zip(names, p, strict=True))) for p in sorted(powers, key=sum)]
 
 
-def _growths(names: Sequence[Term]) -> Iterator[tuple[Term, ...]]:
+def _growths(names: Sequence[Expression]) -> Iterator[tuple[Expression, ...]]:
     """The factors that a count of sets is likely to have, one or two at a time."""
     kinds = [sympy.S.One, *(base**x for x in names for base in (2, 3, 4))]
     kinds += [sympy.binomial(a, b) for a in names for b in names if a != b]
@@ -29,12 +29,12 @@ def _growths(names: Sequence[Term]) -> Iterator[tuple[Term, ...]]:
     yield from combinations(kinds[1:4], 2)
 
 
-def fit(names: Sequence[Term], table: Sequence[tuple[Sequence[int], Term]]) -> Term | None:
+def fit(names: Sequence[Expression], table: Sequence[tuple[Sequence[int], Expression]]) -> Expression | None:
     """A formula through these rational values: a sum of polynomials times growths, over a polynomial."""
     points = [dict(zip(names, map(sympy.Integer, at), strict=True)) for at, _ in table]
-    columns: dict[Term, list[fmpq]] = {}
+    columns: dict[Expression, list[fmpq]] = {}
 
-    def column(term: Term) -> list[fmpq]:
+    def column(term: Expression) -> list[fmpq]:
         if term not in columns:
             values = [term.xreplace(point) for point in points]
             columns[term] = [fmpq(x.p, x.q) if x.is_Rational else fmpq(0) for x in map(sympy.S, values)]
@@ -57,7 +57,7 @@ def fit(names: Sequence[Term], table: Sequence[tuple[Sequence[int], Term]]) -> T
     return None
 
 
-def closed_sum(term: Term, j: Term, low: Term, high: Term) -> Term:
+def closed_sum(term: Expression, j: Expression, low: Expression, high: Expression) -> Expression:
     """Both ends are included. With no closed form, the sum is left as it is."""
     unevaluated = sympy.Sum(term, (j, low, high))
     if term.is_polynomial(j):

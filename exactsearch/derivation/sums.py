@@ -14,9 +14,9 @@ from typing import Any
 import sympy
 from sympy.utilities.iterables import multiset_partitions
 
-from exactsearch.derivation.algebra import ONE, ZERO, Algebra, Family, Function, Points, Vector
+from exactsearch.derivation.algebra import ONE, ZERO, Algebra, Family, Function, Points, SymbolicVector
 from exactsearch.derivation.claims import unused_name
-from exactsearch.derivation.formulas import Term
+from exactsearch.derivation.formulas import Expression
 from exactsearch.derivation.proposal import NoFormula
 from exactsearch.derivation.series import closed_sum
 from exactsearch.notation.domains import DistDomain, DistsDomain, MembersDomain
@@ -25,7 +25,7 @@ from exactsearch.notation.tree import INT, Derivation, Expr
 MAX_DEGREE = 7
 
 
-def _indicator(condition: Term) -> Term:
+def _indicator(condition: Expression) -> Expression:
     return sympy.Piecewise((ONE, condition), (ZERO, True))
 
 
@@ -40,8 +40,8 @@ class Sums(Algebra):
         self.j = sympy.Symbol(unused_name(derivation, "j", "c"), integer=True)
         self.scope: dict[str, Any] = {}
         self.sets: set[str] = set()
-        self._ranges: dict[Term, tuple[Term, Term]] = {}
-        self._known: dict[Term, Term] = {}  # the sums over all points that a domain fixes
+        self._ranges: dict[Expression, tuple[Expression, Expression]] = {}
+        self._known: dict[Expression, Expression] = {}  # the sums over all points that a domain fixes
         for given in derivation.givens:
             name, source = given.name, given.args[0]
             if given.type.is_number:
@@ -65,53 +65,53 @@ class Sums(Algebra):
             raise NoFormula(f"there is no symbolic method for a value such as {min(missing)}")
         return self(x, self.scope)
 
-    def _vector(self, name: str, points: Points, *, is_dist: bool) -> Vector:
+    def _vector(self, name: str, points: Points, *, is_dist: bool) -> SymbolicVector:
         entries = sympy.IndexedBase(name, real=True)
         self._known |= {entries[self.i]: ONE} if is_dist else {}
-        return Vector(points, lambda i: entries[i])
+        return SymbolicVector(points, lambda i: entries[i])
 
-    def _rows(self, name: str, rows: Points, points: Points) -> Vector:
+    def _rows(self, name: str, rows: Points, points: Points) -> SymbolicVector:
         entries = sympy.IndexedBase(name, real=True)
         self._known[entries] = ONE
-        return Vector(rows, lambda f: Vector(points, lambda i: entries[f, i]))
+        return SymbolicVector(rows, lambda f: SymbolicVector(points, lambda i: entries[f, i]))
 
-    def _set(self, name: str, points: Points, k: Term | None) -> Points:
+    def _set(self, name: str, points: Points, k: Expression | None) -> Points:
         marks = sympy.IndexedBase(name, integer=True)
         self.sets.add(name)
         self._known |= {} if k is None else {marks[self.i]: k}
         return Points(points.low, points.high, lambda i: marks[i])
 
-    def less(self, a: Term, b: Term) -> Term:
+    def less(self, a: Expression, b: Expression) -> Expression:
         return _indicator(sympy.Lt(a, b))
 
-    def equal(self, a: Term, b: Term) -> Term:
+    def equal(self, a: Expression, b: Expression) -> Expression:
         return sympy.KroneckerDelta(a, b) if a.is_integer and b.is_integer else _indicator(sympy.Eq(a, b))
 
-    def between(self, i: Term, low: Term, high: Term) -> Term:
+    def between(self, i: Expression, low: Expression, high: Expression) -> Expression:
         return ONE if self._ranges.get(i) == (low, high) or i == self.i else super().between(i, low, high)
 
-    def on_max(self, entries: Any) -> Term:
+    def on_max(self, entries: Any) -> Expression:
         return self._extreme(sympy.Max, entries)
 
-    def on_min(self, entries: Any) -> Term:
+    def on_min(self, entries: Any) -> Expression:
         return self._extreme(sympy.Min, entries)
 
-    def _extreme(self, function: Callable[..., Term], entries: Any) -> Term:
+    def _extreme(self, function: Callable[..., Expression], entries: Any) -> Expression:
         if not isinstance(entries, tuple):
             raise NoFormula("there is no closed form for the largest or least of these values")
         return function(*entries)
 
-    def _is_mark(self, x: Term) -> bool:
+    def _is_mark(self, x: Expression) -> bool:
         return (x.is_Indexed and x.base.name in self.sets) or isinstance(x, sympy.KroneckerDelta)
 
-    def _expanded(self, x: Term) -> Term:
+    def _expanded(self, x: Expression) -> Expression:
         """A power of an indicator is the indicator."""
         hidden = {s: sympy.Dummy() for s in x.atoms(sympy.Sum, sympy.binomial)}
         x = sympy.expand(x.xreplace(hidden), log=False, power_exp=False, power_base=False)
         x = x.replace(lambda p: p.is_Pow and p.exp.is_positive and self._is_mark(p.base), lambda p: p.base)
         return x.xreplace({dummy: s for s, dummy in hidden.items()})
 
-    def over_points(self, low: Term, high: Term, f: Function) -> Term:
+    def over_points(self, low: Expression, high: Expression, f: Function) -> Expression:
         i = sympy.Dummy("i", integer=True)
         self._ranges[i] = low, high
         body = f(i).replace(sympy.log, lambda x: sympy.expand_log(sympy.log(x), force=True))
@@ -124,7 +124,7 @@ class Sums(Algebra):
             *(factor * self._summed(term, i, low, high) for factor, term in parts if factor != 0)
         )
 
-    def _summed(self, term: Term, i: Term, low: Term, high: Term) -> Term:
+    def _summed(self, term: Expression, i: Expression, low: Expression, high: Expression) -> Expression:
         if term == 1:
             return high - low
         for delta in (f for f in sympy.Mul.make_args(term) if isinstance(f, sympy.KroneckerDelta)):
@@ -141,13 +141,13 @@ class Sums(Algebra):
         whole = low == 0 and term in self._known
         return self._known[term] if whole else sympy.Sum(term, (index, low, high - 1))
 
-    def over_subsets(self, family: Family, f: Function) -> Term:
+    def over_subsets(self, family: Family, f: Function) -> Expression:
         points, n = family.points, self.size(family.points)
         length = sympy.Dummy("k", integer=True) if family.k is None else family.k
         name = f"t#{len(self.sets)}"
         body, marks = f(self._set(name, points, length)), sympy.IndexedBase(name, integer=True)
         # Each way in which the body depends on t is the sum of some function of the point over its members.
-        summands: dict[Term, Term] = {}
+        summands: dict[Expression, Expression] = {}
         for part in body.atoms(sympy.Sum):
             if marks[self.i] in sympy.Mul.make_args(part.function) and len(part.limits) == 1:
                 summands[part] = part.function / marks[self.i]
@@ -161,7 +161,7 @@ class Sums(Algebra):
             raise NoFormula("the summand is not a polynomial of low degree in the masses of the target")
 
         @cache
-        def distinct(functions: tuple[Term, ...]) -> Term:
+        def distinct(functions: tuple[Expression, ...]) -> Expression:
             """The sum over distinct points of the product of the functions, one at each."""
             if not functions:
                 return ONE
@@ -175,7 +175,7 @@ class Sums(Algebra):
         terms = []
         for powers, coefficient in polynomial.terms():
             factors = [g for g, power in zip(summands.values(), powers, strict=False) for _ in range(power)]
-            weights: dict[int, Term] = {}
+            weights: dict[int, Expression] = {}
             for blocks in multiset_partitions(list(range(len(factors)))) if factors else [[]]:
                 merged = _ordered([sympy.Mul(*(factors[j] for j in block)) for block in blocks])
                 weights[len(blocks)] = weights.get(len(blocks), ZERO) + distinct(merged)
@@ -186,7 +186,7 @@ class Sums(Algebra):
                     terms.append(weight * self._over_lengths(coefficient, length, n, r))
         return sympy.Add(*terms)
 
-    def _over_lengths(self, f: Term, length: Term, n: Term, r: int) -> Term:
+    def _over_lengths(self, f: Expression, length: Expression, n: Expression, r: int) -> Expression:
         """The sum of f(len(t)) over the sets that hold r given points."""
         terms = []
         for term in sympy.Add.make_args(self._expanded(f)) if f.is_polynomial(length) else [f]:
@@ -206,5 +206,5 @@ class Sums(Algebra):
         return sympy.Add(*terms)
 
 
-def _ordered(functions: list[Term]) -> tuple[Term, ...]:
+def _ordered(functions: list[Expression]) -> tuple[Expression, ...]:
     return tuple(sorted(functions, key=sympy.default_sort_key))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from exactsearch.errors import NotationError
 from exactsearch.notation.definitions import Definition, Scope
 from exactsearch.notation.elaborate import Elaborator
-from exactsearch.notation.syntax import Line, Syntax
+from exactsearch.notation.syntax import BlockLine, Syntax
 from exactsearch.notation.tree import Expr, Statement, variable
 
 
@@ -31,7 +31,7 @@ class Meanings:
             for line in statement.block.lines:
                 self._read(line, types)
 
-    def _read(self, line: Line, givens: dict[str, Expr]) -> None:
+    def _read(self, line: BlockLine, givens: dict[str, Expr]) -> None:
         if line.body is None or line.word == "within":
             return
         if line.parameters:

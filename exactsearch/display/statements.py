@@ -15,7 +15,7 @@ from exactsearch.display.typeset import Typesetter
 from exactsearch.errors import InputError
 from exactsearch.exact import real, values
 from exactsearch.export.narration import Theorem
-from exactsearch.notation.syntax import Line, Syntax
+from exactsearch.notation.syntax import BlockLine, Syntax
 from exactsearch.notation.tree import Claim, Statement
 
 # Past these, a formula would run off the page, so it is shown as text that wraps.
@@ -68,7 +68,7 @@ def number(x: Any, *, brief: bool = False) -> Phrase:
     return related(exact, sign, written(digits)) if isinstance(exact, Math) else [exact, f" {sign} {digits}"]
 
 
-def _line(line: Line, body: Syntax, setter: Typesetter) -> Phrase:
+def _line(line: BlockLine, body: Syntax, setter: Typesetter) -> Phrase:
     if not _fits(line.whole.text):
         return [Code(line.whole.text.removeprefix(line.word).strip())]
     names = [setter.name(name.value, name.source.text) for name in line.names]

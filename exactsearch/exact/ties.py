@@ -34,7 +34,7 @@ MAX_PRODUCTS = 200_000
 _SMALL_PRIMES = [p for p in range(2, 200) if all(p % d for d in range(2, p))]
 
 
-class Node(Protocol):
+class Operation(Protocol):
     op: str
     args: tuple[Any, ...]
 
@@ -203,7 +203,7 @@ class NormalForm:
     with an earlier one takes the earlier form.
     """
 
-    def __init__(self, nodes: list[Node], *, split: bool = False) -> None:
+    def __init__(self, nodes: list[Operation], *, split: bool = False) -> None:
         self._split = split
         integers = {2}
         for node in nodes:
@@ -222,7 +222,7 @@ class NormalForm:
     def rational(self) -> Fraction | None:
         return _ratio(*self.quotient)
 
-    def _build(self, nodes: list[Node]) -> Quotient:
+    def _build(self, nodes: list[Operation]) -> Quotient:
         forms: dict[int, Quotient] = {}
         for node in nodes:
             args = [_single({}, a) if isinstance(a, int | Fraction) else forms[id(a)] for a in node.args]

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from exactsearch.notation.lexer import GOALS, HEADERS, LINE_WORDS, Token, is_name, logical_lines
 from exactsearch.notation.parser import Parser
 from exactsearch.notation.source import Source
-from exactsearch.notation.syntax import Block, Line, Syntax
+from exactsearch.notation.syntax import Block, BlockLine, Syntax
 
 _SYNONYMS = {
     "claim": "theorem lemma conjecture corollary proposition",
@@ -17,7 +17,7 @@ _SYNONYMS = {
 }
 
 
-def parse_file(source: Source) -> tuple[list[Line], list[Block]]:
+def parse_file(source: Source) -> tuple[list[BlockLine], list[Block]]:
     """The shared definitions, which are the `let` lines above the first block, and the blocks."""
     above: list[list[Token]] = []
     groups: list[list[list[Token]]] = []
@@ -62,7 +62,7 @@ def _block(source: Source, header: list[Token], *lines: list[Token]) -> Block:
     return Block(word.text, label, " ".join(title.split()), parsed, text)
 
 
-def parse_line(parser: Parser) -> Line:
+def parse_line(parser: Parser) -> BlockLine:
     first = parser.take()
     word = first.text
     names: tuple[Syntax, ...] = ()
@@ -98,7 +98,7 @@ def parse_line(parser: Parser) -> Line:
             names = parser.separated(parser.name)
     if parser.next.kind != "end":
         raise parser.unexpected("the end of the line", "put one statement on each line")
-    return Line(word, names, body, parser.node("line", first.start))
+    return BlockLine(word, names, body, parser.node("line", first.start))
 
 
 def _limit(parser: Parser) -> Syntax:

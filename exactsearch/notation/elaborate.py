@@ -35,7 +35,7 @@ from exactsearch.notation.messages import REAL_DOMAINS, describe
 from exactsearch.notation.operators import Loop, Operators
 from exactsearch.notation.parser import Parser
 from exactsearch.notation.source import Source
-from exactsearch.notation.syntax import Line, Syntax
+from exactsearch.notation.syntax import BlockLine, Syntax
 from exactsearch.notation.tree import (
     DISTRIBUTION,
     INT,
@@ -77,7 +77,7 @@ class Elaborator(Operators):
 
     _primitives = FUNCTIONS
 
-    def define(self, line: Line, scope: Scope) -> Expr | Definition:
+    def define(self, line: BlockLine, scope: Scope) -> Expr | Definition:
         """The meaning of a `let` line. Its names are checked now, since a function may never be called."""
         name, parameters, body = line.names[0], line.parameters, line.expression
         if len(set(parameters)) < len(parameters):

@@ -19,7 +19,7 @@ from exactsearch.exact.rational import rational_text
 from exactsearch.notation.elaborate import parse_syntax
 from exactsearch.notation.parser import COMPARISONS
 from exactsearch.notation.source import Source
-from exactsearch.notation.syntax import Block, Line, Syntax
+from exactsearch.notation.syntax import Block, BlockLine, Syntax
 
 # How tightly each form holds together, loosest first.
 _IF, _OR, _AND, _NOT, _COMPARISON, _UNION, _INTERSECTION, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(12)
@@ -246,12 +246,12 @@ def _line_text(word: str, body: Syntax | None, names: Sequence[Syntax]) -> str:
     return f"{word} {body.text}"
 
 
-def line(word: str, body: Syntax | None, names: Sequence[Syntax] = ()) -> Line:
-    """The table in `Line` says what the body and the names are for each word."""
-    return Line(word, tuple(names), body, _spelled("line", (), None, _line_text(word, body, names)))
+def line(word: str, body: Syntax | None, names: Sequence[Syntax] = ()) -> BlockLine:
+    """The table in `BlockLine` says what the body and the names are for each word."""
+    return BlockLine(word, tuple(names), body, _spelled("line", (), None, _line_text(word, body, names)))
 
 
-def within(limits: Mapping[str, int], grid: int | None) -> Line:
+def within(limits: Mapping[str, int], grid: int | None) -> BlockLine:
     names = [name(size) for size in limits]
     highs = list(limits.values())
     if grid is not None:
@@ -261,9 +261,9 @@ def within(limits: Mapping[str, int], grid: int | None) -> Line:
     return line("within", node("list", *bounds, value="["), names)
 
 
-def one_name_each(lines: Iterable[Line]) -> list[Line]:
+def one_name_each(lines: Iterable[BlockLine]) -> list[BlockLine]:
     """With `given x, y in S` as two lines."""
-    single: list[Line] = []
+    single: list[BlockLine] = []
     for each in lines:
         if each.word == "given":
             single += [line("given", each.body, [x]) for x in each.names]
@@ -272,7 +272,7 @@ def one_name_each(lines: Iterable[Line]) -> list[Line]:
     return single
 
 
-def varied(block: Block, lines: Iterable[Line], *, word: str = "", called: str = "") -> Block:
+def varied(block: Block, lines: Iterable[BlockLine], *, word: str = "", called: str = "") -> Block:
     """A block with these lines and no title. It has the same `word` and name unless others are given."""
     word, called, lines = word or block.word, called or block.name.value, tuple(lines)
     text = "\n    ".join([f"{word} {called}", *(each.whole.text for each in lines)])

@@ -16,7 +16,7 @@ from exactsearch.notation.lexer import GOALS
 from exactsearch.notation.messages import REAL_DOMAINS
 from exactsearch.notation.shared import Shared
 from exactsearch.notation.source import Source, read_source
-from exactsearch.notation.syntax import Block, Line, Syntax
+from exactsearch.notation.syntax import Block, BlockLine, Syntax
 from exactsearch.notation.tree import (
     INT,
     ZERO,
@@ -71,7 +71,7 @@ def read(origin: Origin) -> list[Claim | Derivation]:
     return [_Reader(shared.added_to(block)).statement() for block in blocks]
 
 
-def _check_shared(lines: list[Line]) -> None:
+def _check_shared(lines: list[BlockLine]) -> None:
     """Find the errors in shared definitions, whether or not a block uses them."""
     elaborator = Elaborator()
     scope: dict[str, Expr | Definition] = {}
@@ -105,7 +105,7 @@ class _Reader:
         self.premises: list[Given | Condition] = []
         self.givens: dict[str, Given] = {}
         self.shows: list[Condition] = []
-        self.goal: tuple[Line, Expr] | None = None
+        self.goal: tuple[BlockLine, Expr] | None = None
 
     def statement(self) -> Claim | Derivation:
         block = self.block
@@ -129,10 +129,10 @@ class _Reader:
         goal: Any = line.word
         return Derivation(*shared, self._expect(), goal, expr, self._keeping(line))
 
-    def _lines(self, word: str) -> list[Line]:
+    def _lines(self, word: str) -> list[BlockLine]:
         return [line for line in self.block.lines if line.word == word]
 
-    def _line(self, line: Line, body: Syntax) -> None:
+    def _line(self, line: BlockLine, body: Syntax) -> None:
         word, fail = line.word, line.whole.error
         if word in ("given", "assume") and (self.shows or self.goal):
             raise fail(
@@ -221,7 +221,7 @@ class _Reader:
             raise words[0].error(f"`{word[:40]}` is not a verdict", fix)
         return word
 
-    def _keeping(self, line: Line) -> tuple[str, ...]:
+    def _keeping(self, line: BlockLine) -> tuple[str, ...]:
         kept = tuple(dict.fromkeys(self._given_named(name).name for name in line.names))
         if line.word == "solve":
             return kept

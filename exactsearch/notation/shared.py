@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from exactsearch.notation.syntax import Block, Line, Syntax
+from exactsearch.notation.syntax import Block, BlockLine, Syntax
 
 
 class Shared:
     """The `let` lines above a file's first block."""
 
-    def __init__(self, lines: Sequence[Line]) -> None:
-        self._lines: dict[str, Line] = {}
+    def __init__(self, lines: Sequence[BlockLine]) -> None:
+        self._lines: dict[str, BlockLine] = {}
         self._uses: dict[str, set[str]] = {}
         for line in lines:
             (name,) = line.introduced
@@ -25,7 +25,7 @@ class Shared:
             number = name.source.place(line.whole.start).line
             raise name.error(f"`{name.value}` is already defined on line {number}", "use another name")
 
-    def _used_by(self, block: Block) -> list[Line]:
+    def _used_by(self, block: Block) -> list[BlockLine]:
         waiting = [name for line in block.lines for name in line.free_names() if name in self._lines]
         used: set[str] = set()
         while waiting:
@@ -50,5 +50,5 @@ class Shared:
         return replace(block, lines=(*used, *block.lines), text="\n".join([header, *definitions, rest]))
 
 
-def _as_written(line: Line) -> str:
+def _as_written(line: BlockLine) -> str:
     return line.whole.source.text[line.whole.start : line.whole.end]

@@ -73,7 +73,7 @@ class Syntax:
 
 
 @dataclass(frozen=True)
-class Line:
+class BlockLine:
     """A line of a block. `whole` spans it, for its text and for errors.
 
     word                        names                           body
@@ -119,5 +119,5 @@ class Block:
     word: str
     name: Syntax
     title: str
-    lines: tuple[Line, ...]
+    lines: tuple[BlockLine, ...]
     text: str = field(compare=False, repr=False)

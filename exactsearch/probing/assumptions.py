@@ -14,7 +14,7 @@ from exactsearch.kernel.evaluate.cases import Point, judge, points
 from exactsearch.kernel.evaluate.witness import read_point, value_text, write_point
 from exactsearch.notation import printer
 from exactsearch.notation.printer import binary
-from exactsearch.notation.syntax import Line, Syntax
+from exactsearch.notation.syntax import BlockLine, Syntax
 from exactsearch.notation.tree import INT, Claim, Condition, Given
 from exactsearch.probing.budget import ProbeBudget
 from exactsearch.probing.repair import repair
@@ -77,7 +77,7 @@ def status_at(claim: Claim, result: Result) -> str:
 def assumptions(draft: Draft, budget: ProbeBudget) -> list[Assumption]:
     """Each is tried without those already found needless, so that all of them can be dropped together."""
     findings: list[Assumption] = []
-    dropped: dict[int, list[Line]] = {}
+    dropped: dict[int, list[BlockLine]] = {}
     rows = draft.each("assume")
     for number, (row, body) in enumerate(rows):
         mine = budget.portion(min(1, 1.5 / (len(rows) - number)))

@@ -12,17 +12,17 @@ from exactsearch.notation import printer
 from exactsearch.notation.domains import VectorsDomain
 from exactsearch.notation.parser import COMPARISONS
 from exactsearch.notation.printer import binary, fill
-from exactsearch.notation.syntax import Line, Syntax
+from exactsearch.notation.syntax import BlockLine, Syntax
 from exactsearch.notation.tree import Claim, Condition, Expr, Given
 
-Edits = Mapping[int, Sequence[Line]]
+Edits = Mapping[int, Sequence[BlockLine]]
 
 
-def assume(condition: Syntax) -> Line:
+def assume(condition: Syntax) -> BlockLine:
     return printer.line("assume", condition)
 
 
-def assume_not(condition: Syntax) -> Line:
+def assume_not(condition: Syntax) -> BlockLine:
     return assume(fill("not (condition)", condition=condition))
 
 

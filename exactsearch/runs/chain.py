@@ -24,7 +24,7 @@ _KEPT = 32  # the first states, which are searched for a generator of random num
 _NORMALISE = "to divide them by their sum, return Dist(weights, normalize=True)"
 
 
-class Row(NamedTuple):
+class Transitions(NamedTuple):
     """What can happen in one state. Outcome j has probability `weights[j] / denominator`.
 
     It scores `points[j]` and leads to `successors[j]`; those are left out where no step can follow.
@@ -41,8 +41,8 @@ class Row(NamedTuple):
 class Chain:
     """States are numbered as they are found. A state with no row stops the run."""
 
-    start: Row
-    rows: list[Row | None]
+    start: Transitions
+    rows: list[Transitions | None]
     reached: list[int]  # reached[d]: how many states some run is in after at most d queries
     rational: bool
 
@@ -97,10 +97,10 @@ class Explorer:
         first = self.algorithm.start(info)
         try:
             states, weights, denominator = self._outcome(first)
-            start = Row([], [self._number(state, None) for state in states], weights, denominator)
+            start = Transitions([], [self._number(state, None) for state in states], weights, denominator)
         except InputError as problem:
             raise InputError(f"in start(info): {problem}") from None
-        rows: list[Row | None] = []
+        rows: list[Transitions | None] = []
         reached: list[int] = []
         transitions = pairs = 0
         foresee_at = self.limit // 25 if self.merges else 1000
@@ -129,14 +129,14 @@ class Explorer:
                     self._foresee(layer, self.steps - step)
         return Chain(start, rows, reached, not self.irrational)
 
-    def _row(self, number: int, *, last: bool) -> Row | None:
+    def _row(self, number: int, *, last: bool) -> Transitions | None:
         state = self.states[number]
         proposal = self.algorithm.propose(state)
         if proposal is None:
             return None
         queries, weights, denominator = self._queries(proposal)
         if last and not self.current:
-            return Row(queries, [], weights, denominator)
+            return Transitions(queries, [], weights, denominator)
         points, found = (
             map(self.space.points.__getitem__, queries),
             map(self.evaluations.__getitem__, queries),
@@ -151,7 +151,9 @@ class Explorer:
             outcomes = [after for states, _, _ in branches for after in states]
             denominator *= scale
         scored = list(map(self.space.position, map(self.current, outcomes))) if self.current else queries
-        return Row(scored, [] if last else self._numbers(outcomes, number, queries), weights, denominator)
+        return Transitions(
+            scored, [] if last else self._numbers(outcomes, number, queries), weights, denominator
+        )
 
     def _queries(self, proposal: Any) -> tuple[list[int], list[Any], int]:
         if isinstance(proposal, dict):

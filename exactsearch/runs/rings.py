@@ -13,10 +13,10 @@ from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
 from exactsearch.exact import values
 from exactsearch.exact.values import Value
-from exactsearch.runs.chain import Row
+from exactsearch.runs.chain import Transitions
 
 
-class Integers:
+class IntegerRing:
     def lcm(self, elements: Iterable[Any]) -> Any:
         result = reduce(fmpz.lcm, set(elements), fmpz(1))
         return result if result.bit_length() > 64 else int(result)  # FLINT is faster only on long numbers
@@ -24,14 +24,14 @@ class Integers:
     def value(self, numerator: Any, denominator: Any) -> Value:
         return Fraction(int(numerator), int(denominator))
 
-    def row(self, row: Row) -> Row:
+    def row(self, row: Transitions) -> Transitions:
         return row
 
 
 class Polynomials:
     """Whatever is not rational in the weights, be it a symbol or exp(-1), becomes a variable."""
 
-    def __init__(self, rows: Iterable[Row]) -> None:
+    def __init__(self, rows: Iterable[Transitions]) -> None:
         import sympy
 
         weights = list({w for row in rows for w in row.weights})
@@ -65,7 +65,7 @@ class Polynomials:
         common *= (bottom // common).leading_coefficient()
         return values.read(self._expression(top // common) / self._expression(bottom // common))
 
-    def row(self, row: Row) -> Row:
+    def row(self, row: Transitions) -> Transitions:
         quotients = {w: self._quotients[w] for w in row.weights}
         scale = self.lcm(below for _, below in quotients.values())
         scaled = {w: above * (scale // below) for w, (above, below) in quotients.items()}

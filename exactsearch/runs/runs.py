@@ -15,7 +15,7 @@ from exactsearch.exact.space import Point, Points, Space, brief, require_count
 from exactsearch.exact.values import Value
 from exactsearch.runs import metrics, protocol
 from exactsearch.runs.chain import Explorer
-from exactsearch.runs.flow import NOTHING, Flow, Vector
+from exactsearch.runs.flow import NOTHING, Flow, Numerators
 from exactsearch.runs.metrics import Metric, per_query
 from exactsearch.runs.protocol import Keep, Score
 
@@ -86,10 +86,10 @@ class Run:
         return [flow.ring.value(scored.entries.get(i, 0), scored.denominator) for i in range(len(self.space))]
 
     @cached_property
-    def _survival(self) -> list[Vector]:
+    def _survival(self) -> list[Numerators]:
         return self._flow.survival(max(self.length.space))
 
-    def _expected_weight(self, alpha: Weights, step: int, vector: Vector) -> Vector:
+    def _expected_weight(self, alpha: Weights, step: int, vector: Numerators) -> Numerators:
         """A step's weight in each state, averaged over the lengths that the run may yet have.
 
         By parts, that is the sum over L of the rise in the weight at L times the chance of reaching L.
@@ -113,7 +113,7 @@ class Run:
     def paths(self) -> Dist:
         """The distribution of the whole sequence of scored points."""
         flow = self._flow
-        going: dict[tuple[Point, ...], Vector] = {(): flow.start}
+        going: dict[tuple[Point, ...], Numerators] = {(): flow.start}
         ended: list[tuple[Point, Value]] = []
         for step in range(1, max(self.length.space) + 1):
             following = {}

@@ -23,7 +23,7 @@ _NAMES_HINT = "; if the first column names the rows, say --names"
 _POINTS_HINT = "; if a column is no point, list those that are with --points"
 
 
-class Options(NamedTuple):
+class TableOptions(NamedTuple):
     """Those of `read_table`."""
 
     normalize: bool = False
@@ -119,7 +119,7 @@ class _Reader:
         return Ensemble(list(strategies.values()) if layout.names is None else strategies, weights)
 
 
-def load(path: str | os.PathLike[str], options: Options, report: Report) -> tuple[Ensemble, Layout]:
+def load(path: str | os.PathLike[str], options: TableOptions, report: Report) -> tuple[Ensemble, Layout]:
     """`read_table`, which reports its progress and says how it read the columns."""
     try:
         report("reading the file")
@@ -146,7 +146,7 @@ def read_table(
     arguments settle what the table leaves open. `names` says whether the first column names the resources;
     `header` is the header's row, counting from 1, or False; `points` lists the columns that are points.
     """
-    return load(path, Options(normalize, names, header, points, sheet), quietly)[0]
+    return load(path, TableOptions(normalize, names, header, points, sheet), quietly)[0]
 
 
 def find_points(text: str, space: Space) -> list[str]:

@@ -26,7 +26,7 @@ from exactsearch.derivation.extremes.runs import Note, Runs
 from exactsearch.derivation.extremes.shapes import interpret, kept_scope, shapes_of, symbol
 from exactsearch.derivation.far import LONG, LONGEST_VECTOR
 from exactsearch.derivation.floats import estimate, estimates
-from exactsearch.derivation.formulas import Term, binary_entropy, finished, log2, text_of, tidy
+from exactsearch.derivation.formulas import Expression, binary_entropy, finished, log2, text_of, tidy
 from exactsearch.derivation.identities import with_one_binomial
 from exactsearch.derivation.proposal import Lessons, NoFormula, Proposal
 from exactsearch.derivation.result import Outcome
@@ -178,7 +178,7 @@ class _Assembly:
         if not explained:
             raise NoFormula(_NO_PATTERN)
 
-    def _forms(self, candidate: Candidate, index: int) -> Iterator[Term]:
+    def _forms(self, candidate: Candidate, index: int) -> Iterator[Expression]:
         """The candidate's value on the branch that this point is on, the neatest form first."""
         guide, value, notes = self.trial.guides[index], candidate.value, candidate.notes
         with suppress(NoFormula):
@@ -195,12 +195,12 @@ class _Assembly:
                 neat = tidy(form, guide, entropy="h" not in declared(self.problem.derivation))
                 yield from (with_one_binomial(neat), neat, form)
 
-    def formulas(self, cover: list[Candidate]) -> list[tuple[Term, Array]]:
+    def formulas(self, cover: list[Candidate]) -> list[tuple[Expression, Array]]:
         """Enough of them that one is right at each point. A floor must earn its place."""
-        pieces: list[tuple[Term, Array]] = []
+        pieces: list[tuple[Expression, Array]] = []
         left = ~np.isnan(self.best)
 
-        def right(form: Term) -> Array:
+        def right(form: Expression) -> Array:
             return np.asarray(left & are_close(self.problem.sign * self.trial.values(form), self.best))
 
         while left.any():
@@ -214,7 +214,7 @@ class _Assembly:
             left = left & ~right(form)
         return pieces
 
-    def _comparisons(self, formulas: Sequence[Term]) -> Iterator[Note]:
+    def _comparisons(self, formulas: Sequence[Expression]) -> Iterator[Note]:
         """Whatever may mark the border between two cases."""
         for note in self.notes:
             unrounded = note.term.replace(
@@ -245,7 +245,7 @@ class _Assembly:
         for x in (symbol(given) for given in self.problem.kept if given.is_size):
             yield Note(sympy.Mod(x, 2), "==")
 
-    def _signs(self, term: Term) -> list[Term]:
+    def _signs(self, term: Expression) -> list[Expression]:
         """Terms whose signs give that of this one: its factors that change sign, together and apart."""
         factors = [f for f in sympy.Mul.make_args(sympy.factor(term)) if not (self.trial.values(f) > 0).all()]
         bases = [f.base if f.is_Pow and f.exp.is_Integer else f for f in factors]
@@ -253,9 +253,9 @@ class _Assembly:
         apart = [side * base for base in bases if not base.is_number for side in (1, -1)]
         return [form for form in dict.fromkeys([together, *apart]) if form.free_symbols]
 
-    def tests(self, formulas: Sequence[Term]) -> list[Test]:
-        by_label: dict[Term, Test] = {}
-        seen: set[tuple[Term, bool]] = set()
+    def tests(self, formulas: Sequence[Expression]) -> list[Test]:
+        by_label: dict[Expression, Test] = {}
+        seen: set[tuple[Expression, bool]] = set()
         for note in dict.fromkeys(self._comparisons(formulas)):
             if note.term.free_symbols - self.trial.guides[0].keys():
                 continue
@@ -283,7 +283,7 @@ class _Assembly:
             key=lambda test: len(str(test.label)) + {"<": 3, ">": 3, "==": 1}.get(test.label.rel_op, 0),
         )
 
-    def _condition(self, term: Term, relation: str) -> Term:
+    def _condition(self, term: Expression, relation: str) -> Expression:
         """With a real name alone on the left, if it can be, and otherwise with no minus signs."""
         for x in (symbol(given) for given in self.problem.kept[::-1] if given.is_real):
             slope = term.diff(x)
@@ -300,7 +300,7 @@ class _Assembly:
         condition = sympy.Rel(sympy.Add(*terms) + right, right, relation, evaluate=False)
         return condition.reversed if condition.lhs.is_number else condition
 
-    def _threshold(self, term: Term, relation: str) -> Term | None:
+    def _threshold(self, term: Expression, relation: str) -> Expression | None:
         """A condition on one integer that turns just once, as a comparison with a number."""
         x, *others = term.free_symbols
         if others or not x.is_integer:
@@ -313,7 +313,7 @@ class _Assembly:
         last = int(sizes[turns[0]])
         return sympy.Le(x, last, evaluate=False) if holds[0] else sympy.Ge(x, last + 1, evaluate=False)
 
-    def _formula(self, formulas: list[tuple[Term, Array]], tests: list[Test]) -> Term:
+    def _formula(self, formulas: list[tuple[Expression, Array]], tests: list[Test]) -> Expression:
         feasible, sign = ~np.isnan(self.best), self.problem.sign
         options = list(formulas)
         for group in (g for count in (2, 3) for g in combinations(formulas, count)):
@@ -378,7 +378,7 @@ def _floats(x: Any) -> Any:
     return [_floats(entry) for entry in x] if isinstance(x, tuple) else float(x)
 
 
-def _roundings(x: Term) -> set[Term]:
+def _roundings(x: Expression) -> set[Expression]:
     return set(x.atoms(sympy.floor, sympy.ceiling))
 
 
@@ -388,7 +388,7 @@ def _required(tree: Leaf | Branch | None) -> Leaf | Branch:
     return tree
 
 
-def _piecewise(tree: Leaf | Branch) -> Term:
+def _piecewise(tree: Leaf | Branch) -> Expression:
     if isinstance(tree, Leaf):
         return tree.label
     rest = _piecewise(tree.otherwise)

@@ -30,7 +30,7 @@ from exactsearch.derivation.extremes.shapes import (
 from exactsearch.derivation.extremes.surface import Surface
 from exactsearch.derivation.far import LONGEST_VECTOR
 from exactsearch.derivation.floats import estimates
-from exactsearch.derivation.formulas import Guide, Term, text_of, tidy
+from exactsearch.derivation.formulas import Expression, Guide, text_of, tidy
 from exactsearch.derivation.proposal import Case, NoFormula
 from exactsearch.derivation.result import Extremal
 from exactsearch.engines.numeric.landscape import Array
@@ -52,8 +52,8 @@ class Candidate:
     shape: Shape
     heights: Array
     guide: Guide
-    parameter: Term | None = None
-    value: Term | None = None
+    parameter: Expression | None = None
+    value: Expression | None = None
     stages: Array = field(default_factory=lambda: np.empty((0, 0)))
     curve: Array | None = None
     notes: list[Note] = field(default_factory=list)
@@ -64,7 +64,7 @@ class Candidate:
         return 0.75 if any(x.has(sympy.floor, sympy.ceiling) for x in self.shape.values()) else 1
 
 
-def _entries(x: Steps, number: Callable[[Term], float], *, is_dist: bool) -> list[float]:
+def _entries(x: Steps, number: Callable[[Expression], float], *, is_dist: bool) -> list[float]:
     """Raises `ValueError` if the runs have no whole ends, or do not make the distribution that is wanted."""
     if not isinstance(x, sympy.Tuple):
         return [number(x)]
@@ -106,7 +106,7 @@ def _rounded_up(x: float) -> int:
     return unit * math.ceil(top / unit)
 
 
-def _rate(gaps: Array, name: Term) -> Term | None:
+def _rate(gaps: Array, name: Expression) -> Expression | None:
     """A round multiple of 1/N, or else of 1/sqrt(N), that is above these gaps at each of `STEPS`."""
     for power in (ONE, ONE / 2):
         rates = gaps * STEPS ** float(power)
@@ -124,11 +124,11 @@ class Trial:
         self._columns = {
             x: np.array([guide[x] for guide in self.guides]) for x in guide_at(self.problem, points[0])
         }
-        self._known: dict[Term, Array] = {}
+        self._known: dict[Expression, Array] = {}
         integers = [symbol(given) for given in self.problem.kept if given.is_size]
         self.bulk = sympy.Add(*integers) if integers else ONE  # grows with the sizes
 
-    def values(self, term: Term) -> Array:
+    def values(self, term: Expression) -> Array:
         if term not in self._known:
             self._known[term] = estimates(term, self._columns, len(self.points))
         return self._known[term]
@@ -138,10 +138,10 @@ class Trial:
         reals = [symbol(given) for given in self.problem.kept if given.is_real]
 
         @cache
-        def column(term: Term) -> list[float]:
+        def column(term: Expression) -> list[float]:
             return list(estimates(term, {**self._columns, **(parameter or {})}, len(self.points)).tolist())
 
-        def number(index: int, term: Term) -> float:
+        def number(index: int, term: Expression) -> float:
             return float(column(term)[index])
 
         for index, (point, guide) in enumerate(zip(map(dict, self.points), self.guides, strict=True)):
@@ -211,7 +211,7 @@ class Trial:
         ]
         return best
 
-    def _scales(self, notes: list[Note]) -> Iterator[Term]:
+    def _scales(self, notes: list[Note]) -> Iterator[Expression]:
         """How far the parameter may go: a simple guess, or halfway to where a condition first fails."""
         yield from dict.fromkeys([ONE / 2, 1 / (2 * self.bulk)])
         room = []
@@ -224,12 +224,12 @@ class Trial:
             yield sympy.Min(*room, 1) / 2
         yield 1 / (10 * self.bulk**2)
 
-    def _factors(self) -> list[Term]:
+    def _factors(self) -> list[Expression]:
         """The constants that a rate may have, the smallest first."""
         factors = [c * self.bulk**power for c in (1, 2, 4, 10, 100) for power in (0, 1, 2)]
         return sorted(factors, key=lambda factor: float(self.values(factor).mean()))
 
-    def _level(self, candidate: Candidate, mask: Array, name: Term) -> Term:
+    def _level(self, candidate: Candidate, mask: Array, name: Expression) -> Expression:
         """What an unbounded goal, times its sign, passes at each stage."""
         if candidate.curve is not None and (lag := np.log(STEPS) - candidate.curve)[-1] < lag[-10]:
             return sympy.log(name) - _rounded_up(np.nanmax(lag))
@@ -241,7 +241,7 @@ class Trial:
                 return sympy.log(1 / step) / factor - factor
         raise NoFormula("the goal seems to be unbounded, but grows too slowly for that to be shown")
 
-    def _distance(self, candidate: Candidate, mask: Array, name: Term) -> Term:
+    def _distance(self, candidate: Candidate, mask: Array, name: Expression) -> Expression:
         """How near the goal comes to its extreme at each stage."""
         if candidate.curve is not None and (gap := _rate(candidate.heights[0] - candidate.curve, name)):
             return gap
@@ -269,14 +269,14 @@ class Trial:
         return Case(extremal, distance=text_of(self._distance(candidate, mask, parameter)))
 
 
-def _shrinking(candidate: Candidate, name: Term) -> tuple[Term, Array]:
+def _shrinking(candidate: Candidate, name: Expression) -> tuple[Expression, Array]:
     """The parameter or its reciprocal, whichever tends to 0, and a column of its values at the stages."""
     stages = np.array(STAGES[candidate.parameter])[:, None]
     return (name, stages) if candidate.parameter is SMALL else (1 / name, 1 / stages)
 
 
 class _ValueWriter:
-    def __init__(self, trial: Trial, candidate: Candidate, names: dict[Term, Term]) -> None:
+    def __init__(self, trial: Trial, candidate: Candidate, names: dict[Expression, Expression]) -> None:
         self.problem = problem = trial.problem
         self.shape = {name: x.xreplace(names) for name, x in candidate.shape.items()}
         self.guide = {names.get(x, x): value for x, value in candidate.guide.items()}
@@ -284,10 +284,10 @@ class _ValueWriter:
         scope = kept_scope(problem, Runs(self.guide))
         self.target = next(((g.name, scope[g.name].high) for g in problem.kept if is_target(g)), None)
 
-    def text(self, x: Term) -> str:
+    def text(self, x: Expression) -> str:
         return text_of(tidy(x, self.guide, entropy=False))
 
-    def _before(self, end: Term, index: str, size: Term) -> str:
+    def _before(self, end: Expression, index: str, size: Expression) -> str:
         """With a kept target, the points are ranked with its members first."""
         if self.target is None:
             return f"{index} < {self.text(end)}"

@@ -11,7 +11,7 @@ from exactsearch.derivation.extremes.problem import Problem
 from exactsearch.derivation.extremes.runs import Note
 from exactsearch.derivation.extremes.shapes import LARGE, Shape, interpret, is_feasible, limit_of
 from exactsearch.derivation.floats import estimate, estimates
-from exactsearch.derivation.formulas import Guide, Term
+from exactsearch.derivation.formulas import Expression, Guide
 from exactsearch.derivation.proposal import NoFormula
 from exactsearch.engines.numeric.landscape import Array
 
@@ -31,7 +31,7 @@ class Growth:
     `peak` is the first step that is at least as good as every other and as the limit.
     """
 
-    limit: Term
+    limit: Expression
     heights: Array
     peak: int | None
 
@@ -76,7 +76,7 @@ def growth(problem: Problem, shape: Shape, guide: Guide) -> Growth:
     return Growth(limit, heights, peak + 1)
 
 
-def _refined(height: Term, guide: Guide, place: int) -> int:
+def _refined(height: Expression, guide: Guide, place: int) -> int:
     """One less than the best whole number between the neighbours of this step."""
     if place == len(STEPS) - 1:
         raise OutOfReach(_LATE)

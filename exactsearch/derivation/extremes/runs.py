@@ -15,9 +15,18 @@ from typing import Any, Literal
 
 import sympy
 
-from exactsearch.derivation.algebra import ONE, SCALARS, ZERO, Algebra, Family, Function, Points, Vector
+from exactsearch.derivation.algebra import (
+    ONE,
+    SCALARS,
+    ZERO,
+    Algebra,
+    Family,
+    Function,
+    Points,
+    SymbolicVector,
+)
 from exactsearch.derivation.floats import estimate
-from exactsearch.derivation.formulas import Guide, Term
+from exactsearch.derivation.formulas import Expression, Guide
 from exactsearch.derivation.proposal import NoFormula
 
 TIE = 2e-7
@@ -31,7 +40,7 @@ Steps = Any
 class Note:
     """At the guide, `term` stands in this relation to 0."""
 
-    term: Term
+    term: Expression
     relation: Literal["==", ">=", ">"]
 
 
@@ -39,24 +48,26 @@ class Runs(Algebra):
     def __init__(self, guide: Guide) -> None:
         self.guide = dict(guide)
         self.notes: dict[Note, None] = {}
-        self.vectors: list[Vector] = []
-        self._sweeps: dict[Term, list[Term]] = {}  # for each running index, where its run may have to end
+        self.vectors: list[SymbolicVector] = []
+        self._sweeps: dict[
+            Expression, list[Expression]
+        ] = {}  # for each running index, where its run may have to end
 
-    def number(self, x: Term) -> float:
+    def number(self, x: Expression) -> float:
         if math.isnan(value := estimate(x, self.guide)):
             raise NoFormula("a step of the derivation has no value")
         return value
 
-    def note(self, term: Term, relation: Literal["==", ">=", ">"]) -> None:
+    def note(self, term: Expression, relation: Literal["==", ">=", ">"]) -> None:
         if term.free_symbols and not term.has(sympy.oo, -sympy.oo):
             self.notes[Note(term, relation)] = None
 
-    def steps(self, steps: Steps) -> Vector:
-        def entry(i: Term) -> Any:
+    def steps(self, steps: Steps) -> SymbolicVector:
+        def entry(i: Expression) -> Any:
             value = next((x for end, x in steps[:-1] if self.less(i, end)), steps[-1][1])
             return self.steps(value) if isinstance(value, sympy.Tuple) else value
 
-        return Vector(self.interval(ZERO, steps[-1][0]), entry)
+        return SymbolicVector(self.interval(ZERO, steps[-1][0]), entry)
 
     def target(self, steps: Steps) -> Points:
         marks = self.steps(steps)
@@ -64,10 +75,10 @@ class Runs(Algebra):
             ZERO, steps[-1][0], lambda i: self.scaled(self.less(i, steps[-1][0]), lambda: marks.entry(i))
         )
 
-    def _running(self, gap: Term) -> Term | None:
+    def _running(self, gap: Expression) -> Expression | None:
         return next((i for i in reversed(self._sweeps) if gap.has(i)), None)
 
-    def less(self, a: Term, b: Term, *, strictly: bool = True) -> Term:
+    def less(self, a: Expression, b: Expression, *, strictly: bool = True) -> Expression:
         gap = ZERO if a == b else b - a
         holds = self.number(gap) > TIE
         if (i := self._running(gap)) is None:
@@ -79,11 +90,11 @@ class Runs(Algebra):
             self._sweeps[i].append(sympy.ceiling(root) if holds else sympy.floor(root) + 1)
         return ONE if holds else ZERO
 
-    def before(self, a: Term, b: Term) -> bool:
+    def before(self, a: Expression, b: Expression) -> bool:
         """For a choice between values, where it does not matter how a tie falls."""
         return bool(self.less(a, b, strictly=False))
 
-    def equal(self, a: Term, b: Term) -> Term:
+    def equal(self, a: Expression, b: Expression) -> Expression:
         if self._running(a - b) is None and abs(self.number(a - b)) <= TIE:
             self.note(a - b, "==")
             return ONE
@@ -93,7 +104,9 @@ class Runs(Algebra):
             else ONE
         )
 
-    def runs(self, low: Term, high: Term, f: Function) -> Iterator[tuple[Term, Term, Term, Any]]:
+    def runs(
+        self, low: Expression, high: Expression, f: Function
+    ) -> Iterator[tuple[Expression, Expression, Expression, Any]]:
         """The longest runs on which f is one formula: the index, its first value, its end, the formula."""
         for _ in range(MAX_RUNS):
             if not self.before(low, high):
@@ -106,7 +119,7 @@ class Runs(Algebra):
             low = end
         raise NoFormula("the extremal vector has too many distinct entries")
 
-    def over_points(self, low: Term, high: Term, f: Function) -> Term:
+    def over_points(self, low: Expression, high: Expression, f: Function) -> Expression:
         return sympy.Add(
             *(
                 sympy.summation(value, (i, start, end - 1)) if value.has(i) else (end - start) * value
@@ -114,16 +127,16 @@ class Runs(Algebra):
             )
         )
 
-    def counted(self, x: Any) -> list[tuple[Term, Term]]:
+    def counted(self, x: Any) -> list[tuple[Expression, Expression]]:
         """The entries, each with how often it occurs. Of entries for targets, only the extreme ones."""
         vector = self.vector(x)
         over = vector.over
 
-        def entries(i: Any) -> list[tuple[Term, Term]]:
+        def entries(i: Any) -> list[tuple[Expression, Expression]]:
             if (isinstance(over, Points) and over.has(i) == 0) or vector.only(i) == 0:
                 return []
             entry = vector.entry(i)
-            return self.counted(entry) if isinstance(entry, Vector | tuple) else [(ONE, entry)]
+            return self.counted(entry) if isinstance(entry, SymbolicVector | tuple) else [(ONE, entry)]
 
         if not isinstance(over, Points):
             return [
@@ -144,7 +157,7 @@ class Runs(Algebra):
         runs = self.runs(base.low, base.high, lambda i: (base.has(i), [v.entry(i) for v in self.vectors]))
         inside = [(start, end, masses[0] if masses else ZERO) for _, start, end, (has, masses) in runs if has]
 
-        def union(parts: list[tuple[Term, Term]]) -> Points:
+        def union(parts: list[tuple[Expression, Expression]]) -> Points:
             return Points(
                 base.low, base.high, lambda i: sympy.Add(*(self.between(i, *part) for part in parts))
             )
@@ -170,42 +183,42 @@ class Runs(Algebra):
 
         return sorted(rows, key=cmp_to_key(order))
 
-    def _values(self, x: Any) -> list[Term]:
+    def _values(self, x: Any) -> list[Expression]:
         if not (values := [value for _, value in self.counted(x)]):
             raise NoFormula("a step of the derivation has no value")
         return values
 
-    def on_max(self, x: Any) -> Term:
+    def on_max(self, x: Any) -> Expression:
         return reduce(lambda a, b: b if self.before(a, b) else a, self._values(x))
 
-    def on_min(self, x: Any) -> Term:
+    def on_min(self, x: Any) -> Expression:
         return reduce(lambda a, b: b if self.before(b, a) else a, self._values(x))
 
-    def on_all(self, x: Any) -> Term:
+    def on_all(self, x: Any) -> Expression:
         return sympy.Mul(*(value for _, value in self.counted(x)))
 
-    def on_any(self, x: Any) -> Term:
+    def on_any(self, x: Any) -> Expression:
         return 1 - sympy.Mul(*(1 - value for _, value in self.counted(x)))
 
-    def on_prod(self, x: Any) -> Term:
+    def on_prod(self, x: Any) -> Expression:
         return sympy.Mul(*(value**count for count, value in self.counted(x)))
 
-    def on_sorted(self, x: Any) -> Vector:
+    def on_sorted(self, x: Any) -> SymbolicVector:
         counts, entries = zip(*self._ascending(self.counted(x)), strict=True)
         return self.steps(sympy.Tuple(*zip(accumulate(counts), entries, strict=True)))
 
-    def on_abs(self, x: Term) -> Term:
+    def on_abs(self, x: Expression) -> Expression:
         return -x if self.before(x, ZERO) else x
 
-    def on_div(self, a: Term, b: Term) -> Term:
+    def on_div(self, a: Expression, b: Expression) -> Expression:
         if self._running(b) is None:
             self.note(b if self.number(b) > 0 else -b, ">")
         return a / b
 
-    def on_ln(self, x: Term) -> Term:
+    def on_ln(self, x: Expression) -> Expression:
         self.note(x, ">")
         return sympy.log(x)
 
-    def on_log2(self, x: Term) -> Term:
+    def on_log2(self, x: Expression) -> Expression:
         self.note(x, ">")
         return SCALARS["log2"](x)

@@ -22,7 +22,7 @@ from exactsearch.derivation.extremes.optimum import Optimum
 from exactsearch.derivation.extremes.problem import Problem, is_target
 from exactsearch.derivation.extremes.runs import Note, Runs, Steps
 from exactsearch.derivation.floats import estimate
-from exactsearch.derivation.formulas import Guide, Term
+from exactsearch.derivation.formulas import Expression, Guide
 from exactsearch.derivation.proposal import NoFormula
 from exactsearch.engines.numeric.landscape import Array
 from exactsearch.kernel.evaluate.cases import Point
@@ -39,14 +39,14 @@ EQUAL, TIGHT, NEAR = 2e-6, 2e-6, 1.5e-3
 MAX_READINGS = 30
 
 
-def symbol(given: Given) -> Term:
+def symbol(given: Given) -> Expression:
     """Of a target, only the size matters."""
     if is_target(given):
         return sympy.Symbol(f"len({given.name})", integer=True)
     return sympy.Symbol(given.name, **{"integer" if given.type == INT else "real": True})
 
 
-def guide_at(problem: Problem, point: Point) -> dict[Term, float]:
+def guide_at(problem: Problem, point: Point) -> dict[Expression, float]:
     values = {symbol(given): point[given.name] for given in problem.kept}
     return {x: float(value.size if isinstance(value, FiniteSet) else value) for x, value in values.items()}
 
@@ -63,7 +63,7 @@ def kept_scope(problem: Problem, runs: Runs) -> dict[str, Any]:
     return scope
 
 
-def interpret(problem: Problem, shape: Shape, guide: Guide) -> tuple[Term, list[Note]]:
+def interpret(problem: Problem, shape: Shape, guide: Guide) -> tuple[Expression, list[Note]]:
     """The goal's value for this shape, and the conditions that were met on the way."""
     return _interpreted(problem, shape, guide)[:2]
 
@@ -79,7 +79,9 @@ def _distributions(given: Given, value: Steps) -> list[Steps]:
     return [value] if isinstance(given.domain, DistDomain) else []
 
 
-def _interpreted(problem: Problem, shape: Shape, guide: Guide) -> tuple[Term, list[Note], list[Term]]:
+def _interpreted(
+    problem: Problem, shape: Shape, guide: Guide
+) -> tuple[Expression, list[Note], list[Expression]]:
     runs = Runs(guide)
     scope = kept_scope(problem, runs)
     for given in problem.free:
@@ -96,7 +98,7 @@ def _interpreted(problem: Problem, shape: Shape, guide: Guide) -> tuple[Term, li
     return runs(problem.objective, scope), list(runs.notes), truths
 
 
-def limit_of(value: Term) -> Term:
+def limit_of(value: Expression) -> Expression:
     """As the family's parameter goes to its end. SymPy is told that all else is positive."""
     if not value.has(SMALL, LARGE):
         return value
@@ -113,7 +115,7 @@ def limit_of(value: Term) -> Term:
     return limit.xreplace({dummy: x for x, dummy in positive.items()})
 
 
-def _put(x: Term, values: Mapping[Term, Term]) -> Term:
+def _put(x: Expression, values: Mapping[Expression, Expression]) -> Expression:
     """In lowest terms, since a factor that cancels may be 0 at an edge."""
     if isinstance(x, sympy.Tuple):
         return sympy.Tuple(*(_put(part, values) for part in x))
@@ -126,13 +128,13 @@ class _Reading:
         self.problem, self.optimum = problem, optimum
         self.guide = guide_at(problem, optimum.point)
         self.kept = list(self.guide)
-        self.masses: list[Term] = []
-        self.integers: list[Term] = []
-        self.scalars: list[Term] = []
-        self.sizes: dict[Term, Term] = {}  # those that have no upper end, with their least values
-        self.solved: dict[Term, Term] = {}
-        self._ends: dict[tuple[Term, int], Term] = {}
-        self._fitting: dict[tuple[Term, ...], Iterator[Term]] = {}
+        self.masses: list[Expression] = []
+        self.integers: list[Expression] = []
+        self.scalars: list[Expression] = []
+        self.sizes: dict[Expression, Expression] = {}  # those that have no upper end, with their least values
+        self.solved: dict[Expression, Expression] = {}
+        self._ends: dict[tuple[Expression, int], Expression] = {}
+        self._fitting: dict[tuple[Expression, ...], Iterator[Expression]] = {}
         self.shape: Shape = {}
         runs = Runs(self.guide)
         scope = kept_scope(problem, runs)
@@ -143,10 +145,10 @@ class _Reading:
             runs.guide = dict(self.guide)
             scope[given.name] = self.shape[given.name] = self._value(given, runs, scope)
 
-    def number(self, x: Term) -> float:
+    def number(self, x: Expression) -> float:
         return estimate(x, self.guide)
 
-    def _unknown(self, value: float, group: list[Term]) -> Term:
+    def _unknown(self, value: float, group: list[Expression]) -> Expression:
         group.append(sympy.Dummy(**{"integer" if group is self.integers else "real": True}))
         self.guide[group[-1]] = float(value)
         return group[-1]
@@ -172,7 +174,7 @@ class _Reading:
             return self._steps(marks, sizes, exact=True)
         return self._steps(reals[given.name], sizes, exact=False)
 
-    def _steps(self, entries: Array, sizes: list[Term], *, exact: bool) -> Steps:
+    def _steps(self, entries: Array, sizes: list[Expression], *, exact: bool) -> Steps:
         if not sizes:
             if exact or abs(entries) < 1e-7:
                 return sympy.Integer(round(float(entries)))
@@ -184,13 +186,13 @@ class _Reading:
         pairs = [(self._ends[sizes[0], end], entries[end - 1]) for end in ends] + [(sizes[0], entries[-1])]
         return sympy.Tuple(*((end, self._steps(x, sizes[1:], exact=exact)) for end, x in pairs))
 
-    def _open(self, unknowns: Iterable[Term]) -> list[Term]:
+    def _open(self, unknowns: Iterable[Expression]) -> list[Expression]:
         return [x for x in unknowns if x not in self.solved]
 
-    def _set(self, x: Term, value: Term) -> None:
+    def _set(self, x: Expression, value: Expression) -> None:
         self.solved = {y: _put(known, {x: value}) for y, known in self.solved.items()} | {x: value}
 
-    def _impose(self, equation: Term, unknowns: Iterable[Term], slack: float = 1e-4) -> bool:
+    def _impose(self, equation: Expression, unknowns: Iterable[Expression], slack: float = 1e-4) -> bool:
         """Use the equation to take out one unknown, by the root that the guide is at."""
         equation = equation.xreplace(self.solved)
         present = [x for x in self._open(unknowns) if equation.has(x)]
@@ -202,7 +204,7 @@ class _Reading:
                 return True
         return False
 
-    def _tends_to_zero(self, term: Term, reals: list[Term]) -> bool:
+    def _tends_to_zero(self, term: Expression, reals: list[Expression]) -> bool:
         """Take the factor that is small as the parameter of a family."""
         factors = [f.as_base_exp()[0] for f in sympy.Mul.make_args(sympy.factor(term.xreplace(self.solved)))]
         for factor in sorted(factors, key=lambda f: abs(self.number(f))):
@@ -214,7 +216,7 @@ class _Reading:
                     return True
         return False
 
-    def solve(self) -> tuple[Term, list[Note]]:
+    def solve(self) -> tuple[Expression, list[Note]]:
         """Fix every real unknown. It returns the value in terms of the integers, and the conditions."""
         value, notes = interpret(self.problem, self.shape, self.guide)
         reals = [*self.scalars, *self.masses]
@@ -240,11 +242,11 @@ class _Reading:
     def _is_family(self) -> bool:
         return any(value.has(SMALL) for value in self.solved.values())
 
-    def _to_infinity(self, x: Term) -> None:
+    def _to_infinity(self, x: Expression) -> None:
         self.guide.setdefault(SMALL, 1 / abs(self.guide[x]))
         self._set(x, (ONE if self.guide[x] > 0 else -ONE) / SMALL)
 
-    def _settle(self, x: Term, value: Term, notes: list[Note]) -> None:
+    def _settle(self, x: Expression, value: Expression, notes: list[Note]) -> None:
         """At a zero of the derivative; or, where the value is flat, at the nearest edge."""
         slope = ZERO if value.has(sympy.oo, -sympy.oo) else value.diff(x)
         nudged = {**self.guide, x: self.guide[x] * 0.99 - 1e-4}
@@ -267,7 +269,7 @@ class _Reading:
             raise NoFormula("the extremal point solves an equation that has no closed form here")
         self._set(x, guess)
 
-    def _guesses(self, x: Term, flat: bool) -> Iterator[Term]:
+    def _guesses(self, x: Expression, flat: bool) -> Iterator[Expression]:
         """Simple quotients of the kept names, and then simple fractions."""
         integers = [y for y in self.kept if y.is_integer]
         parts = [ONE, *self.kept, *(a - b for a, b in permutations(integers, 2) if self.number(a - b) > 0)]
@@ -279,7 +281,9 @@ class _Reading:
             )
         yield from (sympy.Rational(Fraction(self.guide[x]).limit_denominator(d)) for d in (1, 2, 4, 12, 100))
 
-    def _formulas(self, x: Term, chosen: Mapping[Term, Term], edges: list[Term]) -> Iterator[Term]:
+    def _formulas(
+        self, x: Expression, chosen: Mapping[Expression, Expression], edges: list[Expression]
+    ) -> Iterator[Expression]:
         """The integer x in terms of the kept names, the likeliest first."""
         here = round(self.guide[x])
         known = [y for y in self.kept if y.is_integer] + [y for y in chosen.values() if y.free_symbols]
@@ -313,7 +317,9 @@ class _Reading:
         yield from (form for a in known for form in (2 * a, a - 2, a + 2))
         yield sympy.Integer(here)
 
-    def readings(self, chosen: dict[Term, Term], edges: list[Term], odd: int) -> Iterator[dict[Term, Term]]:
+    def readings(
+        self, chosen: dict[Expression, Expression], edges: list[Expression], odd: int
+    ) -> Iterator[dict[Expression, Expression]]:
         """Formulas for all the integers, of which the ranks add up to `odd`."""
         x = next((x for x in self._open(self.integers) if x not in chosen), None)
         if x is None:
@@ -333,7 +339,7 @@ class _Reading:
             yield from self.readings({**chosen, x: formula}, edges, odd - rank)
 
 
-def _distinct(terms: Iterable[Term]) -> Iterator[Term]:
+def _distinct(terms: Iterable[Expression]) -> Iterator[Expression]:
     seen = set()
     for term in terms:
         if term not in seen:

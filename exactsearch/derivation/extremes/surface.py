@@ -14,9 +14,9 @@ import numpy as np
 
 from exactsearch.derivation.extremes.problem import Problem
 from exactsearch.derivation.proposal import NoFormula
-from exactsearch.engines.circuit.bounds import Bounds, bounds
+from exactsearch.engines.circuit.bounds import Span, bounds
 from exactsearch.engines.circuit.ground import Grounder
-from exactsearch.engines.circuit.nodes import Formula, Node, Term, Unsupported, nodes_under
+from exactsearch.engines.circuit.nodes import Formula, Node, Quantity, Unsupported, nodes_under
 from exactsearch.engines.circuit.symbolic import Collection, Unbounded
 from exactsearch.engines.numeric.constraints import Constraints, Demand
 from exactsearch.engines.numeric.landscape import Array, Landscape, approximate
@@ -33,7 +33,7 @@ MAX_COST = 60_000
 class _PowerGrounder(Grounder):
     """A power of a negative number has a value only at isolated exponents, which a search may leave out."""
 
-    def _op_pow(self, base: Term, exponent: Term) -> Any:
+    def _op_pow(self, base: Quantity, exponent: Quantity) -> Any:
         if isinstance(exponent, Node) and self.circuit.sign("nonneg", base) is not True:
             self.fail_if(self.apply("lt", base, 0))
             base = self.circuit.top(1, [base, 0])
@@ -103,13 +103,13 @@ class Surface:
         if given.name not in self.parameters:
             self.shapes[given.name] = tuple(space.size for space in spaces)
         if given.domain.has_masses:
-            return self._entries(grounder, spaces, Bounds(0, 1), is_dist=True)
+            return self._entries(grounder, spaces, Span(0, 1), is_dist=True)
         # The ends are closed here, so that an open one stays among the conditions, and has its margin.
-        limits = Bounds(_enclosure(ends[-2]).low, _enclosure(ends[-1]).high)
+        limits = Span(_enclosure(ends[-2]).low, _enclosure(ends[-1]).high)
         return self._entries(grounder, spaces, limits, is_dist=False)
 
     def _entries(
-        self, grounder: Grounder, spaces: Sequence[FiniteSet], limits: Bounds, *, is_dist: bool
+        self, grounder: Grounder, spaces: Sequence[FiniteSet], limits: Span, *, is_dist: bool
     ) -> Node | Collection:
         if not spaces:
             self._variables.append(grounder.circuit.variable(f"x{len(self._variables)}", limits))
@@ -151,7 +151,7 @@ class Surface:
         return np.where(inside & (self.violation(points, 1e-6) <= TIE), self.goal(points, 1e-6), np.nan)
 
 
-def _enclosure(end: Any) -> Bounds:
+def _enclosure(end: Any) -> Span:
     if isinstance(end, Unbounded):
-        return Bounds()
-    return Bounds(end, end) if isinstance(end, float) else bounds(end)
+        return Span()
+    return Span(end, end) if isinstance(end, float) else bounds(end)

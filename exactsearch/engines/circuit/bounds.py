@@ -11,12 +11,12 @@ from exactsearch.exact import real
 from exactsearch.exact.rational import bit_size
 
 if TYPE_CHECKING:
-    from exactsearch.engines.circuit.nodes import Node, Term
+    from exactsearch.engines.circuit.nodes import Node, Quantity
 
 End = int | Fraction | float
 
 
-class Bounds(NamedTuple):
+class Span(NamedTuple):
     """low <= x <= high, and strictly so at an end that is open."""
 
     low: End = -math.inf
@@ -47,26 +47,26 @@ def _sum(ends: list[End]) -> End:
     return next((end for end in ends if isinstance(end, float)), None) or sum(ends)
 
 
-def _product(a: Bounds, b: Bounds) -> Bounds:
+def _product(a: Span, b: Span) -> Span:
     if a.low == a.high != 0:
         low, high = _times(a.low, b.low), _times(a.low, b.high)
-        return Bounds(low, high, *b[2:]) if a.low > 0 else Bounds(high, low, b.high_open, b.low_open)
+        return Span(low, high, *b[2:]) if a.low > 0 else Span(high, low, b.high_open, b.low_open)
     corners = [_times(x, y) for x in a[:2] for y in b[:2]]
     low, high = min(corners), max(corners)
     if any(not isinstance(end, float) and bit_size(end) > 4096 for end in (low, high)):
         low, high = 0 if low >= 0 else -math.inf, 0 if high <= 0 else math.inf
     nonzero = (a.positive or a.negative) and (b.positive or b.negative)
-    return Bounds(low, high, nonzero and low == 0, nonzero and high == 0)
+    return Span(low, high, nonzero and low == 0, nonzero and high == 0)
 
 
-def _hull(options: list[Bounds]) -> Bounds:
-    return Bounds(min(b.low for b in options), max(b.high for b in options))
+def _hull(options: list[Span]) -> Span:
+    return Span(min(b.low for b in options), max(b.high for b in options))
 
 
-def _linear(node: Node) -> Bounds:
+def _linear(node: Node) -> Span:
     constant, coefficients = node.data
     terms = [bounds(constant)]
-    masses: dict[Node, list[Bounds]] = {}
+    masses: dict[Node, list[Span]] = {}
     for atom, c in zip(node.args, coefficients, strict=True):
         if atom.simplex:
             masses.setdefault(atom.simplex[0], []).append(bounds(c))
@@ -75,22 +75,22 @@ def _linear(node: Node) -> Bounds:
     # A linear function on a simplex is extreme at a vertex.
     for first, heights in masses.items():
         if len(heights) < len(first.simplex):  # a mass that is not in the sum has the coefficient 0
-            heights.append(Bounds(0, 0))
+            heights.append(Span(0, 0))
         terms.append(_hull(heights))
     low, high = _sum([b.low for b in terms]), _sum([b.high for b in terms])
-    return Bounds(low, high, any(b.low_open for b in terms), any(b.high_open for b in terms))
+    return Span(low, high, any(b.low_open for b in terms), any(b.high_open for b in terms))
 
 
-def _inverse(x: Bounds) -> Bounds:
+def _inverse(x: Span) -> Span:
     if x.high <= 0 and x.low < 0:
-        return _product(Bounds(-1, -1), _inverse(_product(Bounds(-1, -1), x)))
+        return _product(Span(-1, -1), _inverse(_product(Span(-1, -1), x)))
     if not x.positive:
-        return Bounds(0) if x.low >= 0 else Bounds()
+        return Span(0) if x.low >= 0 else Span()
     low = 0 if isinstance(x.high, float) else 1 / Fraction(x.high)
-    return Bounds(low, 1 / Fraction(x.low) if x.low else math.inf, low == 0)
+    return Span(low, 1 / Fraction(x.low) if x.low else math.inf, low == 0)
 
 
-def _of_node(node: Node) -> Bounds:
+def _of_node(node: Node) -> Span:
     op = node.op
     if op == "lin":
         return _linear(node)
@@ -98,29 +98,29 @@ def _of_node(node: Node) -> Bounds:
     x = args[0]
     if op == "mul":
         product = _product(*args)
-        return Bounds(0, product.high) if node.args[0] is node.args[1] and product.low < 0 else product
+        return Span(0, product.high) if node.args[0] is node.args[1] and product.low < 0 else product
     if op == "top":
         k, lows, highs = node.data, sorted(b.low for b in args), sorted(b.high for b in args)
         low = _sum(lows[-k:])
-        return Bounds(max(low, 0) if _opposites(node) else low, _sum(highs[-k:]))
+        return Span(max(low, 0) if _opposites(node) else low, _sum(highs[-k:]))
     if op == "ite":
         return _hull(args)
     if op == "inv":
         return _inverse(x)
     if op == "floor":
         low, high = (end if isinstance(end, float) else math.floor(end) for end in x[:2])
-        return Bounds(low, high)
+        return Span(low, high)
     if op == "root":
-        return Bounds(0, max(1, x.high), x.positive)
+        return Span(0, max(1, x.high), x.positive)
     if op == "exp":
-        return Bounds(1 if x.low >= 0 else 0, 1 if x.high <= 0 else math.inf, x.low < 0)
+        return Span(1 if x.low >= 0 else 0, 1 if x.high <= 0 else math.inf, x.low < 0)
     if op in ("ln", "xlnx"):  # x ln x >= -1/e
         floor = -math.inf if op == "ln" else Fraction(-3, 8)
-        return Bounds(0 if x.low >= 1 else floor, 0 if x.high <= 1 else math.inf)
+        return Span(0 if x.low >= 1 else floor, 0 if x.high <= 1 else math.inf)
     if op == "subsets":
-        return Bounds(0, math.comb(len(args) - 1, node.data[0]))
+        return Span(0, math.comb(len(args) - 1, node.data[0]))
     if op == "volume":
-        return Bounds(0, 1)
+        return Span(0, 1)
     raise TypeError(f"`{op}` has no bounds")
 
 
@@ -140,14 +140,14 @@ def _cancel(a: Any, b: Any) -> bool:
     return not isinstance(total, real.Real) and total == 0
 
 
-def bounds(x: Term) -> Bounds:
+def bounds(x: Quantity) -> Span:
     if isinstance(x, int | Fraction):
-        return Bounds(x, x)
+        return Span(x, x)
     if isinstance(x, real.Real):
         try:
-            return Bounds(*real.ball_ends(real.ball(x)))
+            return Span(*real.ball_ends(real.ball(x)))
         except TooLarge:
-            return Bounds()
+            return Span()
     if x.bounds is None:
         x.bounds = _of_node(x)
     return x.bounds

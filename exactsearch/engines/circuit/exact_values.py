@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from exactsearch.engines.circuit.nodes import Formula, Node, Term, nodes_under
+from exactsearch.engines.circuit.nodes import Formula, Node, nodes_under
 from exactsearch.exact import real
 from exactsearch.exact.real import Number
 from exactsearch.exact.simplex import simplex_share
@@ -44,7 +44,7 @@ MEANINGS: dict[str, Callable[..., Any]] = {
 }
 
 
-def value_at(root: "Term | Formula", values: Values) -> Any:
+def value_at(root: "Quantity | Formula", values: Values) -> Any:
     """Raises `Undecided` at a tie that cannot be shown."""
     known: dict[Node, Any] = dict(values)
     for node in nodes_under(root):

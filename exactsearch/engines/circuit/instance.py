@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from exactsearch.engines.circuit import inputs
-from exactsearch.engines.circuit.bounds import Bounds, bounds
+from exactsearch.engines.circuit.bounds import Span, bounds
 from exactsearch.engines.circuit.choices import Cells, Choice, axes_of
 from exactsearch.engines.circuit.ground import MAX_ENTRIES, Grounder
 from exactsearch.engines.circuit.inputs import Input, Selection
@@ -27,7 +27,7 @@ from exactsearch.notation.unfolding import checked
 
 
 @dataclass(frozen=True)
-class Block:
+class VariableGroup:
     """Variables that are the masses of one distribution, or else each range from `low` to `high`.
 
     The ends are exact numbers or infinities, and `closed` says which belong. The range is never empty.
@@ -60,7 +60,7 @@ class Instance:
     claim: Claim
     choice: Choice
     circuit: Circuit
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[VariableGroup] = field(default_factory=list)
     met: Formula = False
     refuted: Formula = False
     undefined: Formula = False
@@ -261,12 +261,12 @@ class _Builder:
             chain = tuple(variables[i] for i in cell)
             for x in chain:
                 x.chain = chain
-        self.instance.blocks.append(Block(given, variables, cells=cells, **shape))
+        self.instance.blocks.append(VariableGroup(given, variables, cells=cells, **shape))
 
     def simplex(self, given: Given, name: str, points: FiniteSet, ordered: bool) -> Any:
         if points.size <= 1:
             return indexed([1] * points.size, points)
-        masses = tuple(self.circuit.variable(f"{name}[{i}]", Bounds(0, 1)) for i in range(points.size))
+        masses = tuple(self.circuit.variable(f"{name}[{i}]", Span(0, 1)) for i in range(points.size))
         for x in masses:
             x.simplex = masses
         self.block(given, masses, ordered, is_simplex=True)
@@ -286,7 +286,7 @@ class _Builder:
             side > 0 or (side == 0 and (isinstance(least, float) or not (hull or all(given.domain.closed))))
         ):
             return False, (0,) * len(names)
-        limits = Bounds(least, most, *(not hull and not closed for closed in given.domain.closed))
+        limits = Span(least, most, *(not hull and not closed for closed in given.domain.closed))
         variables = tuple(self.circuit.variable(name, limits) for name in names)
         if variables:
             self.block(given, variables, True, is_simplex=False, low=ends[0], high=ends[1], hull=hull)

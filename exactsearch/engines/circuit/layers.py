@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from exactsearch.engines.circuit.finite import FiniteStructures
-from exactsearch.engines.circuit.nodes import Node, Term, Unsupported
+from exactsearch.engines.circuit.nodes import Node, Quantity, Unsupported
 from exactsearch.engines.circuit.symbolic import Collection, Unbounded, is_concrete
 from exactsearch.kernel.evaluate.values import FiniteSet, Subsets
 from exactsearch.notation import build
@@ -34,8 +34,8 @@ class Additive:
     """`base` plus the weights of the members of `subset`."""
 
     subset: AnySubset
-    base: Term
-    weights: tuple[Term, ...]
+    base: Quantity
+    weights: tuple[Quantity, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ def _is_open(x: Any) -> bool:
     return isinstance(x, AnySubset | Additive | Threshold)
 
 
-def _term(x: Any) -> Term:
+def _term(x: Any) -> Quantity:
     if isinstance(x, Unbounded | float) or _is_open(x):
         raise Unsupported("a term that is not additive in the members of a set")
     return x  # type: ignore[no-any-return]
@@ -95,7 +95,7 @@ class SubsetFolds(FiniteStructures):
     def _negated(self, x: Threshold) -> Threshold:
         return Threshold(self._scaled(-1, x.excess), not x.strict)
 
-    def _scaled(self, c: Term, x: Any) -> Additive:
+    def _scaled(self, c: Quantity, x: Any) -> Additive:
         if not isinstance(x, Additive):
             raise Unsupported("a term that is not additive in the members of a set")
         times = self.circuit.multiply

@@ -27,7 +27,7 @@ from fractions import Fraction
 from operator import attrgetter
 from typing import Any, TypeAlias
 
-from exactsearch.engines.circuit.bounds import Bounds, bounds
+from exactsearch.engines.circuit.bounds import Span, bounds
 from exactsearch.errors import TooLarge, Undecided
 from exactsearch.exact import real
 from exactsearch.exact.real import Number, Real
@@ -54,7 +54,7 @@ class Node:
     def __init__(self, op: str, args: tuple[Any, ...], data: Any, id: int) -> None:
         self.op, self.args, self.data, self.id = op, args, data, id
         self.discrete: bool = op != "var" and all(a.discrete for a in args if isinstance(a, Node))
-        self.bounds: Bounds | None = None
+        self.bounds: Span | None = None
         self.simplex: tuple[Node, ...] = ()
         self.chain: tuple[Node, ...] = ()
 
@@ -71,7 +71,7 @@ class Node:
         return str(self.data) if self.op == "var" else f"{self.op}({', '.join(map(repr, self.args))})"
 
 
-Term: TypeAlias = "Number | Node"
+Quantity: TypeAlias = "Number | Node"
 Formula: TypeAlias = "bool | Node"
 
 
@@ -93,7 +93,7 @@ def _require_term(x: object) -> None:
         raise TypeError(f"a circuit was given a {type(x).__name__} where a term is needed")
 
 
-def parts(x: Term) -> tuple[Number, dict[Node, Number]]:
+def parts(x: Quantity) -> tuple[Number, dict[Node, Number]]:
     """The constant of a term, and the coefficient of each of its atoms."""
     _require_term(x)
     if not isinstance(x, Node):
@@ -156,7 +156,7 @@ class Circuit:
             self._nodes[key] = Node(op, args, data, len(self._nodes))
         return self._nodes[key]
 
-    def variable(self, name: str, limits: Bounds) -> Node:
+    def variable(self, name: str, limits: Span) -> Node:
         node = self.node("var", data=name)
         node.bounds = limits
         return node
@@ -184,7 +184,7 @@ class Circuit:
         alike.append(x)
         return x
 
-    def linear(self, terms: Iterable[tuple[Number, Term]]) -> Term:
+    def linear(self, terms: Iterable[tuple[Number, Quantity]]) -> Quantity:
         """The sum of coefficient times term."""
         constants: list[Number] = []
         weights: dict[Node, Number] = {}
@@ -206,13 +206,13 @@ class Circuit:
             return kept[0]
         return self.node("lin", *kept, data=(constant, tuple(weights[a] for a in kept)))
 
-    def total(self, terms: Iterable[Term]) -> Term:
+    def total(self, terms: Iterable[Quantity]) -> Quantity:
         return self.linear((1, term) for term in terms)
 
-    def subtract(self, a: Term, b: Term) -> Term:
+    def subtract(self, a: Quantity, b: Quantity) -> Quantity:
         return self.linear([(1, a), (-1, b)])
 
-    def scale(self, c: Number, x: Term) -> Term:
+    def scale(self, c: Number, x: Quantity) -> Quantity:
         return x if _is(c, 1) else self.linear([(c, x)])
 
     def factor(self, x: Node, *, keep_sign: bool = False) -> tuple[Number, Node]:
@@ -224,7 +224,7 @@ class Circuit:
         rest = self.scale(self.number(real.divide(1, c)), x)
         return (c, rest) if isinstance(rest, Node) else (1, x)
 
-    def multiply(self, a: Term, b: Term) -> Term:
+    def multiply(self, a: Quantity, b: Quantity) -> Quantity:
         if not isinstance(a, Node):
             return self.scale(a, b)
         if not isinstance(b, Node):
@@ -237,7 +237,7 @@ class Circuit:
         (c, a), (d, b) = self.factor(a), self.factor(b)
         return self.scale(self.number(real.multiply(c, d)), self._product(a, b))
 
-    def _product(self, a: Node, b: Node) -> Term:
+    def _product(self, a: Node, b: Node) -> Quantity:
         for x, y in ((a, b), (b, a)):
             if is_indicator(y):
                 return self.choose(y.args[0], x, 0)
@@ -247,7 +247,7 @@ class Circuit:
                 return self.choose(self.sign("zero", x), 0, 1)
         return self.node("mul", *sorted((a, b), key=lambda x: x.id))
 
-    def power(self, x: Term, n: int) -> Term:
+    def power(self, x: Quantity, n: int) -> Quantity:
         if n < 0:
             return self.power(self.inverse(x), -n)
         if n <= 1:
@@ -257,18 +257,18 @@ class Circuit:
         half = self.power(x, n // 2)
         return self.multiply(self.multiply(half, half), self.power(x, n % 2))
 
-    def inverse(self, x: Term) -> Term:
+    def inverse(self, x: Quantity) -> Quantity:
         if not isinstance(x, Node):
             return self.number(real.divide(1, x)) if real.sign(x) else 0
         c, y = self.factor(x)
         return self.scale(self.inverse(c), y.args[0] if y.op == "inv" else self.node("inv", y))  # type: ignore[arg-type]
 
-    def ln(self, x: Term) -> Term:
+    def ln(self, x: Quantity) -> Quantity:
         if not isinstance(x, Node):
             return self.number(real.ln(x)) if real.sign(x) > 0 else 0
         c, y = self.factor(x, keep_sign=True)
         sign, bare = self.factor(y)
-        log: Term
+        log: Quantity
         if bare.op == "inv":
             log = self.scale(-1, self.ln(self.scale(sign, bare.args[0])))
         elif y.op == "exp":
@@ -279,35 +279,35 @@ class Circuit:
             log = self.node("ln", y)
         return self.total([real.ln(c), log])
 
-    def exp(self, x: Term) -> Term:
+    def exp(self, x: Quantity) -> Quantity:
         if not isinstance(x, Node):
             return self.number(real.exp(x))
         if x.op == "lin" and real.sign(x.data[1][0]) < 0:
             return self.inverse(self.exp(self.scale(-1, x)))
         return self.node("exp", x)
 
-    def root(self, x: Term, degree: int) -> Term:
+    def root(self, x: Quantity, degree: int) -> Quantity:
         if not isinstance(x, Node):
             return self.number(real.power(x, Fraction(1, degree))) if real.sign(x) > 0 else 0
         return self.node("root", x, data=degree)
 
-    def floor(self, x: Term) -> Term:
+    def floor(self, x: Quantity) -> Quantity:
         return self.node("floor", x) if isinstance(x, Node) else real.floor(x)
 
-    def choose(self, condition: Formula, a: Term, b: Term) -> Term:
+    def choose(self, condition: Formula, a: Quantity, b: Quantity) -> Quantity:
         if isinstance(condition, bool):
             return a if condition else b
         if not isinstance(gap := self.subtract(a, b), Node):
             return self.linear([(1, b), (gap, self.node("ite", condition, 1, 0))])
         return self.node("ite", condition, a, b)
 
-    def absolute(self, x: Term) -> Term:
+    def absolute(self, x: Quantity) -> Quantity:
         if not isinstance(x, Node):
             return real.absolute(x)
         c, y = self.factor(x)
         return self.scale(real.absolute(c), self.top(1, [y, self.scale(-1, y)]))
 
-    def top(self, k: int, terms: Sequence[Term]) -> Term:
+    def top(self, k: int, terms: Sequence[Quantity]) -> Quantity:
         """The sum of the k largest terms."""
         if k in (0, len(terms)):
             return self.total(terms[:k])
@@ -322,7 +322,7 @@ class Circuit:
             return terms[0]
         return self.node("top", *sorted(terms, key=lambda x: x.id if isinstance(x, Node) else -1), data=k)
 
-    def _descending(self, terms: Sequence[Term]) -> list[Term] | None:
+    def _descending(self, terms: Sequence[Quantity]) -> list[Quantity] | None:
         """The terms in order, if they are constants, or one affine function of the variables of one chain."""
         if not any(isinstance(x, Node) for x in terms):
             return sorted(terms, reverse=True)  # type: ignore[type-var]
@@ -339,7 +339,7 @@ class Circuit:
             return None
         return sorted(terms, key=lambda x: next(iter(parts(x)[1])).id, reverse=real.sign(c) < 0)
 
-    def sign(self, op: str, x: Term) -> Formula:
+    def sign(self, op: str, x: Quantity) -> Formula:
         """The formula x > 0, x >= 0 or x == 0, for the ops `pos`, `nonneg` and `zero`."""
         _require_term(x)
         if not isinstance(x, Node):

@@ -14,7 +14,15 @@ from itertools import repeat
 from typing import Any
 
 from exactsearch.engines.circuit.bounds import bounds
-from exactsearch.engines.circuit.nodes import Circuit, Formula, Node, Term, Unsupported, is_formula, is_term
+from exactsearch.engines.circuit.nodes import (
+    Circuit,
+    Formula,
+    Node,
+    Quantity,
+    Unsupported,
+    is_formula,
+    is_term,
+)
 from exactsearch.errors import Undefined
 from exactsearch.exact import real
 from exactsearch.kernel.evaluate import values
@@ -31,7 +39,7 @@ _ORDERS = {"lt": ("pos", -1), "le": ("nonneg", -1), "gt": ("pos", 1), "ge": ("no
 class Unbounded:
     """A number that is inf where `above` holds, -inf where `below` holds, and `finite` elsewhere."""
 
-    finite: Term
+    finite: Quantity
     above: Formula
     below: Formula
 
@@ -262,17 +270,17 @@ class Symbolic:
         self.fail_if(c.all(above, below))
         return _narrowed(Unbounded(c.total(x.finite for x in wide), above, below))
 
-    def _op_mul(self, a: Term, b: Term) -> Term:
+    def _op_mul(self, a: Quantity, b: Quantity) -> Quantity:
         return self.circuit.multiply(a, b)
 
-    def _op_neg(self, x: Term) -> Term:
+    def _op_neg(self, x: Quantity) -> Quantity:
         return self.circuit.scale(-1, x)
 
-    def _op_div(self, a: Term, b: Term) -> Term:
+    def _op_div(self, a: Quantity, b: Quantity) -> Quantity:
         self.fail_if(self.circuit.sign("zero", b))
         return self.circuit.multiply(a, self.circuit.inverse(b))
 
-    def _op_pow(self, base: Term, exponent: Term) -> Any:
+    def _op_pow(self, base: Quantity, exponent: Quantity) -> Any:
         c = self.circuit
         if isinstance(exponent, real.Real):
             whole = real.as_integer(exponent)
@@ -289,43 +297,43 @@ class Symbolic:
         if not isinstance(exponent, Node):  # it is not an integer
             self.fail_if(self.apply("lt", base, 0))
 
-        def of_zero() -> Term:
+        def of_zero() -> Quantity:
             self.fail_if(self.apply("lt", exponent, 0))
             return c.choose(c.sign("zero", exponent), 1, 0)
 
         return self.branch(c.sign("zero", base), of_zero, lambda: c.exp(c.multiply(exponent, c.ln(base))))
 
-    def _op_sqrt(self, x: Term) -> Any:
+    def _op_sqrt(self, x: Quantity) -> Any:
         return self._op_pow(x, Fraction(1, 2))
 
-    def _op_exp(self, x: Term) -> Term:
+    def _op_exp(self, x: Quantity) -> Quantity:
         return self.circuit.exp(x)
 
-    def _op_ln(self, x: Term) -> Term:
+    def _op_ln(self, x: Quantity) -> Quantity:
         # For an x that is never negative, this form cancels against the guard of 0 log = 0.
         zero = self.circuit.sign("zero", x)
         self.fail_if(zero if bounds(x).low >= 0 else self.circuit.any(zero, self.apply("lt", x, 0)))
         return self.circuit.ln(x)
 
-    def _op_log2(self, x: Term) -> Term:
+    def _op_log2(self, x: Quantity) -> Quantity:
         return self.circuit.multiply(self.circuit.inverse(real.ln(2)), self._op_ln(x))
 
-    def _op_abs(self, x: Term) -> Term:
+    def _op_abs(self, x: Quantity) -> Quantity:
         return self.circuit.absolute(x)
 
-    def _op_floor(self, x: Term) -> Term:
+    def _op_floor(self, x: Quantity) -> Quantity:
         return self.circuit.floor(x)
 
-    def _op_ceil(self, x: Term) -> Term:
+    def _op_ceil(self, x: Quantity) -> Quantity:
         return self._op_neg(self._op_floor(self._op_neg(x)))
 
-    def _op_floordiv(self, a: Term, b: Term) -> Term:
+    def _op_floordiv(self, a: Quantity, b: Quantity) -> Quantity:
         return self._op_floor(self._op_div(a, b))
 
-    def _op_mod(self, a: Term, b: Term) -> Term:
+    def _op_mod(self, a: Quantity, b: Quantity) -> Quantity:
         return self.circuit.subtract(a, self._op_mul(b, self._op_floordiv(a, b)))
 
-    def _op_integer(self, x: Term) -> Term:
+    def _op_integer(self, x: Quantity) -> Quantity:
         self.fail_if(self.apply("ne", x, self._op_floor(x)))
         return self._op_floor(x)
 
@@ -429,11 +437,11 @@ class Symbolic:
         c = self.circuit
         return c.all(*(c.any(c.negation(guard), y) for guard, y in guarded(x) if y is not True))
 
-    def _op_count(self, x: Collection) -> Term:
+    def _op_count(self, x: Collection) -> Quantity:
         c = self.circuit
         return c.total(c.choose(c.all(guard, y), 1, 0) for guard, y in guarded(x))
 
-    def _op_len(self, x: Collection) -> Term:
+    def _op_len(self, x: Collection) -> Quantity:
         c = self.circuit
         return len(x.entries) if x.guards is None else c.total(c.choose(guard, 1, 0) for guard in x.guards)
 
@@ -460,7 +468,7 @@ class Symbolic:
         negated = Collection(tuple(self.apply("neg", y) for y in x.entries), x.guards)
         return self.apply("neg", self._op_max(negated))
 
-    def _finite_entries(self, x: Collection) -> tuple[Term, ...]:
+    def _finite_entries(self, x: Collection) -> tuple[Quantity, ...]:
         if any(isinstance(y, Unbounded | float) for y in x.entries):
             raise Unsupported("a vector with an entry that may be infinite")
         return tuple(positional(x))

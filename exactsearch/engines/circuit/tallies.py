@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
 
-from exactsearch.engines.circuit.bounds import Bounds, bounds
-from exactsearch.engines.circuit.nodes import Circuit, Formula, Node, Term, is_indicator, is_term, parts
+from exactsearch.engines.circuit.bounds import Span, bounds
+from exactsearch.engines.circuit.nodes import Circuit, Formula, Node, Quantity, is_indicator, is_term, parts
 from exactsearch.exact import real
 from exactsearch.exact.rational import Rational, tidy
 from exactsearch.exact.real import Number, Real
@@ -31,11 +31,11 @@ def is_tally(x: object) -> bool:
     return all(map(is_indicator, x.args)) if x.op == "lin" else is_indicator(x)
 
 
-def _is_constant_or_tally(x: Term) -> bool:
+def _is_constant_or_tally(x: Quantity) -> bool:
     return is_tally(x) if isinstance(x, Node) else is_term(x)
 
 
-def rational_weights(x: Term) -> dict[Node, Rational] | None:
+def rational_weights(x: Quantity) -> dict[Node, Rational] | None:
     """The weight of each indicator, if this is a tally and they are all rational."""
     if not is_tally(x):
         return None
@@ -69,14 +69,14 @@ class BitCircuit(Circuit):
         self.bit_count += 1
         return self.node("bit", data=self.bit_count)
 
-    def indicator(self, condition: Formula) -> Term:
+    def indicator(self, condition: Formula) -> Quantity:
         if isinstance(condition, bool):
             return int(condition)
         if condition.op == "not":
             return self.subtract(1, self.indicator(condition.args[0]))
         return self.node("ite", condition, 1, 0)
 
-    def table(self, cases: Cases) -> Term:
+    def table(self, cases: Cases) -> Quantity:
         """The number that has each value under its condition. Exactly one of the conditions must hold."""
         groups: dict[object, tuple[Number, list[Formula]]] = {}
         for condition, value in cases:
@@ -91,7 +91,7 @@ class BitCircuit(Circuit):
         if isinstance(result, Node) and result not in self.tables:
             self.tables[result] = merged
             ends = [bounds(value) for _, value in merged]
-            result.bounds = Bounds(min(end.low for end in ends), max(end.high for end in ends))
+            result.bounds = Span(min(end.low for end in ends), max(end.high for end in ends))
         return result
 
     def cases(self, x: Node) -> Cases | None:
@@ -107,7 +107,7 @@ class BitCircuit(Circuit):
                 self._cases[x] = [(test, value) for test, value in tests if test is not False]
         return self._cases[x]
 
-    def _values(self, x: Term) -> list[Number] | None:
+    def _values(self, x: Quantity) -> list[Number] | None:
         if not isinstance(x, Node):
             return [x]
         if x in self.tables:
@@ -119,7 +119,7 @@ class BitCircuit(Circuit):
         constant = parts(x)[0]
         return [self.number(real.add(constant, total)) for total in sums]
 
-    def multiply(self, a: Term, b: Term) -> Term:
+    def multiply(self, a: Quantity, b: Quantity) -> Quantity:
         """A long product of tallies is left as it is, since multiplying it out takes exponential time."""
         if isinstance(a, Node) and isinstance(b, Node) and is_tally(a) and is_tally(b):
             first, second = rational_weights(a), rational_weights(b)
@@ -127,7 +127,7 @@ class BitCircuit(Circuit):
                 return self.node("mul", *sorted((a, b), key=lambda x: x.id))
         return super().multiply(a, b)
 
-    def choose(self, condition: Formula, a: Term, b: Term) -> Term:
+    def choose(self, condition: Formula, a: Quantity, b: Quantity) -> Quantity:
         discrete = isinstance(condition, Node) and condition.discrete
         if not (discrete and _is_constant_or_tally(a) and _is_constant_or_tally(b)):
             return super().choose(condition, a, b)
@@ -137,7 +137,7 @@ class BitCircuit(Circuit):
         both = [(weight, self.indicator(self.all(condition, atom.args[0]))) for atom, weight in atoms.items()]
         return self.linear([(1, b), (constant, self.indicator(condition)), *both])
 
-    def sign(self, op: str, x: Term) -> Formula:
+    def sign(self, op: str, x: Quantity) -> Formula:
         if not (isinstance(x, Node) and is_tally(x)):
             return super().sign(op, x)
         weights = rational_weights(x)
@@ -174,12 +174,12 @@ class BitCircuit(Circuit):
             return self.negation(self._at_least({x: -weight for x, weight in weights.items()}, 1 - level))
         return self.node("nonneg", self.linear([(-level, 1), *((w, x) for x, w in weights.items())]))
 
-    def top(self, k: int, terms: Sequence[Term]) -> Term:
+    def top(self, k: int, terms: Sequence[Quantity]) -> Quantity:
         """Each step up through the values counts once for each of the k largest terms that reach it."""
         levels = self._levels(terms) if 0 < k < len(terms) else None
         if levels is None:
             return super().top(k, terms)
-        steps: list[tuple[Number, Term]] = [(k, levels[0])]
+        steps: list[tuple[Number, Quantity]] = [(k, levels[0])]
         for low, high in pairwise(levels):
             reaching = self.total(self.indicator(self._reaches(x, high)) for x in terms)
             for enough in range(1, k + 1):
@@ -187,7 +187,7 @@ class BitCircuit(Circuit):
                 steps.append((high - low, self.indicator(condition)))
         return self.linear(steps)
 
-    def _levels(self, terms: Sequence[Term]) -> list[Rational] | None:
+    def _levels(self, terms: Sequence[Quantity]) -> list[Rational] | None:
         """All the values of some constants and tallies, in order, if they are few and rational."""
         if not any(map(is_tally, terms)):
             return None
@@ -202,7 +202,7 @@ class BitCircuit(Circuit):
                 levels.add(value)
         return sorted(levels) if len(levels) <= MAX_VALUES else None
 
-    def _reaches(self, x: Term, level: Rational) -> Formula:
+    def _reaches(self, x: Quantity, level: Rational) -> Formula:
         if isinstance(x, Node) and x in self.tables:
             return self.any(*(condition for condition, v in self.tables[x] if real.compare(v, level) >= 0))
         return self.sign("nonneg", self.subtract(x, level))

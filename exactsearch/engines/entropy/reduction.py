@@ -8,7 +8,7 @@ from itertools import count, islice, pairwise, product
 
 from exactsearch.budget import check_time
 from exactsearch.engines import univariate
-from exactsearch.engines.circuit.instance import Answer, Block, Instance
+from exactsearch.engines.circuit.instance import Answer, Instance, VariableGroup
 from exactsearch.engines.circuit.nodes import Formula, Node, Unsupported, nodes_under
 from exactsearch.engines.entropy import elimination
 from exactsearch.engines.entropy.constraints import (
@@ -75,11 +75,11 @@ class _Reduction:
         self._impossible: set[frozenset[Constraint]] = set()
         self._steps = 0
 
-    def _of(self, block: Block, positions: Iterable[int] | None = None) -> list[RealTerm]:
+    def _of(self, block: VariableGroup, positions: Iterable[int] | None = None) -> list[RealTerm]:
         chosen = block.variables if positions is None else (block.variables[i] for i in positions)
         return [self.variables[x] for x in chosen]
 
-    def _domain(self, blocks: Iterable[Block]) -> Iterator[Constraint]:
+    def _domain(self, blocks: Iterable[VariableGroup]) -> Iterator[Constraint]:
         for block in blocks:
             members = self._of(block)
             if block.is_simplex:

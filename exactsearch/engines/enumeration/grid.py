@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from exactsearch.engines.circuit.instance import Block
+from exactsearch.engines.circuit.instance import VariableGroup
 from exactsearch.engines.circuit.nodes import Unsupported
 from exactsearch.kernel.evaluate.extents import RealExtent, reach
 
@@ -34,7 +34,7 @@ class _Coordinate:
 class Grid:
     """`size` counts all the points, and `orbits` is a guess at how many are visited."""
 
-    def __init__(self, blocks: Sequence[Block], denominator: int) -> None:
+    def __init__(self, blocks: Sequence[VariableGroup], denominator: int) -> None:
         self.denominator = denominator
         self.size = symmetries = 1
         self._coordinates: list[_Coordinate] = []
@@ -54,7 +54,7 @@ class Grid:
         self.magnitudes = [max(-c.low, c.high, 1) for c in self._coordinates]
         self._limit = max(64, BLOCK_CELLS // max(1, len(self._coordinates)))
 
-    def _span(self, block: Block) -> range:
+    def _span(self, block: VariableGroup) -> range:
         if block.hull:
             stated = (end.op == "const" for end in block.given.domain.ends)
             if any(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from exactsearch.engines.circuit.exact_values import Values, value_at
-from exactsearch.engines.circuit.instance import Block
+from exactsearch.engines.circuit.instance import VariableGroup
 from exactsearch.engines.circuit.nodes import Formula, Node
 from exactsearch.engines.hunt.space import BlockSpace
 from exactsearch.engines.numeric.constraints import Constraints, Demand, Newton
@@ -43,7 +43,9 @@ class Equations:
             if (moved := self._solved(values, residuals, moving)) is not None:
                 yield moved
 
-    def _solved(self, values: Values, residuals: list[Number], blocks: Sequence[Block]) -> Values | None:
+    def _solved(
+        self, values: Values, residuals: list[Number], blocks: Sequence[VariableGroup]
+    ) -> Values | None:
         """Gaussian elimination on unit moves: of a number, or of mass from the largest to another."""
         basis: list[tuple[int, list[Number], dict[Node, Number]]] = []
 

@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.random import Generator
 
-from exactsearch.engines.circuit.instance import Block
+from exactsearch.engines.circuit.instance import VariableGroup
 from exactsearch.engines.circuit.nodes import Node
 from exactsearch.engines.numeric.box import Box
 from exactsearch.engines.numeric.landscape import Array, approximate
@@ -88,7 +88,7 @@ def fractions(row: Array, largest: int, *, is_simplex: bool) -> list[Fraction]:
 
 
 class BlockSpace(Box):
-    def __init__(self, blocks: Sequence[Block]) -> None:
+    def __init__(self, blocks: Sequence[VariableGroup]) -> None:
         self.blocks = blocks
         self.variables = [x for block in blocks for x in block.variables]
         ends = accumulate((len(block.variables) for block in blocks), initial=0)

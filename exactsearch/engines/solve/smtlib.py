@@ -13,7 +13,7 @@ from fractions import Fraction
 from itertools import combinations, pairwise, product
 from typing import Any
 
-from exactsearch.engines.circuit.bounds import Bounds, bounds
+from exactsearch.engines.circuit.bounds import Span, bounds
 from exactsearch.engines.circuit.instance import Instance
 from exactsearch.engines.circuit.nodes import (
     FORMULAS,
@@ -21,7 +21,7 @@ from exactsearch.engines.circuit.nodes import (
     Circuit,
     Formula,
     Node,
-    Term,
+    Quantity,
     nodes_under,
     parts,
 )
@@ -34,7 +34,7 @@ MAX_WEIGHT = 1 << 30  # Z3 holds the weights of a cardinality constraint in 32 b
 MAX_DENOMINATORS = MAX_VERTICES = 4
 
 
-def _cancelled(circuit: Circuit, atom: Node, inverse: Node) -> Term | None:
+def _cancelled(circuit: Circuit, atom: Node, inverse: Node) -> Quantity | None:
     """The product `atom` without one factor `inverse`, if it has one."""
     if atom is inverse:
         return 1
@@ -52,7 +52,7 @@ def _inverses(atom: Node) -> list[Node]:
     return [atom] if atom.op == "inv" else []
 
 
-def _cleared_sign(circuit: Circuit, op: str, x: Term, depth: int = 0) -> Formula:
+def _cleared_sign(circuit: Circuit, op: str, x: Quantity, depth: int = 0) -> Formula:
     """Multiply a comparison by each denominator, in each case of its sign. This often leaves it linear."""
     constant, atoms = parts(x)
     inverses = sorted({inverse for atom in atoms for inverse in _inverses(atom)}, key=lambda node: node.id)
@@ -80,10 +80,10 @@ def _cleared_sign(circuit: Circuit, op: str, x: Term, depth: int = 0) -> Formula
     )
 
 
-def _share(circuit: Circuit, heights: list[Term], strict: bool) -> Term:
+def _share(circuit: Circuit, heights: list[Quantity], strict: bool) -> Quantity:
     """Varsi's recurrence, as in `simplex_share`, for each way that the heights may lie about 0."""
 
-    def case(above: list[Term], below: list[Term], rest: list[Term]) -> Term:
+    def case(above: list[Quantity], below: list[Quantity], rest: list[Quantity]) -> Quantity:
         if rest:
             x, *rest = rest
             return circuit.choose(
@@ -93,7 +93,7 @@ def _share(circuit: Circuit, heights: list[Term], strict: bool) -> Term:
             return (
                 0 if strict else circuit.choose(circuit.all(*(circuit.sign("zero", x) for x in below)), 1, 0)
             )
-        shares: list[Term] = [0, *(1 for _ in above)]
+        shares: list[Quantity] = [0, *(1 for _ in above)]
         for low, (j, high) in product(below, enumerate(above, 1)):
             weighted = circuit.subtract(
                 circuit.multiply(high, shares[j]), circuit.multiply(low, shares[j - 1])
@@ -239,7 +239,7 @@ class Query:
             if not isinstance(end, float):
                 self._assert(f"({relation}{'=' * belongs} {name} {self.name(end)})")
 
-    def _bounded(self, name: str, limits: Bounds) -> str:
+    def _bounded(self, name: str, limits: Span) -> str:
         self._between(
             self._unknown(name), limits.low, limits.high, (not limits.low_open, not limits.high_open)
         )

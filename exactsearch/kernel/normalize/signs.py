@@ -33,7 +33,7 @@ UNKNOWN, NONNEGATIVE, POSITIVE = 0, 1, 2
 MAX_TERMS, MAX_DEGREE = 12, 8
 
 
-class Bound(NamedTuple):
+class EvidentBound(NamedTuple):
     """`side * (atom - value)` is positive if the bound is strict, and otherwise at least 0.
 
     It follows by the `law` from whatever signs the polynomials in `given` evidently have.
@@ -46,21 +46,23 @@ class Bound(NamedTuple):
     given: tuple[Poly, ...] = ()
 
 
-def bounds(atom: Term) -> list[Bound]:
+def bounds(atom: Term) -> list[EvidentBound]:
     if "bounds" not in atom.memo:
         atom.memo["bounds"] = _bounds(atom)
-    known: list[Bound] = atom.memo["bounds"]
+    known: list[EvidentBound] = atom.memo["bounds"]
     return known
 
 
-def _bounds(atom: Term) -> list[Bound]:
+def _bounds(atom: Term) -> list[EvidentBound]:
     match atom.op:
         case "var" | "entry":
             return _ends(domain_of(atom))
         case "indicator" | "volume":
-            return [Bound(1, ZERO, False, SignLaw.SHARE), Bound(-1, ONE, False, SignLaw.SHARE)]
+            return [EvidentBound(1, ZERO, False, SignLaw.SHARE), EvidentBound(-1, ONE, False, SignLaw.SHARE)]
         case "abs" | "sqrt":
-            return [Bound(1, ZERO, sign(atom.argument) == POSITIVE, SignLaw.MAGNITUDE, (atom.argument,))]
+            return [
+                EvidentBound(1, ZERO, sign(atom.argument) == POSITIVE, SignLaw.MAGNITUDE, (atom.argument,))
+            ]
         case "inverse":
             return _above(ZERO, atom.argument, SignLaw.SAME_SIGN)
         case "power":
@@ -69,35 +71,44 @@ def _bounds(atom: Term) -> list[Bound]:
             return _above(ZERO, atom.body, SignLaw.SAME_SIGN)
         case "sum" | "max" | "min" | "floor":  # never strictly: over no values, each of the first three is 0
             inside = atom.argument if atom.op == "floor" else atom.body
-            return [Bound(1, ZERO, False, SignLaw.EACH_VALUE, (inside,))] if sign(inside) else []
+            return [EvidentBound(1, ZERO, False, SignLaw.EACH_VALUE, (inside,))] if sign(inside) else []
         case "exp":
             above_one = _above(ONE, atom.argument, SignLaw.EXP_INCREASES)
-            return above_one or [Bound(1, ZERO, True, SignLaw.EXP_POSITIVE)]
+            return above_one or [EvidentBound(1, ZERO, True, SignLaw.EXP_POSITIVE)]
         case "ln":
             x = atom.argument
             if sign(x) and sign(1 - x):
-                return [Bound(-1, ZERO, sign(x) == sign(1 - x) == POSITIVE, SignLaw.LN_BELOW_ONE, (x, 1 - x))]
+                return [
+                    EvidentBound(
+                        -1, ZERO, sign(x) == sign(1 - x) == POSITIVE, SignLaw.LN_BELOW_ONE, (x, 1 - x)
+                    )
+                ]
             return _above(ZERO, x - 1, SignLaw.LN_ABOVE_ONE)
         case "binomial":
             if sign(atom.bottom) and sign(atom.top - atom.bottom):
-                return [Bound(1, ONE, False, SignLaw.COUNT, (atom.bottom, atom.top - atom.bottom))]
-            return [Bound(1, ZERO, False, SignLaw.COUNT)]
+                return [EvidentBound(1, ONE, False, SignLaw.COUNT, (atom.bottom, atom.top - atom.bottom))]
+            return [EvidentBound(1, ZERO, False, SignLaw.COUNT)]
         case "factorial":
-            return [Bound(1, ONE, False, SignLaw.COUNT)]
+            return [EvidentBound(1, ONE, False, SignLaw.COUNT)]
     return []
 
 
-def _above(value: Poly, given: Poly, law: SignLaw) -> list[Bound]:
+def _above(value: Poly, given: Poly, law: SignLaw) -> list[EvidentBound]:
     """The bound of an atom that exceeds the value as `given` exceeds 0."""
     level = sign(given)
-    return [Bound(1, value, level == POSITIVE, law, (given,))] if level else []
+    return [EvidentBound(1, value, level == POSITIVE, law, (given,))] if level else []
 
 
-def _ends(where: Term | None) -> list[Bound]:
+def _ends(where: Term | None) -> list[EvidentBound]:
     if where is not None and where.op == "range":
-        return [Bound(1, where.low, False, SignLaw.DOMAIN), Bound(-1, where.high - 1, False, SignLaw.DOMAIN)]
+        return [
+            EvidentBound(1, where.low, False, SignLaw.DOMAIN),
+            EvidentBound(-1, where.high - 1, False, SignLaw.DOMAIN),
+        ]
     if where is not None and where.op == "interval":
-        return [Bound(side, end, not closed, SignLaw.DOMAIN) for side, end, closed in finite_ends(where)]
+        return [
+            EvidentBound(side, end, not closed, SignLaw.DOMAIN) for side, end, closed in finite_ends(where)
+        ]
     return []
 
 
@@ -107,7 +118,7 @@ def finite_ends(interval: Term) -> list[tuple[int, Poly, bool]]:
     return [end for end in zip((1, -1), interval.args, closed, strict=True) if end[1] is not UNBOUNDED]
 
 
-def _level_from(bound: Bound) -> int:
+def _level_from(bound: EvidentBound) -> int:
     """The sign that a bound gives to its atom."""
     level = sign(bound.value) if bound.side == 1 else UNKNOWN
     return POSITIVE if level and bound.strict else level
@@ -141,7 +152,7 @@ class _Argument(NamedTuple):
     level: int
     law: SignLaw
     parts: tuple[Poly, ...] = ()
-    about: tuple[Term, Bound] | None = None
+    about: tuple[Term, EvidentBound] | None = None
 
 
 @lru_cache(maxsize=1 << 13)
@@ -174,7 +185,7 @@ def _argue(p: Poly) -> _Argument | None:
     return None
 
 
-def _expand(rows: dict[int, Poly], atom: Term, bound: Bound) -> _Argument | None:
+def _expand(rows: dict[int, Poly], atom: Term, bound: EvidentBound) -> _Argument | None:
     """With atom = value + side*u and u >= 0, it is enough that each coefficient of u is at least 0."""
     level, coefficients = NONNEGATIVE, []
     for j in range(max(rows), -1, -1):
@@ -214,7 +225,7 @@ def _why_atom(atom: Term) -> SignStep:
     )
 
 
-def why_bound(atom: Term, bound: Bound) -> SignStep:
+def why_bound(atom: Term, bound: EvidentBound) -> SignStep:
     premises = tuple(why(p) for p in bound.given if sign(p))
     return SignStep(bound.law, (poly(atom) - bound.value) * bound.side, bound.strict, premises)
 
