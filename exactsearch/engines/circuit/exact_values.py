@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from exactsearch.engines.circuit.nodes import Formula, Node, nodes_under
+from exactsearch.engines.circuit.nodes import Formula, Node, Quantity, nodes_under
 from exactsearch.exact import real
 from exactsearch.exact.real import Number
 from exactsearch.exact.simplex import simplex_share
