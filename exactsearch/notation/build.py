@@ -177,8 +177,14 @@ def always_reaches(x: Expr, part: Expr) -> bool:
 
 def is_total(x: Expr) -> bool:
     """Whether `x` plainly has a value wherever its names do."""
-    safe = "var add mul neg abs lt le gt ge eq ne and or not if in subset union intersection difference len"
-    return all(node.op in safe.split() or is_rational(node) for node in x.walk())
+    return all(map(_cannot_fail, x.walk()))
+
+
+def _cannot_fail(node: Expr) -> bool:
+    if node.op == "add":  # a real name may stand for inf, and inf - inf has no value
+        return sum(term.type != INT and not is_rational(term) for term in node.args) <= 1
+    safe = "var mul neg abs lt le gt ge eq ne and or not if in subset union intersection difference len"
+    return node.op in safe.split() or is_rational(node)
 
 
 def degree(x: Expr, name: str) -> int:
