@@ -105,7 +105,12 @@ def test_an_interrupt_prints_what_was_finished(tmp_path):
     (tmp_path / "a.claims").write_text(f"claim quick\nshow 1 < 2\n{ENDLESS}claim never\nshow 1 < 2")
     arguments = [*COMMAND, "verify", "a.claims", "--method", "enumerate", "--timeout", "600", "--jobs", "1"]
     with subprocess.Popen(
-        arguments, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        arguments,
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     ) as process:
         while "quick" not in process.stdout.readline():
             pass

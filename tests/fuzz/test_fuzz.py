@@ -1,6 +1,7 @@
 """A seeded run of the fuzzer, and tests that it would notice a fault."""
 
 import os
+import random
 import re
 import signal
 from dataclasses import replace
@@ -22,7 +23,7 @@ from tests.fuzz.trials import trial
 
 SEEDS = range(600)
 # Well under what each engine finds true of those. A refutation is the evaluator's, so it does not count.
-FLOORS = {"circuit": 350, "enumeration": 130, "solver": 35, "entropy": 3, "kernel": 30, "prover": 2}
+FLOORS = {"circuit": 350, "enumeration": 130, "solver": 35, "entropy": 3, "kernel": 30}
 TRUSTED = ("holds", "agrees")
 
 
@@ -39,6 +40,13 @@ def test_no_engine_disagrees_with_the_evaluator():
     assert total.claims == len(SEEDS)
     for engine, floor in FLOORS.items():
         assert sum(total.outcomes[engine, word] for word in TRUSTED) >= floor, str(total)
+
+
+def test_what_the_prover_proves_holds(monkeypatch):
+    """Apart from the others, because its few trials must not be left to the speed of the machine."""
+    monkeypatch.setitem(checks.SECONDS, "prover", 120)
+    cases = [case for case in trials() if case.engine == "prover"]
+    assert [checks.check_prover(case, random.Random(0)) for case in cases].count("holds") >= 2
 
 
 def test_a_trial_depends_on_its_seed_alone():
