@@ -107,7 +107,7 @@ def test_other_runs_import_no_mathematics(pytester):
 
         def test_modules():
             ours = {name.partition(".")[2] for name in sys.modules if name.startswith("exactsearch.")}
-            assert ours == {"pytest_plugin", "errors", "_version"}
+            assert ours == {"pytest_plugin", "errors", "_version", "display", "shown"}  # and two hooks
         """
     )
     pytester.runpytest_subprocess(timeout=120).assert_outcomes(passed=1)
