@@ -12,7 +12,7 @@ from exactsearch.exact import real, values
 from exactsearch.exact.counts import Counts, as_counts
 from exactsearch.exact.draws import no_draws
 from exactsearch.exact.rational import float_text, is_float
-from exactsearch.exact.space import GuessedSpace, Point, Points, Space, brief
+from exactsearch.exact.space import GuessedSpace, Point, Points, Space, brief, require_count
 from exactsearch.exact.symbolic import is_symbolic, library
 from exactsearch.exact.values import Value
 from exactsearch.shown import Shown
@@ -81,6 +81,7 @@ class Dist(Shown):
         if hasattr(masses, "items"):
             given = dict(masses.items())
             space = Space.of(given if space is None else space)
+            require_count(space.size, "points")
             entries: list[object] = [0] * len(space)
             for point, mass in given.items():
                 entries[space.position(point)] = mass
@@ -103,6 +104,7 @@ class Dist(Shown):
     @staticmethod
     def uniform(space: Points) -> "Dist":
         space = Space.of(space)
+        require_count(space.size, "points")
         return unchecked(space, [Fraction(1, len(space))] * len(space))
 
     def __getitem__(self, point: Point) -> Value:

@@ -2,14 +2,17 @@
 
 import math
 import numbers
+import operator
 import reprlib
 import sys
 import warnings
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import combinations, islice
 from types import FrameType
 from typing import Any, TypeAlias
@@ -20,7 +23,8 @@ from exactsearch.exact.values import whole
 Point: TypeAlias = Any  # anything hashable
 Points: TypeAlias = int | Iterable[Point]
 
-MAX_POINTS = 1 << 21
+MAX_POINTS = 1 << 21  # that are ever listed
+FEW_POINTS = 1 << 12  # that cost nothing to list
 
 _brief = reprlib.Repr()
 _brief.maxtuple = _brief.maxlist = _brief.maxset = _brief.maxfrozenset = _brief.maxdict = 16
@@ -32,6 +36,17 @@ def require_count(count: int, what: str) -> None:
     """Refuse, before it is built, a collection that would be this large."""
     if count > MAX_POINTS:
         raise TooLarge(f"there would be more than {MAX_POINTS:,} {what}: take a smaller case")
+
+
+def count_text(count: int) -> str:
+    """A number of points, however many digits it has."""
+    return str(count) if count < 10**30 else f"about 10^{round(math.log10(count))}"
+
+
+def _length(size: int) -> int:
+    if size > sys.maxsize:
+        raise TooLarge(f"Python's len cannot count {count_text(size)} points: ask for .size")
+    return size
 
 
 def _is_truth(x: object) -> bool:
@@ -83,7 +98,18 @@ class Space(Sequence[Point]):
 
     @staticmethod
     def of(points: Points) -> "Space":
-        return points if isinstance(points, Space) else Space(points)
+        if isinstance(points, Space):
+            return points
+        if not isinstance(points, Iterable):
+            points = range(whole(points, "the number of points", 1))
+        if isinstance(points, range) and points[FEW_POINTS:]:
+            return IntegerSpace(points)
+        return Space(points)
+
+    @property
+    def size(self) -> int:
+        """The number of points. Python's `len` stops at 2^63."""
+        return len(self.points)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -95,13 +121,12 @@ class Space(Sequence[Point]):
         return iter(self.points)
 
     def __contains__(self, point: object) -> bool:
-        try:
-            return point in self.positions
-        except TypeError:
-            return False
+        return self.find(point) is not None
 
     def __eq__(self, other: object) -> bool:
-        return self.points == (other.points if isinstance(other, Space) else other)
+        if isinstance(other, Space):
+            return self is other or (self.size == other.size and self.points == other.points)
+        return isinstance(other, tuple) and self.size == len(other) and self.points == other
 
     def __hash__(self) -> int:
         return hash(self.points)
@@ -109,15 +134,29 @@ class Space(Sequence[Point]):
     def __repr__(self) -> str:
         return brief(self.points)
 
-    def position(self, point: Point) -> int:
+    def find(self, point: object) -> int | None:
+        """The position of a point, or None if it is not in the space."""
         try:
-            return self.positions[point]
-        except (KeyError, TypeError):
+            return self.positions.get(point)
+        except TypeError:
+            return None
+
+    def position(self, point: Point) -> int:
+        position = self.find(point)
+        if position is None:
             raise InputError(f"{brief(point)} is not a point of the space {self}") from None
+        return position
+
+    def includes(self, other: "Space") -> bool:
+        return self is other or (self.size >= other.size and all(point in self for point in other))
+
+    def has_same_points(self, other: "Space") -> bool:
+        """In any order."""
+        return self.size == other.size and self.includes(other)
 
     def subset(self, target: Iterable[Point]) -> list[int]:
         """The positions of a target's points, in order. The target lists them, or is a k-hot vector."""
-        if isinstance(target, _Indicator) and len(target) == len(self):
+        if isinstance(target, _Indicator) and len(target) == self.size:
             return [i for i, bit in enumerate(target) if bit]
         lone = isinstance(target, str | bytes) or (isinstance(target, tuple) and target in self)
         if isinstance(target, Mapping) or (callable(target) and target not in self):
@@ -126,18 +165,19 @@ class Space(Sequence[Point]):
             raise InputError(f"a target is a set of points: write {{{brief(target)}}}")
         members = list(target)
         is_vector = not isinstance(target, Set | range | Space) and all(map(_is_bit, members))
-        if is_vector and len(members) == len(self):
+        if is_vector and len(members) == self.size:
             return self._hot_positions(target, members)
         if is_vector and (isinstance(target, _Indicator) or len(set(members)) < len(members)):
             raise InputError(
                 f"the target {brief(target)} repeats a point, or is a mask or a k-hot vector of the wrong "
-                f"length: give the set of its points, or an entry for each of the {len(self)} points"
+                f"length: give the set of its points, or an entry for each of the "
+                f"{count_text(self.size)} points"
             )
         positions = sorted(map(self.position, members))
         if self._has_stray_truth(members):
             raise InputError(
-                f"the target {brief(target)} is a mask, but not of the {len(self)} points in their order: "
-                "give the set of its points"
+                f"the target {brief(target)} is a mask, but not of the {count_text(self.size)} points in "
+                "their order: give the set of its points"
             )
         if len(set(positions)) < len(positions):
             raise InputError(f"the target {brief(target)} repeats a point: give the set of its points")
@@ -178,6 +218,115 @@ class GuessedSpace(Space):
     __slots__ = ()
 
 
+class UnlistedSpace(Space):
+    """A space that computes a point from its position, and back. It behaves as the tuple of its points.
+
+    Only what needs every point lists them: a loop, `points` or `positions`. Past the limit, those raise.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+
+    @abstractmethod
+    def _each(self) -> Iterator[Point]: ...
+
+    @abstractmethod
+    def _at(self, position: int) -> Point: ...
+
+    @abstractmethod
+    def find(self, point: object) -> int | None: ...
+
+    @property
+    def size(self) -> int:
+        return self._size
+
+    @cached_property
+    def points(self) -> tuple[Point, ...]:  # type: ignore[override]
+        return tuple(iter(self))
+
+    @cached_property
+    def positions(self) -> dict[Point, int]:  # type: ignore[override]
+        return {point: i for i, point in enumerate(self.points)}
+
+    def __len__(self) -> int:
+        return _length(self.size)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __iter__(self) -> Iterator[Point]:
+        require_count(self.size, f"points to list, of the space {self}")
+        return self._each()
+
+    def __getitem__(self, i: Any) -> Any:
+        if not isinstance(i, slice):
+            return self._at(range(self.size)[operator.index(i)])
+        positions = range(self.size)[i]
+        require_count(_range_size(positions), "points")
+        return tuple(map(self._at, positions))
+
+    def __hash__(self) -> int:
+        return hash(self.points if self.size <= MAX_POINTS else self.size)
+
+    def __add__(self, other: Iterable[Point]) -> tuple[Point, ...]:
+        return (*self.points, *other)
+
+    def __radd__(self, other: Iterable[Point]) -> tuple[Point, ...]:
+        return (*other, *self.points)
+
+    def index(self, value: Point, start: int = 0, stop: int | None = None) -> int:
+        position = self.position(value)
+        if position not in range(self.size)[start:stop]:
+            raise ValueError(f"{brief(value)} is not in that part of the space")
+        return position
+
+
+def _range_size(integers: range) -> int:
+    return integers.index(integers[-1]) + 1 if integers else 0
+
+
+class IntegerSpace(UnlistedSpace):
+    """A long range."""
+
+    def __init__(self, integers: range) -> None:
+        super().__init__(_range_size(integers))
+        self.integers = integers
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return IntegerSpace, (self.integers,)
+
+    def __eq__(self, other: object) -> bool:
+        return self.integers == other.integers if isinstance(other, IntegerSpace) else super().__eq__(other)
+
+    __hash__ = UnlistedSpace.__hash__
+
+    def __repr__(self) -> str:
+        return brief(self.integers)
+
+    def _each(self) -> Iterator[Point]:
+        return iter(self.integers)
+
+    def _at(self, position: int) -> Point:
+        return self.integers[position]
+
+    def find(self, point: object) -> int | None:
+        integer = equal_integer(point)
+        return self.integers.index(integer) if integer is not None and integer in self.integers else None
+
+    def includes(self, other: Space) -> bool:
+        if isinstance(other, IntegerSpace):  # two points fix the step, and the last one the end
+            return all(other[i] in self for i in (0, 1, -1))
+        return super().includes(other)
+
+
+def equal_integer(x: Any) -> int | None:
+    """The integer that `x` would find as a key of a dict, as 2.0 and NumPy's 2 find 2."""
+    try:
+        return int(x) if hash(int(x)) == hash(x) and int(x) == x else None
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Target(Set[Point]):
     """An immutable set of points that knows its space. A plain set serves wherever a target is asked for."""
@@ -215,7 +364,7 @@ class Target(Set[Point]):
     def baseline(self) -> Fraction:
         """p = k/n, the success of one uniform query."""
         self.space.warn_if_guessed()
-        return Fraction(len(self), len(self.space))
+        return Fraction(len(self), self.space.size)
 
     @property
     def indicator(self) -> tuple[int, ...]:
@@ -226,6 +375,7 @@ class Target(Set[Point]):
 def targets(space: Points, size: int | None = None) -> tuple[Target, ...]:
     """All target sets, or those of one size: by size, then in the order of the points."""
     space = Space.of(space)
+    require_count(space.size, "targets")
     sizes = range(len(space) + 1) if size is None else [whole(size, "size", 0)]
     require_count(2 ** len(space) if size is None else math.comb(len(space), size), "targets")
     return tuple(Target(set(points), space) for k in sizes for points in combinations(space, k))

@@ -7,7 +7,7 @@ A space of bit strings holds all those of one length: as tuples, as text, or as 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 from typing import Any, Literal, TypeAlias
@@ -15,6 +15,7 @@ from typing import Any, Literal, TypeAlias
 from exactsearch.errors import InputError
 from exactsearch.exact import values
 from exactsearch.exact.space import Point, Points, Space, require_count
+from exactsearch.exact.strings import all_strings
 from exactsearch.exact.values import Value
 from exactsearch.runs.protocol import Maximiser, State, Stateful, choose, oracle
 
@@ -33,11 +34,9 @@ Neighbours: TypeAlias = Callable[[Point], Iterable[Point]] | Mapping[Point, Iter
 Proposal: TypeAlias = dict[Point, Value]
 
 
-def bit_strings(length: int) -> tuple[tuple[int, ...], ...]:
-    """All tuples of this many bits. On them, `sum` is the OneMax function."""
-    length = values.whole(length, "length", 1)
-    require_count(2 ** min(length, 64), "bit strings")
-    return tuple(product((0, 1), repeat=length))
+def bit_strings(length: int) -> Sequence[tuple[int, ...]]:
+    """All tuples of this many bits, not listed if they are many. On them, `sum` is the OneMax function."""
+    return all_strings(2, values.whole(length, "length", 1))
 
 
 def _evenly(points: Iterable[Point]) -> Proposal:
@@ -50,6 +49,7 @@ class _Bits:
     """A space of bit strings, numbered in binary."""
 
     def __init__(self, space: Space) -> None:
+        require_count(space.size, "bit strings to list")
         self.length = len(space).bit_length() - 1
         tuples = list(product((0, 1), repeat=self.length))
         spellings: list[list[Any]] = [
