@@ -17,8 +17,7 @@ lint: .venv/.tests
 	$(BIN)/lint-imports
 
 library: .venv/.product
-	$(BIN)/exactsearch verify exactsearch/library/lemmas.claims --certified --timeout 120 \
-		--certificates exactsearch/library/certificates
+	$(BIN)/python -m exactsearch.library
 
 bench: .venv/.tests
 	$(BIN)/python -m benchmarks

@@ -13,6 +13,7 @@ from exactsearch.errors import InputError, Undecided, printable
 from exactsearch.kernel.evaluate.cases import judge, points
 from exactsearch.kernel.evaluate.witness import read_point
 from exactsearch.kernel.proof import CheckedProof, ProofError, check_proof
+from exactsearch.kernel.proof.library import axioms_behind
 from exactsearch.kernel.proof.reading import one_claim
 from exactsearch.notation.tree import Claim
 
@@ -106,6 +107,7 @@ def recheck(certificate: Certificate, seconds: float = SECONDS) -> CheckedProof 
             checked = None
         else:
             checked = check_proof(claim, evidence["proof"])
+            axioms_behind(checked.facts)
         # The proof covers the `show` lines, which the evaluator may not be able to decide at a tie.
         _require(replace(claim, shows=()), evidence["example"], "example", "holds", budget)
     except (Undecided, OutOfBudget, RecursionError, MemoryError) as error:

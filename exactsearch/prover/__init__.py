@@ -3,6 +3,7 @@
 proving       a claim and the lemmas that it turns out to need
 search        the order in which lemmas are gathered, and which of them are then proved
 pool          the formulas that have been gathered
+shelf         which entries of the library a search looks at; `certifying` proves the library's lemmas
 patterns      an entry of the library as terms with unknowns
 matching      the ways in which such a term fits one of the goal; `binding` holds the unknowns' values
 completion    from a match to a value for each unknown

@@ -9,7 +9,7 @@ from functools import lru_cache
 from exactsearch.kernel.normalize import logic, sets
 from exactsearch.kernel.normalize.terms import ZERO, Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.normalize.translate import Translator
-from exactsearch.kernel.proof.rules import UNIVERSE
+from exactsearch.library.entries import UNIVERSE
 from exactsearch.notation.tree import Claim, Given
 from exactsearch.prover import oracle
 from exactsearch.prover.pool import atoms_within, subterms

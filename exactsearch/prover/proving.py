@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 from exactsearch.budget import OutOfBudget, current
 from exactsearch.export.printer import text
@@ -11,15 +12,16 @@ from exactsearch.export.writing import cited_lemmas, written_goals
 from exactsearch.kernel.proof import ProofError, Refusal, check_proof
 from exactsearch.kernel.proof.checker import CheckedProof
 from exactsearch.kernel.proof.goals import establish
-from exactsearch.kernel.proof.rules import fact, fact_texts
 from exactsearch.kernel.proof.scope import Scope
-from exactsearch.library.lemmas import Proof, library_claims, shipped_proof
 from exactsearch.notation.tree import Claim
 from exactsearch.prover.patterns import entry_of
 from exactsearch.prover.search import Search
+from exactsearch.prover.shelf import Shelf
 
 MAX_WORK = 20_000_000
 MAX_SHOWN = 300
+
+Proof: TypeAlias = dict[str, Any]
 
 # The claims above one, in order and by name, each with its proof if that is known.
 Earlier = Mapping[str, tuple[Claim, Proof | None]]
@@ -50,18 +52,17 @@ class Failure:
         return f": {self.why}, at the goal {shown}"
 
 
-def attempt_proof(claim: Claim, earlier: Earlier) -> tuple[Proof, CheckedProof] | Failure:
+def attempt_proof(
+    claim: Claim, earlier: Earlier, library: Sequence[str] | None = None
+) -> tuple[Proof, CheckedProof] | Failure:
     """A proof as JSON data, which the kernel has checked, within the current budget.
 
-    The earlier claims and the library's lemmas that it cites are proved too, and embedded in it.
+    The earlier claims that it cites are proved too, and embedded in it. It may cite the entries that are
+    named in `library`, or by default all of them.
     """
-    library = [Lemma(lemma) for lemma in library_claims()]
-    texts = [lemma.claim.text for lemma in library]
+    shelf = Shelf(library)
     try:
-        if claim.text in texts:  # a lemma of the library may rest only on those above it
-            proof = shipped_proof(claim) or _prove(claim, library[: texts.index(claim.text)], [])
-        else:
-            proof = _prove(claim, library, [Lemma(*pair) for pair in earlier.values()])
+        proof = _prove(claim, shelf, [Lemma(*pair) for pair in earlier.values()])
         return proof if isinstance(proof, Failure) else (proof, check_proof(claim, proof))
     except OutOfBudget as error:
         return Failure(str(error))
@@ -83,46 +84,43 @@ def _failure(error: ProofError, context: str = "") -> Failure:
     return Failure(context + str(error))
 
 
-def _prove(claim: Claim, library: Sequence[Lemma], earlier: Sequence[Lemma]) -> Proof | Failure:
+def _prove(claim: Claim, shelf: Shelf, earlier: Sequence[Lemma]) -> Proof | Failure:
     """The earlier claims that no hint names are tried only if the library is not enough."""
     hinted = [lemma for lemma in earlier if lemma.claim.name in claim.hints]
-    outcome = _prove_with(claim, hinted, library, earlier)
+    outcome = _prove_with(claim, hinted, shelf, earlier)
     if isinstance(outcome, Failure) and len(hinted) < len(earlier):
-        return _prove_with(claim, earlier, library, earlier)
+        return _prove_with(claim, earlier, shelf, earlier)
     return outcome
 
 
 def _prove_with(
-    claim: Claim, offered: Sequence[Lemma], library: Sequence[Lemma], earlier: Sequence[Lemma]
+    claim: Claim, offered: Sequence[Lemma], shelf: Shelf, earlier: Sequence[Lemma]
 ) -> Proof | Failure:
     """If a lemma that the proof cites cannot be proved, the search starts again without it."""
     while True:
-        usable = {lemma.claim.name: lemma for lemma in (*library, *offered) if not lemma.has_failed}
+        usable = {lemma.claim.name: lemma for lemma in offered if not lemma.has_failed}
         try:
-            proof = _search(claim, [lemma.claim for lemma in usable.values()])
+            proof = _search(claim, shelf, [lemma.claim for lemma in usable.values()])
         except ProofError as error:
             return _failure(error)
         cited = [lemma for name, lemma in usable.items() if name in cited_lemmas(proof)]
-        if all(_establish(lemma, library, earlier) for lemma in cited):
+        if all(_establish(lemma, shelf, earlier) for lemma in cited):
             return {"lemmas": [{"claim": lemma.claim.text, "proof": lemma.proof} for lemma in cited], **proof}
 
 
-def _establish(lemma: Lemma, library: Sequence[Lemma], earlier: Sequence[Lemma]) -> bool:
+def _establish(lemma: Lemma, shelf: Shelf, earlier: Sequence[Lemma]) -> bool:
     if lemma.proof is None:
-        if lemma in library:
-            outcome = shipped_proof(lemma.claim) or _prove(lemma.claim, library[: library.index(lemma)], [])
-        else:
-            outcome = _prove(lemma.claim, library, earlier[: earlier.index(lemma)])
+        outcome = _prove(lemma.claim, shelf, earlier[: earlier.index(lemma)])
         lemma.proof = None if isinstance(outcome, Failure) else outcome
     lemma.has_failed = lemma.proof is None
     return not lemma.has_failed
 
 
-def _search(claim: Claim, lemmas: Sequence[Claim]) -> Proof:
+def _search(claim: Claim, shelf: Shelf, lemmas: Sequence[Claim]) -> Proof:
     """The proof's goals. Raises `ProofError` at the first that is not reached."""
-    entries = {name: entry_of(fact(name), "fact") for name in fact_texts()}
-    entries |= {lemma.name: entry_of(lemma, "lemma") for lemma in lemmas}
-    search = Search(claim, list(entries.values()), [entries[name] for name in claim.hints if name in entries])
+    own = {lemma.name: entry_of(lemma, "lemma") for lemma in lemmas}
+    hints = [entry for name in claim.hints if (entry := own.get(name) or shelf.entry(name))]
+    search = Search(claim, shelf, list(own.values()), hints)
 
     def refute(scope: Scope) -> None:
         if not search.reach(scope) or scope.contradiction is None:

@@ -10,6 +10,7 @@ from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.kernel.proof import rules
+from exactsearch.library.entries import UNIVERSE
 from exactsearch.notation.domains import DistDomain, DistsDomain, MembersDomain
 from exactsearch.notation.tree import Claim, Given
 from exactsearch.prover import basics, oracle, summing
@@ -79,7 +80,7 @@ def _assignments(
         return
     given, *rest = givens
     try:
-        anything = rule == "fact" and rules.UNIVERSE in given.args[0].free
+        anything = rule == "fact" and UNIVERSE in given.args[0].free
         found = _candidates(pool, given, None if anything else Translator(defined=True).domain(given, values))
     except ProofError:
         return
@@ -90,7 +91,7 @@ def _assignments(
 def at_values_in_scope(entry: Entry, pool: Pool) -> None:
     """Try an entry with no matching, and keep the instances that speak of the terms at hand."""
     claim, rule = entry.claim, entry.rule
-    givens = [given for given in claim.givens if rule != "fact" or given.name != rules.UNIVERSE]
+    givens = [given for given in claim.givens if rule != "fact" or given.name != UNIVERSE]
     present = {a for a in pool.atoms() if a.op != "var" and a.free}
 
     def wanted(formula: Term) -> bool:

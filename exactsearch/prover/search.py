@@ -18,6 +18,7 @@ from exactsearch.prover.arithmetic import Arithmetic, have, open_cases, split
 from exactsearch.prover.instances import Library
 from exactsearch.prover.patterns import Cost, Entry
 from exactsearch.prover.pool import Guess, Pool, atoms_within, is_quantified
+from exactsearch.prover.shelf import Shelf
 
 Proposer = Callable[[Pool], None]
 
@@ -79,8 +80,11 @@ class _Hopeless(Exception):
 
 
 class Search:
-    def __init__(self, claim: Claim, entries: Sequence[Entry], hints: Sequence[Entry]) -> None:
-        self.claim, self.hints = claim, hints
+    """`lemmas` are the earlier claims that it may cite."""
+
+    def __init__(self, claim: Claim, shelf: Shelf, lemmas: Sequence[Entry], hints: Sequence[Entry]) -> None:
+        self.claim, self.shelf, self.hints = claim, shelf, hints
+        entries = [*shelf.everyday(), *lemmas]
         self.stages = _stages(Library(entries))
         # An entry with no sum or function in it, such as an inequality of polynomials, has nothing to match.
         self.unmatchable = [entry for entry in entries if not any(line.triggers for line in entry.patterns)]
@@ -153,7 +157,8 @@ class Search:
         if pool.depth == 0:
             stages.insert(1, [self._hinted])
             stages.append([partial(reuse.at_values_in_scope, entry) for entry in self.unmatchable])
-            stages.insert(-3, [self._induction, basics.define, summing.ranges])
+            stages.append([self._special_lemmas])
+            stages.insert(-4, [self._induction, basics.define, summing.ranges])
             stages.append([partial(self._induction, bases=4), summing.ranges])
         tried = None
         for stage in stages:
@@ -179,6 +184,11 @@ class Search:
             library.propose_among(pool, regrouping.exponentials(pool), *Cost)
         for entry in self.hints:
             reuse.at_values_in_scope(entry, pool)
+
+    def _special_lemmas(self, pool: Pool) -> None:
+        library = Library(self.shelf.special(pool.operations()))
+        library.propose(pool, *Cost)
+        library.propose_among(pool, regrouping.exponentials(pool), *Cost)
 
     def _induction(self, pool: Pool, bases: int = 1) -> None:
         self.size = self.size or reuse.growing_size(pool, self.claim)

@@ -28,10 +28,9 @@ Path = str | os.PathLike[str]
 
 
 def library_names() -> list[str]:
-    from exactsearch.kernel.proof import fact_names
-    from exactsearch.library.lemmas import library_claims
+    from exactsearch.library.entries import entries
 
-    return [*fact_names(), *(lemma.name for lemma in library_claims())]
+    return list(entries())
 
 
 def lemmas_of(claim: Claim, context: Sequence[Statement]) -> tuple[Claim, ...]:
@@ -59,7 +58,7 @@ def lemmas_of(claim: Claim, context: Sequence[Statement]) -> tuple[Claim, ...]:
                 needed[lemma.name] = lemma
             elif hint.value not in (names := library_names()):
                 close = get_close_matches(hint.value, [*names, *earlier], 1)
-                fix = f"did you mean `{close[0]}`?" if close else f"the facts are {', '.join(names)}"
+                fix = f"did you mean `{close[0]}`?" if close else "`exactsearch list` names the facts"
                 raise hint.error(f"`{hint.value}` is neither a fact nor an earlier claim of this file", fix)
     return tuple(sorted(needed.values(), key=lambda lemma: lemma.place.line))
 

@@ -11,8 +11,9 @@ from exactsearch.kernel.proof import ProofError, fact_names, rules
 from exactsearch.kernel.proof.checker import inside_step
 from exactsearch.kernel.proof.goals import plain_text
 from exactsearch.kernel.proof.reading import StepReader
-from exactsearch.kernel.proof.rules import UNIVERSE, fact
+from exactsearch.kernel.proof.rules import fact
 from exactsearch.kernel.proof.scope import Scope
+from exactsearch.library.entries import UNIVERSE
 from exactsearch.notation.domains import DistsDomain
 from tests.support.expressions import HEADER, POINTS, expression
 from tests.support.semantics import value

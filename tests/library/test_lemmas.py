@@ -1,72 +1,118 @@
 """The library's lemmas ship with their proofs, and the prover finds them and a file's own claims unasked."""
 
+import json
+import shutil
+
 import pytest
 
 import exactsearch as es
-from exactsearch.kernel.certificate import load_certificate, recheck
-from exactsearch.kernel.proof import fact_names
-from exactsearch.library import lemmas
+from exactsearch.kernel.proof import ProofError, fact_names
+from exactsearch.kernel.proof.library import axioms_behind, check_lemma, checked_lemma
+from exactsearch.library import entries as library
 from exactsearch.notation.reader import read_claims
-from exactsearch.prover import Failure, attempt_proof, find_proof, proving
+from exactsearch.prover import Failure, attempt_proof, certifying
 
+LEMMAS = [name for name, entry in library.entries().items() if not entry.is_axiom]
 PATIENCE = 120
-DOUBLING = "claim doubling\n given n in 4..\n show 2^n >= n^2\n"
-MANY_TARGETS = "claim many\n given m in 4..\n given Q in dist(m)\n show len(subsets(m)) >= m^2 * Q[0]\n"
+DOUBLING = "claim doubling: doubling\n given n in 10..\n show 2^n >= n^3\n"
+MANY_TARGETS = "claim many\n given m in 10..\n given Q in dist(m)\n show len(subsets(m)) >= m^3 * Q[0]\n"
+WRONG = "claim wrong: wrong\n given n in 1..\n show 2^n >= n^2\n"
 
 
 def cited(proof):
     return [read_claims(lemma["claim"])[0].name for lemma in proof["lemmas"]]
 
 
+def outcome_of(text):
+    return attempt_proof(read_claims(text)[0], {})
+
+
 @pytest.fixture
 def library_with(tmp_path, monkeypatch):
-    """Adds a text to a copy of the library's file, and nothing else."""
+    """Adds a text to the last file of a copy of the library, and does what `make library` does."""
+    copy = shutil.copytree(str(library.LIBRARY), tmp_path / "library")
+    monkeypatch.setattr(library, "LIBRARY", copy)
 
     def add(text):
-        shipped = lemmas.LIBRARY.joinpath("lemmas.claims").read_text(encoding="utf-8")
-        (tmp_path / "lemmas.claims").write_text(f"{shipped}\n{text}", encoding="utf-8")
-        monkeypatch.setattr(lemmas, "LIBRARY", tmp_path)
-        lemmas.library_claims.cache_clear()
+        with (copy / f"{library.TOPICS[-1]}.claims").open("a", encoding="utf-8") as file:
+            file.write(f"\n{text}")
+        library.entries.cache_clear()
+        return certifying.main([])
 
     yield add
-    lemmas.library_claims.cache_clear()
+    library.entries.cache_clear()
 
 
-@pytest.mark.parametrize("lemma", lemmas.library_claims(), ids=lambda lemma: lemma.name)
-def test_each_lemma_ships_with_a_certificate_that_holds(lemma):
-    certificate = load_certificate(lemmas.LIBRARY.joinpath("certificates", f"{lemma.name}.json"))
-    assert certificate.claim.text == lemma.text, "run `make library`"
-    assert recheck(certificate).rests_on
-    assert lemma.name not in fact_names()
+@pytest.mark.parametrize("name", LEMMAS)
+def test_each_lemma_has_a_title_and_a_proof_from_the_entries_above_it(name):
+    assert name in fact_names(), "run `make library`"
+    assert checked_lemma(name).claim.title
 
 
-def test_a_shipped_lemma_is_not_proved_again(monkeypatch):
-    searched, search = [], proving._search
-    monkeypatch.setattr(
-        proving, "_search", lambda claim, rest: searched.append(claim.name) or search(claim, rest)
-    )
-    (claim,) = read_claims("claim coin\n given x in [0, 1]\n show h(x) <= 1\n")
-    assert set(cited(find_proof(claim, {}, PATIENCE))) <= {lemma.name for lemma in lemmas.library_claims()}
-    assert searched == ["coin"]
+def test_each_certificate_belongs_to_a_lemma():
+    files = library.LIBRARY.joinpath("certificates").iterdir()
+    assert sorted(file.name for file in files) == sorted(f"{name}.json" for name in LEMMAS)
 
 
 def test_a_new_lemma_is_used_with_no_hint_and_no_python(library_with):
-    (claim,) = read_claims(MANY_TARGETS)
-    assert find_proof(claim, {}, PATIENCE) is None
+    assert isinstance(outcome_of(MANY_TARGETS), Failure)
+    assert library_with(DOUBLING) == 0
+    assert outcome_of(MANY_TARGETS)[1].facts == ("doubling",)
+
+
+def test_a_false_lemma_proves_nothing_and_not_itself(library_with):
+    assert library_with(WRONG) == 1
+    assert "wrong" not in fact_names()
+    assert isinstance(outcome_of(WRONG), Failure)
+
+
+def test_a_certificate_serves_only_the_statement_that_it_was_made_for(library_with):
     library_with(DOUBLING)
-    assert cited(find_proof(claim, {}, PATIENCE)) == ["doubling"]
+    file = library.LIBRARY / f"{library.TOPICS[-1]}.claims"
+    file.write_text(file.read_text().replace("given n in 10..\n show 2^n", "given n in 1..\n show 2^n"))
+    library.entries.cache_clear()
+    assert "doubling" not in fact_names()
 
 
-def test_a_false_lemma_proves_nothing(library_with):
-    library_with("claim wrong\n given n in 1..\n show 2^n >= n^2\n")
-    (claim,) = read_claims("claim c\n given m in 1..\n show 2^m + 1/2 >= m^2\n")
-    assert find_proof(claim, {}, PATIENCE) is None
+def test_a_forged_certificate_is_found_out_on_the_way_to_the_axioms(library_with):
+    library_with(WRONG)
+    entry = library.entries()["wrong"]
+    forged = {"format": 2, "claim": entry.plain_statement, "proof": {"lemmas": [], "goals": {}}}
+    entry.certificate_file.write_text(json.dumps(forged))
+    with pytest.raises(ProofError, match="the library's proof of wrong"):
+        axioms_behind(["wrong"])
 
 
-def test_a_lemma_does_not_prove_itself(library_with):
-    false = "claim wrong\n given n in 1..\n show 2^n >= n^2\n"
-    library_with(false)
-    assert find_proof(read_claims(false)[0], {}, PATIENCE) is None
+def test_a_lemma_may_not_cite_itself(library_with):
+    library_with(DOUBLING)
+    circular, checked = outcome_of(f"{DOUBLING} using doubling\n")
+    assert "doubling" in checked.facts
+    with pytest.raises(ProofError, match="not above it"):
+        check_lemma("doubling", circular)
+
+
+@pytest.mark.parametrize(
+    "show",
+    [
+        "all(i < len(S) for i in S)",
+        "S == range(len(S))",
+        "len(S) == 0 or 0 in S",
+        "R <= S or S <= R",
+        "len(S) <= universe",
+        "all(len(subsets(i)) <= 2^len(S) for i in S)",
+    ],
+)
+def test_a_lemma_about_any_set_may_not_take_it_for_a_range(library_with, show):
+    sets = " given universe in 0..\n given R, S in subsets(universe)\n"
+    assert library_with(f"claim numbered: numbered\n{sets} show {show}\n") == 1
+
+
+def test_a_lemma_about_any_set_serves_for_points_that_are_sets(library_with):
+    lines = ["given universe in 0..", "given S in subsets(universe)", "given x in vectors(S, 0, inf)"]
+    lines += ["show sum(sqrt(1 + x[i]) for i in S) >= len(S)"]
+    assert library_with("claim roots: roots\n " + "\n ".join(lines)) == 0
+    about_sets = "given n in 0..\n show sum(sqrt(1 + len(t)) for t in subsets(n)) >= 2^n\n using roots"
+    assert outcome_of(f"claim c\n {about_sets}\n")[1].facts == ("roots",)
 
 
 def test_an_earlier_claim_of_the_file_needs_no_hint():

@@ -9,12 +9,13 @@ from exactsearch.engines.circuit.choices import Region
 from exactsearch.engines.enumeration.engine import enumerate_grid
 from exactsearch.engines.solve.engine import solve
 from exactsearch.engines.task import Findings, Task
-from exactsearch.kernel.proof import fact_names
-from exactsearch.kernel.proof.rules import UNIVERSE, fact, fact_texts
+from exactsearch.kernel.proof.rules import fact
+from exactsearch.library.entries import UNIVERSE, entries
 from exactsearch.notation.reader import read_claims
 from tests.support.expressions import statuses
 
-facts = pytest.mark.parametrize("name", fact_names())
+AXIOMS = [name for name, entry in entries().items() if entry.is_axiom]
+facts = pytest.mark.parametrize("name", AXIOMS)
 
 PATIENCE = 120
 # The largest size and the grid, for the facts that have too many cases at size 2 on grid 2.
@@ -64,17 +65,17 @@ WIDENED = [
     ("hoeffding", "eps in [0, inf)", "eps in [-1, inf)"),
     ("simplex_markov", "vectors(S, 0, inf)", "vectors(S, -1, inf)"),
 ]
-DROPPED = [(name, f"assume {line.text}", "") for name in fact_names() for line in fact(name).assumptions]
+DROPPED = [(name, f"assume {line.text}", "") for name in AXIOMS for line in fact(name).assumptions]
 
 
 def test_each_fact_has_a_title_and_none_is_about_bias():
-    assert all(fact(name).name == name and fact(name).title for name in fact_names())
-    assert not any("bias" in text for text in fact_texts().values())
+    assert all(fact(name).name == name and fact(name).title for name in AXIOMS)
+    assert not any("bias" in fact(name).text for name in AXIOMS)
 
 
 def test_the_manual_lists_each_fact():
     page = (Path(__file__).parents[2] / "docs/proofs.md").read_text(encoding="utf-8")
-    assert all(f"`{name}`" in page for name in fact_names())
+    assert all(f"`{name}`" in page for name in AXIOMS)
 
 
 @facts
@@ -84,7 +85,7 @@ def test_a_fact_holds_at_random_points(name):
     assert found.count("holds") >= 10
 
 
-@pytest.mark.parametrize("name", [name for name in fact_names() if UNIVERSE in fact(name).sizes])
+@pytest.mark.parametrize("name", [name for name in AXIOMS if UNIVERSE in fact(name).sizes])
 def test_a_fact_about_any_finite_set_does_not_need_its_points_to_be_numbers(name):
     text = fact(name).text
     assert text.count(UNIVERSE) == 2
@@ -118,6 +119,6 @@ def test_a_fact_holds_on_a_whole_grid(name):
     assert examined(enumerate_grid, name, *SMALLER_SCOPES.get(name, (2, 2))).cases > 0
 
 
-@pytest.mark.parametrize("name", [name for name in fact_names() if name not in BEYOND_THE_SOLVER])
+@pytest.mark.parametrize("name", [name for name in AXIOMS if name not in BEYOND_THE_SOLVER])
 def test_the_solver_proves_a_fact_at_small_sizes(name):
     assert examined(solve, name, 2).met

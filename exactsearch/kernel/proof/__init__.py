@@ -9,6 +9,7 @@ Its terms are those of `kernel/normalize`. Then read, in this order:
     goals         what must be proved of a claim
     reading       from the JSON of a step to its record
     checker       checks each goal's steps
+    library       checks the library's lemmas down to the axioms
 
 Nothing here writes a term or a proof down. That is left to `exactsearch.export`, which is not trusted.
 """
@@ -16,11 +17,11 @@ Nothing here writes a term or a proof down. That is left to `exactsearch.export`
 from exactsearch.kernel.normalize.terms import ProofError
 from exactsearch.kernel.proof.checker import CheckedProof, check_proof
 from exactsearch.kernel.proof.goals import Refusal
-from exactsearch.kernel.proof.rules import fact_texts
+from exactsearch.library.entries import entries
 
 __all__ = ["CheckedProof", "ProofError", "Refusal", "check_proof", "fact_names"]
 
 
 def fact_names() -> tuple[str, ...]:
     """The names of the facts, which a `using` line may give."""
-    return tuple(fact_texts())
+    return tuple(name for name, entry in entries().items() if entry.is_established)

@@ -24,15 +24,20 @@ Citable = dict[str, list[Line]]
 
 @dataclass(frozen=True)
 class CheckedProof:
-    """A claim that is defined and true at all sizes, given the facts whose titles are in `rests_on`.
+    """A claim that is defined and true at all sizes, given the entries of the library named in `facts`.
 
     `lines` are those of the claim, in order, and each goal among them has its refutation.
     """
 
     claim: Claim
-    rests_on: tuple[str, ...]
+    facts: tuple[str, ...]
     lines: tuple[Line, ...]
     lemmas: Mapping[str, CheckedProof]
+
+    @property
+    def rests_on(self) -> tuple[str, ...]:
+        """The titles of the facts."""
+        return tuple(dict.fromkeys(rules.fact(name).title for name in self.facts))
 
 
 def check_proof(claim: Claim, proof: object) -> CheckedProof:
@@ -67,7 +72,7 @@ def _check(claim: Claim, proof: object) -> CheckedProof:
             lemmas[lemma.name] = _check(lemma, its_proof)
     checker = _GoalChecker(claim, lemmas, goals)
     lines = establish_by(claim, checker.refute)
-    return CheckedProof(claim, tuple(checker.rests_on), tuple(lines), lemmas)
+    return CheckedProof(claim, tuple(checker.facts), tuple(lines), lemmas)
 
 
 def read_lemma(data: object, number: int) -> tuple[Claim, object]:
@@ -113,7 +118,7 @@ class _GoalChecker:
         for name in self.unused:
             if name not in possible:
                 raise ProofError(printable(f"the claim has no goal `{name}`"))
-        self.rests_on: dict[str, None] = {}
+        self.facts: dict[str, None] = {}
         self.induction: Term | None = None
 
     def refute(self, scope: Scope, lines: list[Line], goal: Term, name: str) -> Scope:
@@ -172,9 +177,9 @@ class _GoalChecker:
 
     def _note_assumptions(self, step: rules.Inference) -> None:
         if isinstance(step, rules.UseFact):
-            self.rests_on[step.claim.title] = None
+            self.facts[step.claim.name] = None
         elif isinstance(step, rules.UseLemma):
-            self.rests_on |= dict.fromkeys(self.lemmas[step.claim.name].rests_on)
+            self.facts |= dict.fromkeys(self.lemmas[step.claim.name].facts)
         elif isinstance(step, rules.Induction):
             self.induction = self.induction or step.on
             # Lowering either of two sizes while raising the other never ends.

@@ -10,8 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache, cached_property
-from importlib.resources import files
+from functools import cached_property
 from typing import Annotated, ClassVar, NamedTuple, get_args, get_origin, get_type_hints
 
 from exactsearch.kernel.normalize import atoms, sets, signs, sums
@@ -22,11 +21,8 @@ from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term
 from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.kernel.proof import definitions, enclosure
 from exactsearch.kernel.proof.scope import Exists, Justification, Line, Scope, Supposed
-from exactsearch.notation.reader import read_claims
+from exactsearch.library.entries import UNIVERSE, entries
 from exactsearch.notation.tree import Claim, Condition, Expr
-
-# In a fact, `given S in subsets(universe)` means any finite set, of points of any kind.
-UNIVERSE = "universe"
 
 # The relations that survive adding and multiplying.
 COMBINABLE = (">=", ">", "==")
@@ -341,7 +337,7 @@ def _tabulate(where: Term, argument: Argument, *positions: Value) -> Value:
 
 @dataclass(frozen=True)
 class UseFact(Application):
-    """The claim is one of the facts."""
+    """The claim is an entry of the library."""
 
     rule = "fact"
     has_universe = True
@@ -418,17 +414,12 @@ def suppose(scope: Scope, goal: Term, variables: Sequence[Term] = ()) -> Scope:
     return inner
 
 
-@cache
-def fact_texts() -> dict[str, str]:
-    text = files("exactsearch.library").joinpath("axioms.claims").read_text(encoding="utf-8")
-    return {block.partition(":")[0]: f"claim {block}" for block in text.split("\nclaim ")[1:]}
-
-
-@cache
 def fact(name: str) -> Claim:
-    if name not in fact_texts():
+    """An axiom, or a lemma of the library that ships with a proof."""
+    entry = entries().get(name)
+    if entry is None or not entry.is_established:
         raise ProofError("there is no such fact")
-    return read_claims(fact_texts()[name])[0]
+    return entry.claim
 
 
 def placeholder(a: Poly, b: Poly, name: str | None = None) -> Term:

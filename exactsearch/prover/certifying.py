@@ -1,0 +1,51 @@
+"""Proves the library's lemmas, and writes the certificates that ship with them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from exactsearch.budget import Budget
+from exactsearch.errors import InputError
+from exactsearch.kernel.proof import ProofError
+from exactsearch.kernel.proof.library import check_lemma
+from exactsearch.library.entries import FORMAT, LibraryEntry, entries, names_above
+from exactsearch.prover.proving import Failure, attempt_proof
+
+SECONDS = 300
+
+
+def certify(lemma: LibraryEntry) -> Failure | None:
+    """Search for a proof from the entries above the lemma. It is stored only if the kernel accepts it."""
+    try:
+        with Budget(SECONDS):
+            outcome = attempt_proof(lemma.claim_to_prove(with_help=True), {}, names_above(lemma.name))
+        if isinstance(outcome, Failure):
+            return outcome
+        proof = outcome[0]
+        check_lemma(lemma.name, proof)
+    except (InputError, ProofError) as error:
+        return Failure(str(error))
+    stored = {"format": FORMAT, "claim": lemma.plain_statement, "proof": proof}
+    Path(str(lemma.certificate_file)).write_text(json.dumps(stored) + "\n", encoding="utf-8")
+    entries.cache_clear()  # so that the lemmas below may cite it
+    return None
+
+
+def main(names: Sequence[str]) -> int:
+    """Prove the named lemmas afresh, or else all that lack a certificate. Returns the exit status."""
+    lemmas = [name for name, entry in entries().items() if not entry.is_axiom]
+    for name in set(names).difference(lemmas):
+        print(f"{name}: the library has no such lemma")
+        return 2
+    status = 0
+    for name in lemmas:
+        if name in names or (not names and not entries()[name].is_established):
+            clock = Budget()
+            failure = certify(entries()[name])
+            outcome = "proved" if failure is None else f"NOT PROVED{failure.remark}"
+            print(f"{name} ({clock.elapsed:.1f} s): {outcome}", flush=True)
+            if failure is not None:
+                status = 1
+    return status
