@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from exactsearch.errors import printable
 from exactsearch.export.printer import indexed_text, relation_text, text
 from exactsearch.kernel.normalize import logic
-from exactsearch.kernel.normalize.terms import ONE, Poly, Term
-from exactsearch.kernel.proof import CheckedProof, checker, rules
+from exactsearch.kernel.normalize.terms import ONE, Poly, Term, poly
+from exactsearch.kernel.proof import CheckedProof, analysis, checker, rules
 from exactsearch.kernel.proof.goals import Assumed, Claimed, Declared, Needed, plain_text
 from exactsearch.kernel.proof.scope import Conflict, Exists, Line, Remaining, Supposed, support
 from exactsearch.notation.tree import Claim
@@ -141,6 +141,12 @@ class _Narrator:
                 return f"for some {_ranges([step.witness()])}, which exists by {cited}"
             case rules.Congruence(sides=(old, new)):
                 return f"`{text(new)}` can replace `{text(old)}` where they are equal"
+            case analysis.MeanValue() as step:
+                (a, b), c = step.sides, step.witness()
+                function = text(step.value_at(poly(c)))
+                return f"the mean value theorem for `{function}`, with `{text(a)} < {c.name} < {text(b)}`"
+            case analysis.Bisect():
+                return "by rigorous evaluation on small intervals"
             case rules.UseFact() as step:
                 return _instance_of(step.claim.title, step)
             case rules.UseLemma() as step:

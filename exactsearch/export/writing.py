@@ -9,6 +9,7 @@ from exactsearch.export.printer import Printer, indexed_text, new_names, text
 from exactsearch.kernel.normalize.logic import TRUE
 from exactsearch.kernel.normalize.terms import Term, Value
 from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.analysis import Bisect
 from exactsearch.kernel.proof.goals import ClaimLine, plain_text
 from exactsearch.kernel.proof.rules import Inference, Written
 from exactsearch.kernel.proof.scope import Conflict, Exists, Line, Refutation, Remaining, Supposed
@@ -33,8 +34,9 @@ def step_fields(record: Any) -> Json:
                 return value.name
             case Written.INDICES:
                 return [[v.name, text(v.domain)] for v in value]
-            case Written.PLACEHOLDER:
-                renamed[value] = next(new_names("real", (v.name for v in record.term.free)))
+            case Written.PLACEHOLDER | Written.BETWEEN:
+                in_use = record.term.free | record.at.free if isinstance(record, Bisect) else record.term.free
+                renamed[value] = next(new_names("real", (v.name for v in in_use)))
                 return renamed[value]
             case Written.SIDES:
                 return [shown(side) for side in value]

@@ -63,6 +63,13 @@ def random_step(rng):
         lambda: {"rule": "instance", "of": f"all({text('C', 'i0')} for i0 in {text('S')})", "at": text("I")},
         lambda: {"rule": "instance", "of": f"all({text('C', 'r0')} for r0 in {text('F')})", "at": text("S")},
         lambda: {"rule": "congruence", "variable": "j", "term": text("R"), "sides": [text("I"), text("R")]},
+        lambda: {
+            "rule": "bisect",
+            "sides": [rng.choice("012"), rng.choice("123")],
+            "variable": "z",
+            "term": rng.choice(["exp(z) - 2*z", "ln(z) + 1/2", "1/z - 1/2", text("R", "z")]),
+            "at": text("R"),
+        },
         lambda: {"rule": "have", "statement": text("C")},
         lambda: {
             "rule": "sum",

@@ -111,6 +111,32 @@ EXAMPLES = {
         [("2", "3"), ("exp(z)", "exp(x)"), ("z", "y")],
         contradiction=["no", "one", "assume x == 2"],
     ),
+    "mean_value": example(
+        claim("given x in (0, inf)", "show exp(x) > 1 + x"),
+        [
+            step("mean_value", sides=["0", "x"], variable="z", term="exp(z) - z", name="c"),
+            step(
+                "combine",
+                "two",
+                products=[product(("1 + x - exp(x)", ">=")), product(("exp(x) - 1 - x*exp(c)", "=="))],
+                uses=["no", "one"],
+            ),
+        ],
+        [("0", "-1"), ("0", "2*x"), ("c", "x"), ("exp(z) - z", "exp(z) - floor(z)"), ("z", "y")],
+    ),
+    "bisect": example(
+        claim("given x in [0, 2]", "show exp(x) > 2.718*x"),
+        [step("bisect", sides=["0", "2"], variable="z", term="exp(z) - 2.718*z", at="x")],
+        [
+            ("2", "1"),
+            ("2", "x"),
+            ("x", "2*x"),
+            ("x", "z"),
+            ("0", "3"),
+            ("exp(z) - 2.718*z", "exp(z) - 2.718*x"),
+            ("z", "y"),
+        ],
+    ),
     "fact": example(
         claim(*POINTS, "show H(P) <= log2(n)"),
         [use("fact", fact("log_sum"), S="range(n)", a=["i", "P[i]"], b=["i", "1"])],

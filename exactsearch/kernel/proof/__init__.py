@@ -4,8 +4,11 @@ Its terms are those of `kernel/normalize`. Then read, in this order:
 
     scope         the lines that are known at one place in a proof
     definitions   what each kind of atom means
-    enclosure     bounds on constants
-    rules         one record for each rule of inference
+    calculus      derivatives, and where a term is smooth or continuous
+    enclosure     bounds on constants, and on a function over an interval
+    inference     what every rule has
+    analysis      the rules of calculus
+    rules         one record for each other rule of inference
     goals         what must be proved of a claim
     reading       from the JSON of a step to its record
     checker       checks each goal's steps

@@ -34,6 +34,9 @@ def meaning(atom: Term) -> Term:
             )
         case "sqrt":
             return implies(compare(atom.argument, ">="), compare(value * value - atom.argument, "=="))
+        case "exp" if atom.argument.atom is not None and atom.argument.atom.op == "ln":
+            x = atom.argument.atom.argument
+            return implies(compare(x, ">"), compare(value - x, "=="))
         case "floor":
             return both(compare(atom.argument - value, ">="), compare(value + 1 - atom.argument, ">"))
         case "max" | "min":

@@ -12,6 +12,7 @@ from exactsearch.kernel.normalize import sets
 from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value
 from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.analysis import between
 from exactsearch.kernel.proof.goals import plain_text
 from exactsearch.kernel.proof.rules import Inference, Written
 from exactsearch.notation.elaborate import parse_expression
@@ -142,6 +143,9 @@ class StepReader:
             case Written.PLACEHOLDER:
                 variables[name_in(data)] = placeholder = rules.placeholder(*so_far["sides"])
                 return placeholder
+            case Written.BETWEEN:
+                variables[name_in(data)] = inside = between(*so_far["sides"])
+                return inside
             case Written.SIDES:
                 return tuple(self._number(side, names) for side in _pair(data))
             case Written.FACTORS:

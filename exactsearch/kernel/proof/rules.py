@@ -6,12 +6,11 @@ a new rule needs its record, a place in `RULES`, and its words in `export/narrat
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import cached_property
-from typing import Annotated, ClassVar, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Annotated, ClassVar, NamedTuple
 
 from exactsearch.kernel.normalize import atoms, sets, signs, sums
 from exactsearch.kernel.normalize.logic import TRUE, both, compare, implies, negate
@@ -20,7 +19,12 @@ from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.kernel.proof import definitions, enclosure
-from exactsearch.kernel.proof.scope import Exists, Justification, Line, Scope, Supposed
+from exactsearch.kernel.proof.analysis import Bisect, MeanValue
+from exactsearch.kernel.proof.inference import Formula, Number
+from exactsearch.kernel.proof.inference import Inference as Inference
+from exactsearch.kernel.proof.inference import Written as Written
+from exactsearch.kernel.proof.inference import layout as layout
+from exactsearch.kernel.proof.scope import Exists, Line, Scope, Supposed
 from exactsearch.library.entries import UNIVERSE, entries
 from exactsearch.notation.tree import Claim, Condition, Expr
 
@@ -29,57 +33,6 @@ COMBINABLE = (">=", ">", "==")
 
 # The value for a `given`: a function of a vector's indices, or of nothing.
 Argument = Callable[..., Value]
-
-
-class Written(Enum):
-    """How a field of a step is written in JSON."""
-
-    NUMBER = auto()  # text in the notation, as are the next two
-    FORMULA = auto()
-    VALUE = auto()
-    RELATION = auto()  # one of COMBINABLE
-    NAME = auto()
-    VARIABLE = auto()  # the name of a variable in scope
-    INDICES = auto()  # [name, set] for each of some new variables, which the later fields may use
-    PLACEHOLDER = auto()  # a name for either of the step's `sides`, which the later fields may use
-    SIDES = auto()  # two numbers
-    FACTORS = auto()  # [number, relation] for each
-    PRODUCTS = auto()  # an object for each
-    CLAIM = auto()  # its name
-    SHOW = auto()  # the text of a `show` line of the step's `claim`
-    ARGUMENTS = auto()  # for each given, a value; or for a vector [index, ..., entry]
-
-
-Number = Annotated[Poly, Written.NUMBER]
-Formula = Annotated[Term, Written.FORMULA]
-
-
-_layouts: dict[type, dict[str, Written]] = {}
-
-
-def layout(record: type) -> dict[str, Written]:
-    """The fields of a record, in the order in which they are read."""
-    if record not in _layouts:
-        hints = get_type_hints(record, include_extras=True).items()
-        _layouts[record] = {name: get_args(hint)[1] for name, hint in hints if get_origin(hint) is Annotated}
-    return _layouts[record]
-
-
-class Inference(Justification, ABC):
-    """One use of a rule. `conclusion` raises `ProofError` if the rule does not apply."""
-
-    rule: ClassVar[str]
-
-    def premises(self) -> Sequence[Term]:
-        """The formulas that must be known already."""
-        return ()
-
-    def new_variables(self) -> Sequence[Term]:
-        """The variables that the step brings into scope."""
-        return ()
-
-    @abstractmethod
-    def conclusion(self) -> Term: ...
 
 
 class ByContradiction(Inference):
@@ -383,6 +336,8 @@ RULES: dict[str, type[Inference]] = {
         Specialize,
         Obtain,
         Congruence,
+        MeanValue,
+        Bisect,
         UseFact,
         UseLemma,
         Induction,
