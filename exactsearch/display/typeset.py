@@ -172,6 +172,8 @@ class Typesetter:
         if head.kind == "unary" and head.value == "-" and {*node.value} <= {"*", "/"}:
             return _signed(_MINUS, self(replace(node, children=(*head.children, *node.children[1:]))))
         operands = self._each(node.children)
+        if first == "implies":
+            return joined((at_least(Level.RELATION, x) for x in operands), operator("⇒"))
         if first in ("and", "or"):
             word = f.words(f"  {first}  ")
             word = replace(word, latex=rf"\;\text{{ {first} }}\;\allowbreak ")

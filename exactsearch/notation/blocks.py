@@ -1,10 +1,11 @@
 """A source text to blocks of parsed lines."""
 
 import re
+from collections.abc import Iterator
 from difflib import get_close_matches
 
-from exactsearch.notation.lexer import GOALS, HEADERS, LINE_WORDS, Token, is_name, logical_lines
-from exactsearch.notation.parser import Parser
+from exactsearch.notation.lexer import GOALS, HEADERS, LINE_WORDS, PROOF_WORDS, Token, is_name, logical_lines
+from exactsearch.notation.parser import COMPARISONS, IMPLIES, Parser
 from exactsearch.notation.source import Source
 from exactsearch.notation.syntax import Block, BlockLine, Syntax
 
@@ -14,17 +15,50 @@ _SYNONYMS = {
     "assume": "if suppose where require",
     "show": "prove assert then check",
     "let": "def define",
+    "have": "hence thus so therefore step",
+    "obtain": "choose pick take",
 }
+# A line that begins with one of these continues the one before it.
+_OPERATORS = ("+", "-", "*", "/", "//", "%", "^", "|", "&", "=", "and", "or", "if", "else", IMPLIES)
+_CONTINUING = (*COMPARISONS, *_OPERATORS, "for", "by", "with")
+# These say how a claim is to be checked, and so may stand after its proof too.
+_SETTINGS = ("within", "expect", "using")
+
+
+def _continues(tokens: list[Token], before: list[Token]) -> bool:
+    """Whether a line continues another. `for` and `if` are also what a newcomer writes for other words."""
+    words = [token.text for token in tokens]
+    if before[0].text in (*HEADERS, "expect", "proof"):
+        return False
+    if words[0] == "for":
+        return before[0].text in ("have", "solve")
+    if words[0] == "if":
+        return "else" in words or before[0].text in ("have", "let")
+    return words[0] in _CONTINUING or words[:2] == ["not", "in"]
+
+
+def _whole_lines(source: Source) -> Iterator[list[Token]]:
+    line: list[Token] = []
+    for tokens in logical_lines(source):
+        if line and _continues(tokens, line):
+            line[-1:] = tokens
+            continue
+        first = tokens[0]
+        if first.text not in (*LINE_WORDS, *PROOF_WORDS):
+            raise source.error(first.start, f"a line cannot start with `{first.text[:40]}`", _likely(first))
+        if line:
+            yield line
+        line = tokens
+    if line:
+        yield line
 
 
 def parse_file(source: Source) -> tuple[list[BlockLine], list[Block]]:
     """The shared definitions, which are the `let` lines above the first block, and the blocks."""
     above: list[list[Token]] = []
     groups: list[list[list[Token]]] = []
-    for tokens in logical_lines(source):
+    for tokens in _whole_lines(source):
         first = tokens[0]
-        if first.text not in LINE_WORDS:
-            raise source.error(first.start, f"a line cannot start with `{first.text[:40]}`", _likely(first))
         if first.text in HEADERS:
             groups.append([tokens])
         elif groups:
@@ -41,7 +75,9 @@ def parse_file(source: Source) -> tuple[list[BlockLine], list[Block]]:
 def _likely(first: Token) -> str:
     word = first.text.lower()
     close = [right for right, others in _SYNONYMS.items() if word in others.split()]
-    close += get_close_matches(word[:40], LINE_WORDS, 1)
+    close += get_close_matches(word[:40], (*LINE_WORDS, *PROOF_WORDS), 1)
+    if word in ("qed", "end"):
+        return "leave it out: a proof ends with its block"
     if close:
         return f"did you mean `{close[0]}`?"
     if first.kind == "symbol":
@@ -58,15 +94,40 @@ def _block(source: Source, header: list[Token], *lines: list[Token]) -> Block:
         raise source.error(rest.start, "a block needs a name: up to 200 letters, digits and `_`", fix)
     text = source.text[word.start : source.line_end((header, *lines)[-1][-1].end)].rstrip()
     label = Syntax("name", (), name, source, rest.start, rest.start + len(name))
-    parsed = tuple(parse_line(Parser(source, tokens)) for tokens in lines)
-    return Block(word.text, label, " ".join(title.split()), parsed, text)
+    statement, proof = _apart([parse_line(Parser(source, tokens)) for tokens in lines])
+    return Block(word.text, label, " ".join(title.split()), tuple(statement), text, tuple(proof))
+
+
+def _apart(lines: list[BlockLine]) -> tuple[list[BlockLine], list[BlockLine]]:
+    """The lines of the statement, and those of its proof."""
+    statement: list[BlockLine] = []
+    proof: list[BlockLine] = []
+    for line in lines:
+        word, fail = line.word, line.whole.error
+        if word == "proof" and proof:
+            raise fail("a claim has one `proof` line", "remove this one")
+        if word in PROOF_WORDS and word != "proof" and not proof:
+            raise fail(
+                f"`{word}` is a step of a proof", "put a line `proof` after the `show` lines, above it"
+            )
+        if proof and word not in (*PROOF_WORDS, "let", *_SETTINGS):
+            step = {"given": "`have ... for x in S`", "assume": "`case`"}.get(word, "`have`")
+            raise fail(f"`{word}` cannot stand in a proof", f"move it above `proof`, or write {step}")
+        if word in PROOF_WORDS or (proof and word == "let"):
+            proof.append(line)
+        else:
+            statement.append(line)
+    return statement, proof
 
 
 def parse_line(parser: Parser) -> BlockLine:
     first = parser.take()
     word = first.text
     names: tuple[Syntax, ...] = ()
+    hints: tuple[Syntax, ...] = ()
     body = None
+    if word in PROOF_WORDS:
+        return _proof_line(parser, first)
     parser.lone_equals = word in ("assume", "show", "solve")
     if word == "given":
         names = parser.separated(parser.name)
@@ -87,7 +148,8 @@ def parse_line(parser: Parser) -> BlockLine:
         verdict = parser.take()
         names = (parser.node("name", verdict.start, value=verdict.text),)
     elif word == "using":
-        names = parser.separated(parser.name)
+        hints = parser.separated(lambda: _hint(parser))
+        names = tuple(hint.children[0] for hint in hints)
     else:
         body = parser.expression()
         if word == "solve":
@@ -98,7 +160,69 @@ def parse_line(parser: Parser) -> BlockLine:
             names = parser.separated(parser.name)
     if parser.next.kind != "end":
         raise parser.unexpected("the end of the line", "put one statement on each line")
-    return BlockLine(word, names, body, parser.node("line", first.start))
+    return BlockLine(word, names, body, parser.node("line", first.start), hints=hints)
+
+
+def _proof_line(parser: Parser, first: Token) -> BlockLine:
+    word, body = first.text, None
+    names: list[Syntax] = []
+    clauses: list[Syntax] = []
+    hints: tuple[Syntax, ...] = ()
+    parser.lone_equals, parser.keywords = True, (IMPLIES, "by", "with")
+    if word == "proof":
+        parser.accept(":")
+    elif word == "induction":
+        parser.expect("on", "write `induction on n`")
+        names.append(parser.name())
+    else:
+        if word == "obtain":
+            fix = "write `obtain i in DOMAIN with CONDITION`"
+            _bindings(parser, names, clauses, fix)
+            parser.expect("with", fix)
+        body = parser.expression()
+        while word == "have" and parser.accept("for"):
+            _bindings(parser, names, clauses, "write `have CONDITION for i in S, x in (0, inf)`")
+            while parser.accept("if"):
+                clauses.append(parser.node("filter", parser.next.start, parser.condition()))
+        if parser.accept("by"):
+            hints = parser.separated(lambda: _hint(parser))
+    if parser.next.kind != "end":
+        if hints and parser.next.text in COMPARISONS:
+            fix = f"`by` ends a step, so start another: `have ... {parser.next.text}`"
+            raise parser.source.error(parser.next.start, "this comparison follows the hints", fix)
+        raise parser.unexpected("the end of the line", "put one step on each line")
+    return BlockLine(word, tuple(names), body, parser.node("line", first.start), tuple(clauses), hints)
+
+
+def _bindings(parser: Parser, names: list[Syntax], clauses: list[Syntax], fix: str) -> None:
+    """Reads `i, j in S, x in (0, inf)`, and adds its names and a clause for each."""
+    while True:
+        group = parser.separated(parser.name)
+        parser.expect("in", fix)
+        domain = parser.domain()
+        names += group
+        clauses += [parser.node("for", name.start, domain, value=(name.value,)) for name in group]
+        if not parser.accept(","):
+            return
+
+
+def _hint(parser: Parser) -> Syntax:
+    """`NAME`, or `NAME(x = EXPR, y = EXPR)`."""
+    name = parser.name()
+    fix = f"name the given that each value is for, as in `{name.value[:40]}(x = 1/2, n = k)`"
+
+    def argument() -> Syntax:
+        start = parser.next
+        if start.kind != "name" or parser.tokens[parser.at + 1].text != "=":
+            raise parser.source.error(start.start, "this argument has no name", fix)
+        parser.at += 2
+        return parser.node("keyword", start.start, parser.expression(), value=start.text)
+
+    arguments: tuple[Syntax, ...] = ()
+    if parser.accept("("):
+        arguments = () if parser.next.text == ")" else parser.separated(argument)
+        parser.expect(")", "separate arguments with commas, and put a vector in brackets: `[x for i in S]`")
+    return parser.node("call", name.start, name, *arguments)
 
 
 def _limit(parser: Parser) -> Syntax:

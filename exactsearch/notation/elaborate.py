@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +21,9 @@ from exactsearch.notation.definitions import (
     library,
     shipped,
 )
+from exactsearch.notation.domains import NAMED_DOMAINS, GivenDomain, IntegerDomain, MembersDomain, RealDomain
 from exactsearch.notation.functions import (
+    COLLECTION,
     FUNCTIONS,
     INTERNAL,
     NUMBER,
@@ -95,6 +98,25 @@ class Elaborator(Operators):
         return Definition(
             name.value, parameters, body, {used: scope[used] for used in line.free_names() if used in scope}
         )
+
+    def domain(self, node: Syntax, scope: Scope) -> GivenDomain:
+        """What follows the `in` of a `given`."""
+        if node.kind == "interval":
+            low, high = (self.typed(end, scope, NUMBER) for end in node.children)
+            return RealDomain(low, high, has_low=node.value[0] == "[", has_high=node.value[1] == "]")
+        if node.kind == "range":
+            low, *rest = (self.typed(end, scope, NUMBER) for end in node.children)
+            if low.op == "const" and isinstance(low.value, float):
+                raise node.error("a range of integers needs a least member", "write `0..` or `-5..5`")
+            highs = [build.integer(end, "floor") for end in rest if end != constant(math.inf)]
+            return IntegerDomain(build.integer(low, "ceil"), *highs)
+        if name := self.real_domain(node, scope):
+            return NAMED_DOMAINS[name](*self.arguments(node, scope, REAL_DOMAINS[name]))
+        members = build.members(self.typed(node, scope, COLLECTION))
+        if members.op == "range":
+            low, beyond = members.args
+            return IntegerDomain(low, build.arithmetic("add", beyond, constant(-1)))
+        return MembersDomain(members)
 
     def _call(self, node: Syntax, scope: Scope) -> Expr:
         callee, *arguments = node.children

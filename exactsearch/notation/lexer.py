@@ -10,6 +10,8 @@ from exactsearch.notation.source import Source
 HEADERS = ("claim", "derive")
 GOALS = ("simplify", "maximize", "minimize", "solve")
 LINE_WORDS = (*HEADERS, "given", "let", "assume", "show", "within", "expect", "using", *GOALS)
+PROOF_WORDS = ("proof", "have", "obtain", "case", "induction")
+PREVIOUS = "..."  # after `have`, the last operand of the step before
 RESERVED = frozenset(["and", "or", "not", "if", "else", "for", "in", "True", "False"])
 OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
 
@@ -25,7 +27,11 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _QUOTED = re.compile(r'"[^"\n]*"')
-_NEW_LINE = re.compile(rf"\s*(?:{'|'.join(LINE_WORDS)})[^\S\n]+(?!(?:and|or|not in|if|else|for|in)\b)[\w(\[]")
+_AFTER_NAME = r"[^\S\n]+(?!(?:and|or|not in|if|else|for|in|implies)\b)"
+_NEW_LINE = re.compile(
+    rf"\s*(?:(?:{'|'.join(LINE_WORDS)}){_AFTER_NAME}[\w(\[]|(?:{'|'.join(PROOF_WORDS)}){_AFTER_NAME}[\w.])"
+)
+_DOTS = re.compile(r"\.\.\.|…")
 _SUGGESTIONS = {
     "write `-`": "– — ‐ ‑ ‒",
     "write `*`": "∗ ⋅ ∙ • @",
@@ -47,8 +53,8 @@ _SUGGESTIONS = {
     "write `and`": "∧ &&",
     "write `or`": "∨ ||",
     "write `not c`, or `factorial(n)`": "¬ ! ~",
-    "write `>=`; for an implication, write `not a or b` or use an `assume` line": "=> -> ⇒ → ⟹",
-    "write `a..b` for a range of integers": "... …",
+    "write `>=`; for an implication, write `a implies b` or use an `assume` line": "=> -> ⇒ → ⟹",
+    "write `a..b` for a range of integers; in a proof, `...` stands only just after `have`": "... …",
     "write `floor(x)` or `ceil(x)`": "⌊ ⌋ ⌈ ⌉",
     "write `==`; every comparison is exact": "≈ ≡",
     "use letters, digits and `_` in a name, as in `x_1` or `P2`": "' ′ ’ ₀ ₁ ₂ ₃ ₄ ₅ ₆ ₇ ₈ ₉",
@@ -124,8 +130,13 @@ def logical_lines(source: Source, *, blocks: bool = True, quotes: bool = False) 
                 line = []
             at += 1
             continue
-        quoted = _QUOTED.match(text, at) if quotes else None
-        token = Token("text", quoted.group(), at, quoted.end()) if quoted else _token(source, at)
+        token: Token | int
+        if quotes and (quoted := _QUOTED.match(text, at)):
+            token = Token("text", quoted.group(), at, quoted.end())
+        elif blocks and len(line) == 1 and line[0].text == "have" and (dots := _DOTS.match(text, at)):
+            token = Token("name", PREVIOUS, at, dots.end())
+        else:
+            token = _token(source, at)
         if isinstance(token, int):
             at = token
             continue

@@ -29,7 +29,7 @@ from exactsearch.notation.functions import (
     Parameter,
 )
 from exactsearch.notation.messages import REAL_DOMAINS, as_subscript, describe, instead_of, remedy
-from exactsearch.notation.parser import COMPARISONS
+from exactsearch.notation.parser import COMPARISONS, IMPLIES
 from exactsearch.notation.syntax import Syntax
 from exactsearch.notation.tree import (
     FALSE,
@@ -156,6 +156,9 @@ class Operators(ABC):
         operators, first = node.value, node.value[0]
         if first in COMPARISONS:
             return self._comparisons(node, scope)
+        if first == IMPLIES:
+            premise, conclusion = (self.typed(child, scope, TRUTH) for child in node.children)
+            return logic("or", logic("not", premise), conclusion)
         if first in ("and", "or"):
             return logic(first, *(self.typed(child, scope, TRUTH) for child in node.children))
         operands = [self.expression(child, scope) for child in node.children]

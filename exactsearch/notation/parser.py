@@ -12,19 +12,25 @@ from exactsearch.notation.syntax import Syntax
 
 MAX_NESTING = 50
 
+IMPLIES = "implies"
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=", "in", "not in")
 _LEVELS = [("or",), ("and",), (), COMPARISONS, ("|",), ("&",), ("+", "-"), ("*", "/", "//", "%")]
 _LEVEL = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators}
+_BEFORE_VALUES = ("`in`", "`=`", "`<=`", "`with`", "`on`")
 _NOT, _COMPARE, _UNION, _SIGN = 2, 3, 4, len(_LEVELS)
 
 
 class Parser:
-    """Reads one logical line. Where `lone_equals` is set, `=` reads as `==`."""
+    """Reads one logical line. Where `lone_equals` is set, `=` reads as `==`.
+
+    `keywords` are the words that may follow a value on this line. Elsewhere they are names.
+    """
 
     def __init__(self, source: Source, tokens: list[Token]) -> None:
         self.source, self.tokens = source, tokens
         self.at = 0
         self.lone_equals = False
+        self.keywords: tuple[str, ...] = (IMPLIES,)
         self._nesting = 0
 
     @property
@@ -53,13 +59,17 @@ class Parser:
                 fix = "write `==` to compare"
             elif token.text == "..":
                 fix = "after `in`, write `a..b` for integers or `[a, b]` for reals; else `range(a, b + 1)`"
-            elif token.text in ("implies", "iff"):
-                fix = "write `not a or b`, or put `a` in an `assume` line; for `iff`, write `(a) == (b)`"
+            elif token.text == "iff":
+                fix = "write `(a) == (b)`"
+            elif token.text == "by" and "by" not in self.keywords:
+                fix = (
+                    "`by` ends a step of a proof; for a whole claim, write `using NAME` on a line of its own"
+                )
             elif token.text == "," and before.kind == self.tokens[self.at + 1].kind == "number":
                 fix = "write a decimal with a point, as in `0.5`"
             elif token.text == "for":
                 fix = "put a comprehension in brackets, as in `sum(x for x in P)`"
-            elif after_value and token.kind in ("name", "number") and wanted not in ("`in`", "`=`", "`<=`"):
+            elif after_value and token.kind in ("name", "number") and wanted not in _BEFORE_VALUES:
                 fix = f"put an operator before it, as in `{before.text[:40]} * {token.text[:40]}`"
         return self.source.error(token.start, f"expected {wanted}, but {found}", fix)
 
@@ -88,13 +98,29 @@ class Parser:
             raise self.source.error(self.next.start, problem, "write it with fewer brackets")
 
     def expression(self) -> Syntax:
+        return self._implication(self._conditional)
+
+    def condition(self) -> Syntax:
+        """What follows `if`: an expression with no `if` of its own."""
+        return self._implication(lambda: self._operators(0))
+
+    def _implication(self, operand: Callable[[], Syntax]) -> Syntax:
+        premise = operand()
+        if not self.accept(IMPLIES):
+            return premise
+        self._deeper()
+        result = self.node("chain", premise.start, premise, self._implication(operand), value=(IMPLIES,))
+        self._nesting -= 1
+        return result
+
+    def _conditional(self) -> Syntax:
         first = self._operators(0)
         if not self.accept("if"):
             return first
-        condition = self._operators(0)
+        condition = self.condition()
         self.expect("else", "write `x if condition else y`")
         self._deeper()
-        result = self.node("if", first.start, first, condition, self.expression())
+        result = self.node("if", first.start, first, condition, self._conditional())
         self._nesting -= 1
         return result
 
@@ -185,6 +211,8 @@ class Parser:
             return self.node("name", self.take().start, value=token.text)
         if token.text not in OPENERS:
             fix = "complete the expression; a line continues only while a bracket is open"
+            if token.kind == "end":
+                fix += ", or if the next one begins with the operator"
             raise self.unexpected("a value", "write `abs(x)` or `len(t)`" if token.text == "|" else fix)
         self.take()
         closer = CLOSERS[OPENERS.index(token.text)]
@@ -206,7 +234,7 @@ class Parser:
             self._deeper()
             token = self.take()
             if token.text == "if":
-                clauses.append(self.node("filter", token.start, self._operators(0)))
+                clauses.append(self.node("filter", token.start, self.condition()))
                 continue
             bracketed = self.accept("(")
             names = tuple(name.value for name in self.separated(self.name))
@@ -244,4 +272,16 @@ class Parser:
             return low
         if self.next.kind == "end" or self.next.text in (*CLOSERS, ",", "and", "or", "if", "else", "for"):
             return self.node("range", low.start, low)
+        if self._at_keyword():
+            return self.node("range", low.start, low)
         return self.node("range", low.start, low, self._operators(_UNION))
+
+    def _at_keyword(self) -> bool:
+        """After `a..` a name could stand too, so a word is a keyword there only if a value follows it."""
+        if self.next.text not in self.keywords:
+            return False
+        before, word, after = self.tokens[self.at - 1 : self.at + 2]
+        if after.kind in ("name", "number") or after.text in ("True", "False", "not"):
+            return after.text not in self.keywords
+        stands_apart = before.end < word.start and word.end < after.start
+        return stands_apart and (after.text in OPENERS or (after.text == "-" and word.text == "with"))

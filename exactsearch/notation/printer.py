@@ -17,13 +17,15 @@ from functools import lru_cache
 
 from exactsearch.exact.rational import rational_text
 from exactsearch.notation.elaborate import parse_syntax
-from exactsearch.notation.parser import COMPARISONS
+from exactsearch.notation.parser import COMPARISONS, IMPLIES
 from exactsearch.notation.source import Source
 from exactsearch.notation.syntax import Block, BlockLine, Syntax
 
 # How tightly each form holds together, loosest first.
 _IF, _OR, _AND, _NOT, _COMPARISON, _UNION, _INTERSECTION, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(12)
+_IMPLICATION = _IF - 1
 _LEVELS = {
+    IMPLIES: _IMPLICATION,
     "or": _OR,
     "and": _AND,
     **dict.fromkeys(COMPARISONS, _COMPARISON),
@@ -96,6 +98,8 @@ def _chain_text(operands: Sequence[Syntax], operators: tuple[str, ...]) -> str:
     level = _LEVELS[operators[0]]
     if any(_LEVELS[operator] != level for operator in operators):
         raise ValueError(f"the operators {operators} are not of one precedence")
+    if level == _IMPLICATION and len(operators) > 1:
+        raise ValueError("an implication has two operands")
     text = _at_least(level + 1, operands[0])
     for operator, operand in zip(operators, operands[1:], strict=True):
         text += operator if operator in ("*", "/") else f" {operator} "
@@ -126,7 +130,7 @@ def _text(kind: str, children: Sequence[Syntax], value: Label) -> str:
         case "power", [base, exponent], None:
             return f"{_at_least(_ATOM, base)}^{_at_least(_SIGN, exponent)}"
         case "if", [then, condition, otherwise], None:
-            return f"{_at_least(_OR, then)} if {_at_least(_OR, condition)} else {otherwise.text}"
+            return f"{_at_least(_OR, then)} if {_at_least(_OR, condition)} else {_at_least(_IF, otherwise)}"
         case "call", [function, *arguments], None:
             return f"{_at_least(_ATOM, function)}({_commas(arguments)})"
         case "keyword", [argument], str(word):
@@ -186,7 +190,7 @@ def joined(operator: str, operands: Sequence[Syntax]) -> Syntax:
 def binary(left: Syntax, operator: str, right: Syntax) -> Syntax:
     """As it would be typed: `a - b` and `+ c` make `a - b + c`. Two comparisons never run together."""
     level = _LEVELS[operator]
-    if level != _COMPARISON and left.kind == "chain" and _level(left) == level:
+    if level not in (_COMPARISON, _IMPLICATION) and left.kind == "chain" and _level(left) == level:
         return node("chain", *left.children, right, value=(*left.value, operator))
     return node("chain", left, right, value=(operator,))
 
@@ -273,7 +277,7 @@ def one_name_each(lines: Iterable[BlockLine]) -> list[BlockLine]:
 
 
 def varied(block: Block, lines: Iterable[BlockLine], *, word: str = "", called: str = "") -> Block:
-    """A block with these lines and no title. It has the same `word` and name unless others are given."""
+    """A block with just these lines. It has the same `word` and name unless others are given."""
     word, called, lines = word or block.word, called or block.name.value, tuple(lines)
     text = "\n    ".join([f"{word} {called}", *(each.whole.text for each in lines)])
-    return replace(block, word=word, name=name(called), title="", lines=lines, text=text)
+    return replace(block, word=word, name=name(called), title="", lines=lines, text=text, proof=())

@@ -1,21 +1,18 @@
 """Blocks to claims and derivations: the entry point of the notation."""
 
-import math
 import os
 from difflib import get_close_matches
 from typing import Any
 
-from exactsearch.notation import build
 from exactsearch.notation.blocks import parse_file
 from exactsearch.notation.definitions import Definition
-from exactsearch.notation.domains import NAMED_DOMAINS, GivenDomain, IntegerDomain, MembersDomain, RealDomain
 from exactsearch.notation.elaborate import Elaborator
-from exactsearch.notation.functions import COLLECTION, NUMBER, TRUTH
+from exactsearch.notation.functions import NUMBER, TRUTH
 from exactsearch.notation.habits import latex_fixes
 from exactsearch.notation.lexer import GOALS
-from exactsearch.notation.messages import REAL_DOMAINS
 from exactsearch.notation.shared import Shared
 from exactsearch.notation.source import Source, read_source
+from exactsearch.notation.steps import ProofReader
 from exactsearch.notation.syntax import Block, BlockLine, Syntax
 from exactsearch.notation.tree import (
     INT,
@@ -25,7 +22,6 @@ from exactsearch.notation.tree import (
     Derivation,
     Expr,
     Given,
-    constant,
     variable,
 )
 
@@ -120,8 +116,12 @@ class _Reader:
                 raise block.name.error(
                     "this claim has no `show` line", "add `show CONDITION`: what is claimed"
                 )
-            hints = tuple(name.value for line in self._lines("using") for name in line.names)
-            return Claim(*shared, self._expect(), tuple(self.shows), hints)
+            steps = ProofReader(self.elaborator, self.scope, self.givens)
+            using = tuple(hint for line in self._lines("using") for hint in steps.hints(line, self.scope))
+            proof = steps.read(block.proof) if block.proof else None
+            return Claim(*shared, self._expect(), tuple(self.shows), using, proof)
+        if block.proof:
+            raise block.proof[0].whole.error("a `derive` block has no proof", "state the result as a `claim`")
         if self.goal is None:
             fix = "end it with `simplify`, `maximize`, `minimize` or `solve`"
             raise block.name.error("this derivation has no goal", fix)
@@ -140,7 +140,9 @@ class _Reader:
             )
         if word == "given":
             for name in line.names:
-                self.givens[name.value] = Given(name.value, self._domain(body), body.text)
+                self.givens[name.value] = Given(
+                    name.value, self.elaborator.domain(body, self.scope), body.text
+                )
             for name in line.names:
                 self._declare(name, variable(name.value, self.givens[name.value].type))
                 self.premises.append(self.givens[name.value])
@@ -166,25 +168,6 @@ class _Reader:
         if name.value in self.scope:
             raise name.error(f"`{name.value}` already has a meaning in this block", "use another name")
         self.scope[name.value] = meaning
-
-    def _domain(self, node: Syntax) -> GivenDomain:
-        elaborator, scope = self.elaborator, self.scope
-        if node.kind == "interval":
-            low, high = (elaborator.typed(end, scope, NUMBER) for end in node.children)
-            return RealDomain(low, high, has_low=node.value[0] == "[", has_high=node.value[1] == "]")
-        if node.kind == "range":
-            low, *rest = (elaborator.typed(end, scope, NUMBER) for end in node.children)
-            if low.op == "const" and isinstance(low.value, float):
-                raise node.error("a range of integers needs a least member", "write `0..` or `-5..5`")
-            highs = [build.integer(end, "floor") for end in rest if end != constant(math.inf)]
-            return IntegerDomain(build.integer(low, "ceil"), *highs)
-        if name := elaborator.real_domain(node, scope):
-            return NAMED_DOMAINS[name](*elaborator.arguments(node, scope, REAL_DOMAINS[name]))
-        members = build.members(elaborator.typed(node, scope, COLLECTION))
-        if members.op == "range":
-            low, beyond = members.args
-            return IntegerDomain(low, build.arithmetic("add", beyond, constant(-1)))
-        return MembersDomain(members)
 
     def _given_named(self, name: Syntax) -> Given:
         if name.value not in self.givens:

@@ -26,7 +26,8 @@ class Shared:
             raise name.error(f"`{name.value}` is already defined on line {number}", "use another name")
 
     def _used_by(self, block: Block) -> list[BlockLine]:
-        waiting = [name for line in block.lines for name in line.free_names() if name in self._lines]
+        lines = (*block.lines, *block.proof)
+        waiting = [name for line in lines for name in line.free_names() if name in self._lines]
         used: set[str] = set()
         while waiting:
             name = waiting.pop()
@@ -38,7 +39,7 @@ class Shared:
     def added_to(self, block: Block) -> Block:
         if not self._lines:
             return block
-        for line in block.lines:
+        for line in (*block.lines, *block.proof):
             for name in line.introduced:
                 self._require_new(name)
         used = self._used_by(block)

@@ -5,7 +5,7 @@ number                                          a Fraction
 name                                            the name; `True` and `False` too
 chain           two or more operands            the operators between them, all of one precedence:
                                                 `+ -`, `* / // %`, `|`, `&`, `and`, `or`, or comparisons
-                                                (`< <= > >= == != in`, `not in`)
+                                                (`< <= > >= == != in`, `not in`); or one `implies`
 unary           operand                         `-`, `+` or `not`
 power           base, exponent
 if              then, condition, else
@@ -83,12 +83,21 @@ class BlockLine:
     within                      each size, or `grid`            the list of their bounds
     expect, using               the verdict, or the hints
     simplify, maximize, ...     those after `keeping` or `for`  the expression
+    proof
+    have, obtain                those that its `clauses` bind   the condition
+    case                                                        the condition
+    induction                   the given that it is on
+
+    `clauses` are the `for` and `filter` nodes of a `have` or an `obtain`, with one name to each `for`.
+    `hints` follow `using` or `by`. Each is a `call` of a name, with a `keyword` for each argument.
     """
 
     word: str
     names: tuple[Syntax, ...]
     body: Syntax | None
     whole: Syntax = field(compare=False, repr=False)
+    clauses: tuple[Syntax, ...] = ()
+    hints: tuple[Syntax, ...] = ()
 
     @property
     def expression(self) -> Syntax:
@@ -102,22 +111,30 @@ class BlockLine:
         """The names to which it gives a meaning in the lines below."""
         if self.word == "let":
             return self.names[:1]
-        return self.names if self.word == "given" else ()
+        return self.names if self.word in ("given", "obtain") else ()
 
     @property
     def parameters(self) -> tuple[str, ...]:
         return tuple(name.value for name in self.names[1:]) if self.word == "let" else ()
 
     def free_names(self) -> set[str]:
-        return self.body.free_names() - set(self.parameters) if self.body else set()
+        parts = [*self.clauses, *(argument for hint in self.hints for argument in hint.children[1:])]
+        if self.body:
+            parts.append(self.body)
+        bound = {*self.parameters, *(name.value for name in self.names if self.clauses)}
+        return {name for part in parts for name in part.free_names()} - bound
 
 
 @dataclass(frozen=True)
 class Block:
-    """A `claim` or a `derive` block. Its `lines` and its `text` begin with the shared definitions it uses."""
+    """A `claim` or a `derive` block. Its `lines` and its `text` begin with the shared definitions it uses.
+
+    `proof` has the `proof` line and the steps after it, which are not among the `lines`.
+    """
 
     word: str
     name: Syntax
     title: str
     lines: tuple[BlockLine, ...]
     text: str = field(compare=False, repr=False)
+    proof: tuple[BlockLine, ...] = ()

@@ -59,6 +59,7 @@ from exactsearch.errors import Place
 
 if TYPE_CHECKING:
     from exactsearch.notation.domains import GivenDomain
+    from exactsearch.notation.steps import Hint, WrittenProof
     from exactsearch.notation.syntax import Block
 
 
@@ -240,10 +241,22 @@ class Statement:
 
 @dataclass(frozen=True)
 class Claim(Statement):
-    """`hints` are the names on its `using` lines: facts, or earlier claims."""
+    """`using` has the hints of its `using` lines. Neither they nor its `proof` change what it says."""
 
     shows: tuple[Condition, ...]
-    hints: tuple[str, ...]
+    using: tuple[Hint, ...] = field(default=(), compare=False)
+    proof: WrittenProof | None = field(default=None, compare=False)
+
+    @property
+    def all_hints(self) -> tuple[Hint, ...]:
+        """Those of its `using` lines and of its steps."""
+        steps = self.proof.steps if self.proof else ()
+        return (*self.using, *(hint for step in steps for hint in step.hints))
+
+    @property
+    def hints(self) -> tuple[str, ...]:
+        """The names on its `using` lines: entries of the library, or earlier claims."""
+        return tuple(hint.name for hint in self.using)
 
 
 @dataclass(frozen=True)

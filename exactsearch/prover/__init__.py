@@ -1,6 +1,7 @@
 """The search for proofs at all sizes. It works from a claim's structure, and the kernel checks its work.
 
 proving       a claim and the lemmas that it turns out to need
+following     a written proof: its `outline`, the `gaps` in that, its `hints`, and likely `witnesses`
 search        the order in which lemmas are gathered, and which of them are then proved
 pool          the formulas that have been gathered
 shelf         which entries of the library a search looks at; `certifying` proves the library's lemmas

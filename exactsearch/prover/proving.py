@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from contextlib import suppress
 
 from exactsearch.budget import OutOfBudget, current
 from exactsearch.export.printer import text
@@ -14,42 +13,18 @@ from exactsearch.kernel.proof.checker import CheckedProof
 from exactsearch.kernel.proof.goals import establish
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.notation.tree import Claim
+from exactsearch.prover.following import Follower
+from exactsearch.prover.gaps import Effort
+from exactsearch.prover.outcomes import Failure as Failure
+from exactsearch.prover.outcomes import Lemma, Proof
 from exactsearch.prover.patterns import entry_of
 from exactsearch.prover.search import Search
 from exactsearch.prover.shelf import Shelf
 
 MAX_WORK = 20_000_000
-MAX_SHOWN = 300
-
-Proof: TypeAlias = dict[str, Any]
 
 # The claims above one, in order and by name, each with its proof if that is known.
 Earlier = Mapping[str, tuple[Claim, Proof | None]]
-
-
-@dataclass(eq=False)
-class Lemma:
-    """A claim with no `proof` yet may be tried in a search, and is proved only if the search needs it."""
-
-    claim: Claim
-    proof: Proof | None = None
-    has_failed: bool = False
-
-
-@dataclass(frozen=True)
-class Failure:
-    """Why there is no proof, and the `goal` that was left, if the search got as far as one."""
-
-    why: str
-    goal: str | None = None
-
-    @property
-    def remark(self) -> str:
-        """For the end of a sentence that says that there is no proof."""
-        if self.goal is None:
-            return f": {self.why}"
-        shown = self.goal if len(self.goal) <= MAX_SHOWN else f"{self.goal[:MAX_SHOWN]}..."
-        return f": {self.why}, at the goal {shown}"
 
 
 def attempt_proof(
@@ -84,7 +59,30 @@ def _failure(error: ProofError, context: str = "") -> Failure:
     return Failure(context + str(error))
 
 
+def follow(claim: Claim, shelf: Shelf, earlier: Sequence[Lemma]) -> Follower:
+    """The outline of the claim's written proof, whose gaps are yet to be closed."""
+    return Follower(claim, shelf, earlier, lambda lemma, above: _establish(lemma, shelf, above))
+
+
 def _prove(claim: Claim, shelf: Shelf, earlier: Sequence[Lemma]) -> Proof | Failure:
+    """A written proof is followed. If that fails, the claim may still be proved some other way."""
+    if claim.proof is None and not any(hint.arguments for hint in claim.using):
+        return _prove_unaided(claim, shelf, earlier)
+    try:
+        follower = follow(claim, shelf, earlier)
+    except ProofError as error:
+        return _failure(error)
+    for effort in Effort:
+        follower.work(effort, follower.is_needed)
+    outcome = follower.outcome()
+    if isinstance(outcome, Failure) and claim.proof is not None:
+        with suppress(OutOfBudget):
+            unaided = _prove_unaided(claim, shelf, earlier)
+            return outcome if isinstance(unaided, Failure) else unaided
+    return outcome
+
+
+def _prove_unaided(claim: Claim, shelf: Shelf, earlier: Sequence[Lemma]) -> Proof | Failure:
     """The earlier claims that no hint names are tried only if the library is not enough."""
     hinted = [lemma for lemma in earlier if lemma.claim.name in claim.hints]
     outcome = _prove_with(claim, hinted, shelf, earlier)
@@ -104,13 +102,15 @@ def _prove_with(
         except ProofError as error:
             return _failure(error)
         cited = [lemma for name, lemma in usable.items() if name in cited_lemmas(proof)]
-        if all(_establish(lemma, shelf, earlier) for lemma in cited):
+        if all(_establish(lemma, shelf, earlier[: earlier.index(lemma)]) for lemma in cited):
             return {"lemmas": [{"claim": lemma.claim.text, "proof": lemma.proof} for lemma in cited], **proof}
 
 
-def _establish(lemma: Lemma, shelf: Shelf, earlier: Sequence[Lemma]) -> bool:
+def _establish(lemma: Lemma, shelf: Shelf, above: Sequence[Lemma]) -> bool:
     if lemma.proof is None:
-        outcome = _prove(lemma.claim, shelf, earlier[: earlier.index(lemma)])
+        outcome = _prove(lemma.claim, shelf, above)
+        if isinstance(outcome, Failure):
+            current().check()  # with more time, it may yet be proved
         lemma.proof = None if isinstance(outcome, Failure) else outcome
     lemma.has_failed = lemma.proof is None
     return not lemma.has_failed

@@ -20,7 +20,7 @@ from exactsearch.prover.pool import Pool, function
 MAX_INSTANCES = 60
 
 
-def _argument(x: Value) -> rules.Argument:
+def as_argument(x: Value) -> rules.Argument:
     def value(*positions: Value) -> Value:
         found = x
         for position in positions:
@@ -52,7 +52,7 @@ def _vectors(pool: Pool) -> list[Term]:
     return found
 
 
-def _candidates(pool: Pool, given: Given, where: Term | None) -> list[Value]:
+def candidates(pool: Pool, given: Given, where: Term | None) -> list[Value]:
     named = sorted(pool.scope.names.values(), key=lambda v: v.data[0] != given.name)
     if where is None:
         return list(
@@ -81,7 +81,7 @@ def _assignments(
     given, *rest = givens
     try:
         anything = rule == "fact" and UNIVERSE in given.args[0].free
-        found = _candidates(pool, given, None if anything else Translator(defined=True).domain(given, values))
+        found = candidates(pool, given, None if anything else Translator(defined=True).domain(given, values))
     except ProofError:
         return
     for x in found:
@@ -99,7 +99,7 @@ def at_values_in_scope(entry: Entry, pool: Pool) -> None:
         return not found or 2 * len(found & present) >= len(found)
 
     for values in itertools.islice(_assignments(pool, claim, rule, {}, givens), MAX_INSTANCES):
-        pool.apply(claim, rule, {name: _argument(x) for name, x in values.items()}, (), wanted)
+        pool.apply(claim, rule, {name: as_argument(x) for name, x in values.items()}, (), wanted)
 
 
 def growing_size(pool: Pool, claim: Claim) -> Term | None:
@@ -127,7 +127,7 @@ def _extent(atom: Term) -> frozenset[Term]:
 def induction(pool: Pool, claim: Claim, n: Term, bases: int) -> None:
     """The claim at n - 1, the last term of each sum, and the terms at the few least n."""
     names = pool.scope.names
-    arguments: dict[str, Any] = {g.name: _argument(sets.value_of(names[g.name])) for g in claim.givens}
+    arguments: dict[str, Any] = {g.name: as_argument(sets.value_of(names[g.name])) for g in claim.givens}
     pool.apply(claim, "induction", arguments | {n.data[0]: function(poly(n) - 1)}, before=n)
     summing.last_terms(pool, n)
     if bases == 1:

@@ -89,6 +89,9 @@ class Search:
         # An entry with no sum or function in it, such as an inequality of polynomials, has nothing to match.
         self.unmatchable = [entry for entry in entries if not any(line.triggers for line in entry.patterns)]
         self.size: Term | None = None  # a proof has one induction
+        self.may_induct = True
+        self.citations: list[Proposer] = []  # from the hints of a written proof
+        self.most_stages: int | None = None
         self.questions = 0
         self.arithmetic = Arithmetic(self.tick)
 
@@ -100,6 +103,16 @@ class Search:
         self.questions = 0
         try:
             return self.refute(scope, [f for f, line in scope.known.items() if line.serial < scope.start], 0)
+        except _Hopeless:
+            return False
+
+    def reach_from(
+        self, scope: Scope, goal: list[Term], hypotheses: Sequence[Term], stages: int | None = None
+    ) -> bool:
+        """As `reach`, from these formulas alone, and with at most so many stages."""
+        self.questions, self.most_stages = 0, stages
+        try:
+            return self._refute(scope, goal, hypotheses, 0, 3)
         except _Hopeless:
             return False
 
@@ -160,8 +173,10 @@ class Search:
             stages.append([self._special_lemmas])
             stages.insert(-4, [self._induction, basics.define, summing.ranges])
             stages.append([partial(self._induction, bases=4), summing.ranges])
+        elif self.citations:
+            stages.insert(1, self.citations)
         tried = None
-        for stage in stages:
+        for stage in stages[: self.most_stages]:
             for propose in [*stage, basics.define]:
                 self.tick()
                 try:
@@ -178,6 +193,8 @@ class Search:
 
     def _hinted(self, pool: Pool) -> None:
         """An entry that a hint names is tried in every way, and first."""
+        for propose in self.citations:
+            propose(pool)
         if self.hints:
             library = Library(self.hints)
             library.propose(pool, *Cost, everywhere=True)
@@ -191,6 +208,8 @@ class Search:
         library.propose_among(pool, regrouping.exponentials(pool), *Cost)
 
     def _induction(self, pool: Pool, bases: int = 1) -> None:
+        if not self.may_induct:
+            return
         self.size = self.size or reuse.growing_size(pool, self.claim)
         if self.size is not None:
             reuse.induction(pool, self.claim, self.size, bases)

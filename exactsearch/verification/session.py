@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import Any
 
 from exactsearch.errors import InputError, printable
@@ -14,6 +13,7 @@ from exactsearch.notation.selection import claims_among, statements_in
 from exactsearch.notation.tree import INT, Claim, Statement
 from exactsearch.verification.batch import Batch, Report
 from exactsearch.verification.checkpoint import Checkpoint, Ledger, digest
+from exactsearch.verification.citing import cited_claims
 from exactsearch.verification.lanes import Inquiry
 from exactsearch.verification.point import evaluate_at
 from exactsearch.verification.pools import UnitPool, usable_cores
@@ -25,12 +25,6 @@ from exactsearch.verification.verdict import Evidence, result_of
 UNHINTED_LEMMAS = 40
 
 Path = str | os.PathLike[str]
-
-
-def library_names() -> list[str]:
-    from exactsearch.library.entries import entries
-
-    return list(entries())
 
 
 def lemmas_of(claim: Claim, context: Sequence[Statement]) -> tuple[Claim, ...]:
@@ -49,17 +43,12 @@ def lemmas_of(claim: Claim, context: Sequence[Statement]) -> tuple[Claim, ...]:
     waiting, followed = [claim], [claim]
     while waiting:
         user = waiting.pop()
-        for hint in (name for line in user.block.lines if line.word == "using" for name in line.names):
-            lemma = earlier.get(hint.value)
-            if lemma is not None and lemma.place.line < user.place.line:
-                if lemma not in followed:
-                    followed.append(lemma)
-                    waiting.append(lemma)
-                needed[lemma.name] = lemma
-            elif hint.value not in (names := library_names()):
-                close = get_close_matches(hint.value, [*names, *earlier], 1)
-                fix = f"did you mean `{close[0]}`?" if close else "`exactsearch list` names the facts"
-                raise hint.error(f"`{hint.value}` is neither a fact nor an earlier claim of this file", fix)
+        above = {name: other for name, other in earlier.items() if other.place.line < user.place.line}
+        for lemma in cited_claims(user, above):
+            if lemma not in followed:
+                followed.append(lemma)
+                waiting.append(lemma)
+            needed[lemma.name] = lemma
     return tuple(sorted(needed.values(), key=lambda lemma: lemma.place.line))
 
 

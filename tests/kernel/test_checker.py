@@ -191,8 +191,8 @@ def test_inductions_on_two_sizes_cannot_support_each_other():
 
 def test_an_induction_needs_a_least_value():
     false = claim(REAL, "given n in ceil(x)..", "show n > 0")
-    for size in "nx":
-        with pytest.raises(ProofError, match="fixed least value"):
+    for size, why in [("n", "do not end in a contradiction"), ("x", "on an integer")]:
+        with pytest.raises(ProofError, match=why):
             check_proof(false, proof(false, use("induction", false, x="x - 1", n="n - 1") | {"on": size}))
 
 
@@ -206,7 +206,7 @@ def test_an_induction_is_not_on_a_witness_with_the_name_of_a_size():
         use("induction", statement, k="k", n="0") | {"on": "n"},
     ]
     goals = {"needs of assume 1 / (k - 5) > 0": [refutation(*steps)]}
-    with pytest.raises(ProofError, match="fixed least value"):
+    with pytest.raises(ProofError, match="on an integer"):
         check_proof(statement, {"lemmas": [], "goals": goals})
 
 

@@ -87,7 +87,7 @@ def test_the_text_of_a_block_stands_alone():
         ("show 2ⁿ > 0", "ⁿ", "^n"),
         ("show 2²^3 > 0", "²", "ambiguous"),
         ("show n > 0,5", ",", "0.5"),
-        ("show n > 1 implies n > 0", "implies", "not a or b"),
+        ("show n > 1 iff n > 0", "iff", "(a) == (b)"),
         ("show P > 0", "0", "all(x > 0 for x in P)"),
         ("given Q in Dist(n)", "Dist", "did you mean `dist`"),
         ("show n! > 0", "!", "factorial"),

@@ -315,9 +315,12 @@ class Induction(Application):
 
     def restriction(self, values: Mapping[str, Value]) -> Term:
         size = self.on
-        if size.is_local or size.name not in self.claim.sizes or not _has_constant_least(size.domain):
-            raise ProofError("an induction is on a size with a fixed least value")
-        return compare(poly(size) - sets.number(values[size.name]), ">")
+        if size.is_local or size.type.kind != "int" or size.name not in values:
+            raise ProofError("an induction is on an integer `given`")
+        smaller = sets.number(values[size.name])
+        # The descent must end: at the domain's least value if that is fixed, and otherwise at 0.
+        is_bounded = TRUE if _has_constant_least(size.domain) else compare(smaller, ">=")
+        return both(compare(poly(size) - smaller, ">"), is_bounded)
 
 
 def _has_constant_least(interval: Term) -> bool:
