@@ -13,7 +13,7 @@ from exactsearch.kernel.proof.library import check_lemma
 from exactsearch.library.entries import FORMAT, LibraryEntry, entries, names_above
 from exactsearch.prover.proving import Failure, attempt_proof
 
-SECONDS = 300
+SECONDS = 120
 
 
 def certify(lemma: LibraryEntry) -> Failure | None:

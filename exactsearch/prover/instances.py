@@ -13,7 +13,7 @@ from exactsearch.prover import regrouping
 from exactsearch.prover.binding import Binding
 from exactsearch.prover.completion import atoms_of, completions, new_atoms, sets_in_view
 from exactsearch.prover.patterns import Cost, Entry, Pattern, functions_in, occurring
-from exactsearch.prover.pool import Pool, subterms, views
+from exactsearch.prover.pool import FactInstance, Pool, subterms, views
 
 MAX_INSTANCES = 45  # of one line in one stage
 MAX_FUNCTIONS = 6  # of numbers, that are compared with each other
@@ -164,7 +164,9 @@ def _propose(pool: Pool, pattern: Pattern, binding: Binding) -> None:
     if (expected := _expected(pattern, binding)) is None:
         pool.apply(claim, rule, binding.arguments(), [pattern.show])
     else:
-        pool.expect(*expected, partial(rules.apply, claim, pattern.show, binding.arguments(), rule))
+        arguments = binding.arguments()
+        cited = [FactInstance(claim.name, arguments, pattern.show)] if rule == "fact" else []
+        pool.expect(*expected, partial(rules.apply, claim, pattern.show, arguments, rule), cited)
 
 
 def _expected(pattern: Pattern, binding: Binding) -> tuple[Term, Term] | None:

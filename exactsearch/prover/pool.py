@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import copy
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from exactsearch.export.printer import new_names
 from exactsearch.kernel.normalize import logic, sets, sums
 from exactsearch.kernel.normalize.logic import TRUE, both, compare
 from exactsearch.kernel.normalize.substitution import opened, rewrite, substitute
@@ -18,13 +21,36 @@ from exactsearch.prover import oracle
 MAX_FORMULAS = 400
 Known = TypeVar("Known")
 
+# Whether the present search may cite an entry of the library. A lemma's proof has only those above it.
+CITABLE: ContextVar[Callable[[str], bool]] = ContextVar("citable", default=lambda name: True)
+
+
+class FactInstance(NamedTuple):
+    """One `show` line of a fact, counted from 1. A vector is given as a function of its indices."""
+
+    name: str
+    arguments: Mapping[str, Value | rules.Argument]
+    show: int
+
+    def at(self, values: Mapping[Term, Value]) -> FactInstance:
+        """With these values for some variables in its arguments."""
+
+        def moved(x: Value | rules.Argument) -> Value | rules.Argument:
+            if callable(x):
+                return lambda *positions: substitute(x(*positions), values)
+            value: Value = substitute(x, values)
+            return value
+
+        return self._replace(arguments={name: moved(x) for name, x in self.arguments.items()})
+
 
 @dataclass(eq=False)
 class Guess:
     """Formulas that may follow. They are proved only if they turn out to be needed.
 
     Either `term relation 0` holds for all values of the variables, or the `line` has provable `premises`.
-    Most instances of the library are never needed, so their lines are left to `make_line`.
+    Most instances of the library are never needed, so their lines are left to `make_line`. The `citations`
+    are the instance itself, or those that may help to prove the term's sign.
     """
 
     formulas: list[Term]
@@ -34,6 +60,7 @@ class Guess:
     premises: tuple[Term, ...] = ()
     line: Line | None = None
     make_line: Callable[[], Line] | None = None
+    citations: Sequence[FactInstance] = ()
 
 
 @dataclass(frozen=True)
@@ -66,6 +93,16 @@ def views(atom: Term) -> list[View]:
 
 def function(body: Value, *variables: Term) -> rules.Argument:
     return lambda *values: substitute(body, dict(zip(variables, values, strict=True)))
+
+
+def named(scope: Scope, variables: Sequence[Term]) -> list[Term]:
+    """Variables with the same domains, and with names that the scope does not use."""
+    renamed: dict[Term, Term] = {}
+    for v in variables:
+        name = next(new_names(v.type.kind, [*scope.names, *(w.name for w in renamed.values())]))
+        where = substitute(v.domain, {old: sets.value_of(new) for old, new in renamed.items()})
+        renamed[v] = sets.variable(where, name)
+    return list(renamed.values())
 
 
 def replace(x: Value, atom: Term, value: Value) -> Any:
@@ -117,6 +154,8 @@ class Pool:
         self.formulas: dict[Term, Guess | None] = {}
         self._atoms: dict[Term, None] = {}
         self._spares: dict[Term, list[Guess]] = {}  # other ways to prove the same formula
+        self.origins: dict[Term, Guess] = {}  # a guess that gave a formula, even if it has been proved since
+        self.suggestions: dict[Term, Term] = {}  # a plainer consequence of a formula
         self._offer(self.hypotheses, None)
         self.sources: dict[Term, tuple[Term, ...]] = {}  # how the scope knows a guess that was confirmed
         self.witnesses: list[Line] = []
@@ -170,7 +209,21 @@ class Pool:
                 self._spares.setdefault(formula, []).append(guess)
             elif len(self.formulas) < MAX_FORMULAS or formula in self.formulas:
                 self.formulas[formula] = guess
+                if guess is not None:
+                    self.origins[formula] = guess
                 self._atoms |= dict.fromkeys(atoms_within([formula]))
+
+    def offer(self, guess: Guess) -> None:
+        """A guess that another pool made."""
+        self._offer(guess.formulas, copy.copy(guess))
+
+    def cite(self, citations: Iterable[FactInstance]) -> None:
+        for name, arguments, show in citations:
+            self.fact(name, show, **arguments)
+
+    def citations_of(self, formula: Term) -> Sequence[FactInstance]:
+        guess = self.origins.get(formula)
+        return guess.citations if guess is not None and not guess.variables else ()
 
     def add(self, line: Line) -> None:
         if line.formula is not TRUE:
@@ -195,6 +248,9 @@ class Pool:
         term: Poly,
         relation: str = ">=",
         wanted: Callable[[Term], object] = bool,
+        *,
+        citations: Sequence[FactInstance] = (),
+        suggests: Term | None = None,
     ) -> None:
         """Guess that `term relation 0` for all values of the variables, and so for their sum."""
         self.tick()
@@ -208,11 +264,14 @@ class Pool:
             and wanted(formula)
             and self.first_time(sets.bag([sets.Piece(tuple(variables), TRUE, term)], False), relation)
         ):
-            self._offer([formula], Guess([formula], tuple(variables), term, relation))
+            self._offer([formula], Guess([formula], tuple(variables), term, relation, citations=citations))
+            if suggests is not None:
+                self.suggestions[formula] = suggests
 
     def fact(self, name: str, *shows: int, **arguments: Any) -> None:
-        """Add instances of some of a fact's `show` lines, or of all."""
-        self.apply(rules.fact(name), "fact", arguments, shows)
+        """Add instances of some of a fact's `show` lines, or of all, if the search may cite it."""
+        if CITABLE.get()(name):
+            self.apply(rules.fact(name), "fact", arguments, shows)
 
     def apply(
         self,
@@ -242,6 +301,7 @@ class Pool:
             added = True
             if self.first_time(line.formula):
                 guess = self._guess_of(line)
+                guess.citations = [FactInstance(claim.name, functions, show)] if rule == "fact" else []
                 self._offer(guess.formulas, guess)
         return added
 
@@ -252,11 +312,17 @@ class Pool:
         )
         return Guess(_hoped_for(premise, shown), premises=hard, line=line)
 
-    def expect(self, premise: Term, shown: Term, make_line: Callable[[], Line]) -> None:
+    def expect(
+        self,
+        premise: Term,
+        shown: Term,
+        make_line: Callable[[], Line],
+        citations: Sequence[FactInstance] = (),
+    ) -> None:
         """Offer what an instance is expected to say, and put off making it."""
         formulas = _hoped_for(premise, shown)
         if formulas and self.first_time("expected", premise, shown):
-            self._offer(formulas, Guess(formulas, make_line=make_line))
+            self._offer(formulas, Guess(formulas, make_line=make_line, citations=citations))
 
     def realise(self, guess: Guess) -> bool:
         """Make an expected instance. If it says something else, that takes the guess's place."""

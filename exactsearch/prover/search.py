@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from exactsearch.budget import check_time
-from exactsearch.export.printer import new_names
 from exactsearch.kernel.normalize import logic, sets
 from exactsearch.kernel.normalize.substitution import substitute
-from exactsearch.kernel.normalize.terms import ProofError, Term, Value
+from exactsearch.kernel.normalize.terms import ProofError, Term
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Conflict, Line, Scope
 from exactsearch.notation.tree import Claim
 from exactsearch.prover import basics, oracle, regrouping, reuse, summing
 from exactsearch.prover.arithmetic import Arithmetic, have, open_cases, split
+from exactsearch.prover.guide.chains import Tools, chains_for, samples_for
+from exactsearch.prover.guide.floats import Unguided
+from exactsearch.prover.guide.samples import Samples
+from exactsearch.prover.guide.summands import Summand, written_in
 from exactsearch.prover.instances import Library
 from exactsearch.prover.patterns import Cost, Entry
-from exactsearch.prover.pool import Guess, Pool, atoms_within, is_quantified
+from exactsearch.prover.pool import CITABLE, FactInstance, Guess, Pool, atoms_within, is_quantified, named
 from exactsearch.prover.shelf import Shelf
 
 Proposer = Callable[[Pool], None]
@@ -42,6 +46,8 @@ def _stages(library: Library) -> list[list[Proposer]]:
         summing.thresholds,
         summing.reciprocals,
         summing.complementary_cases,
+        summing.own_terms,
+        summing.vanishing,
     ]
     exponentials = [
         among(regrouping.exponentials, Cost.SIMPLE, Cost.CURVED),
@@ -73,6 +79,9 @@ def _stages(library: Library) -> list[list[Proposer]]:
 
 # How many of the stages a goal gets, at each depth of lemmas within lemmas.
 STAGES_AT_DEPTH = (13, 12, 4)
+STAGES_BEFORE_CHAINS = 9
+LINKS_AT_DEPTH = (12, 3, 0)
+QUESTIONS_FOR_A_LINK = 25
 
 
 class _Hopeless(Exception):
@@ -83,7 +92,7 @@ class Search:
     """`lemmas` are the earlier claims that it may cite."""
 
     def __init__(self, claim: Claim, shelf: Shelf, lemmas: Sequence[Entry], hints: Sequence[Entry]) -> None:
-        self.claim, self.shelf, self.hints = claim, shelf, hints
+        self.claim, self.shelf, self.lemmas, self.hints = claim, shelf, lemmas, hints
         entries = [*shelf.everyday(), *lemmas]
         self.stages = _stages(Library(entries))
         # An entry with no sum or function in it, such as an inequality of polynomials, has nothing to match.
@@ -94,27 +103,31 @@ class Search:
         self.most_stages: int | None = None
         self.questions = 0
         self.arithmetic = Arithmetic(self.tick)
+        self.helping: dict[int, Sequence[FactInstance]] = {}  # for the goal at each depth
+        self.goals: set[Term] = set()  # all that has been supposed for a contradiction
 
     def tick(self) -> None:
         check_time()
 
     def reach(self, scope: Scope) -> bool:
         """Prove one of the claim's goals, whose negation this scope supposes."""
-        self.questions = 0
-        try:
-            return self.refute(scope, [f for f, line in scope.known.items() if line.serial < scope.start], 0)
-        except _Hopeless:
-            return False
+        goal = [f for f, line in scope.known.items() if line.serial >= scope.start]
+        return self.reach_from(
+            scope, goal, [f for f, line in scope.known.items() if line.serial < scope.start]
+        )
 
     def reach_from(
         self, scope: Scope, goal: list[Term], hypotheses: Sequence[Term], stages: int | None = None
     ) -> bool:
         """As `reach`, from these formulas alone, and with at most so many stages."""
         self.questions, self.most_stages = 0, stages
+        before = CITABLE.set(self.shelf.has)
         try:
             return self._refute(scope, goal, hypotheses, 0, 3)
         except _Hopeless:
             return False
+        finally:
+            CITABLE.reset(before)
 
     def refute(self, scope: Scope, hypotheses: Sequence[Term], depth: int, splits: int = 3) -> bool:
         """Reach a contradiction from what this scope adds, and from those hypotheses that bear on it."""
@@ -131,11 +144,10 @@ class Search:
             if 1 < len(cases) <= 4 and depth == 0 and not is_quantified(formula):
                 return self._by_cases(scope, goal, formula, hypotheses, depth, splits)
         pool = Pool(scope, goal, _relevant(goal, hypotheses) if depth else hypotheses, depth, self.tick)
+        self.goals.update(goal)
+        pool.cite(self.helping.get(depth, ()))
         if self._staged(pool):
-            scope.contradiction = Line(
-                logic.FALSE, Conflict(), (*filter(None, [scope.contradiction]), *pool.witnesses)
-            )
-            return True
+            return _close(pool)
         for formula in [f for f in pool.formulas if f.op == "or" and f in scope.known] if splits else ():
             if (
                 any(x.op == "any" for case in open_cases(scope, formula) for x in oracle.leaves(case))
@@ -175,21 +187,74 @@ class Search:
             stages.append([partial(self._induction, bases=4), summing.ranges])
         elif self.citations:
             stages.insert(1, self.citations)
+        if self.most_stages is not None:
+            return self._through(pool, stages[: self.most_stages]) or self._attempt(pool, integers=True)
+        early = STAGES_BEFORE_CHAINS + (pool.depth == 0)
+        if self._through(pool, stages[:early]) or self._by_chain(pool):
+            return True
+        return self._through(pool, stages[early:]) or self._attempt(pool, integers=True)
+
+    def _through(self, pool: Pool, stages: Sequence[Sequence[Proposer]]) -> bool:
         tried = None
-        for stage in stages[: self.most_stages]:
-            for propose in [*stage, basics.define]:
-                self.tick()
-                try:
-                    propose(pool)
-                except ProofError:
-                    continue
+        for stage in stages:
+            self._propose(pool, stage)
             if pool.scope.contradiction:
                 return True
             if tried != list(pool.formulas):
                 if self._attempt(pool):
                     return True
                 tried = list(pool.formulas)
-        return self._attempt(pool, integers=True)
+        return False
+
+    def _propose(self, pool: Pool, stage: Sequence[Proposer]) -> None:
+        for propose in [*stage, basics.define]:
+            self.tick()
+            with suppress(ProofError):
+                propose(pool)
+
+    def _by_chain(self, pool: Pool) -> bool:
+        if not LINKS_AT_DEPTH[pool.depth]:
+            return False
+        tools = Tools(self._briefly, self._gather, self._written(pool))
+        asked = self.questions
+        try:
+            return any(chain.reach(LINKS_AT_DEPTH[pool.depth]) for chain in chains_for(pool, tools))
+        finally:
+            self.questions = asked
+
+    def _written(self, pool: Pool) -> list[Summand]:
+        lines = [*self.claim.assumptions, *self.claim.shows]
+        lines += [step.condition for step in self.claim.proof.steps] if self.claim.proof else []
+        return written_in([line.expr for line in lines], pool.scope.values)
+
+    def _briefly(self, pool: Pool) -> bool:
+        """One link of a chain has its own few questions."""
+        self.goals.update(pool.goal)
+        self.questions = MAX_QUESTIONS - QUESTIONS_FOR_A_LINK
+        stages = [*self.stages[:2], [*self.stages[2], *self.stages[3], basics.sharpen]]
+        stages.append(
+            [
+                basics.congruences,
+                summing.single_terms,
+                basics.extremes,
+                basics.define,
+                basics.instances,
+                summing.universals,
+            ]
+        )
+        stages.append([summing.lifted_goal])
+        try:
+            return self._through(pool, stages) and _close(pool)
+        except _Hopeless:
+            return False
+
+    def _gather(self, pool: Pool) -> None:
+        library = Library([*self.shelf.everyday(), *self.lemmas, *self.shelf.special(pool.operations())])
+        self._propose(pool, [basics.extremes, basics.define, basics.instances, basics.unfold])
+        if pool.depth == 0:
+            self._propose(pool, [summing.evident_bounds, summing.universals, summing.ranges])
+        library.propose(pool, *Cost)
+        library.propose_among(pool, regrouping.exponentials(pool), *Cost)
 
     def _hinted(self, pool: Pool) -> None:
         """An entry that a hint names is tried in every way, and first."""
@@ -228,6 +293,8 @@ class Search:
             if any(pool.formulas.get(f) for f in core):
                 core = oracle.smallest(core, integers)
             guesses = dict.fromkeys(guess for f in core if (guess := pool.formulas.get(f)))
+            if any(map(_is_doubtful, guesses)) and self._drop_false_guesses(pool, guesses):
+                continue
             if all(self._confirm(pool, guess) for guess in guesses):
                 known = [g for f in core for g in _as_known(pool, f)]
                 return self.arithmetic.settle(pool.scope, known, 5 if integers else 0)
@@ -241,6 +308,7 @@ class Search:
                 pool.depth + 1 < len(STAGES_AT_DEPTH) and self.refute(inner, context, pool.depth + 1, 1)
             )
 
+        self.helping[pool.depth + 1] = ()
         if guess.make_line is not None and not pool.realise(guess):
             return False
         if guess.line is not None:
@@ -250,19 +318,47 @@ class Search:
                     guess.formulas, (*logic.members("and", guess.line.formula), *guess.premises)
                 )
         else:
-            values: dict[Term, Value] = {}
-            named: list[Term] = []
-            for v in guess.variables:
-                name = next(new_names(v.type.kind, [*scope.names, *(w.data[0] for w in named)]))
-                named.append(sets.variable(substitute(v.args[0], values), name))
-                values[v] = sets.value_of(named[-1])
+            indices = named(scope, guess.variables)
+            values = dict(zip(guess.variables, map(sets.value_of, indices), strict=True))
             term = substitute(guess.term, values)
-            inner = rules.suppose(scope, logic.compare(term, guess.relation), named)
+            inner = rules.suppose(scope, logic.compare(term, guess.relation), indices)
+            self.helping[pool.depth + 1] = [citation.at(values) for citation in guess.citations]
             if proved := deeper(inner):
-                line = scope.add(rules.termwise(inner, named, term, guess.relation))
+                line = scope.add(rules.termwise(inner, indices, term, guess.relation))
                 pool.sources |= dict.fromkeys(guess.formulas, (line.formula,))
         pool.settle(guess, proved)
         return proved
+
+    def _drop_false_guesses(self, pool: Pool, guesses: Iterable[Guess]) -> bool:
+        """Those that fail at a point that meets the hypotheses. Returns whether there was one.
+
+        The points cannot meet the negated goal, so they say nothing where a term's proof might use that.
+        """
+        samples = pool.remembered("samples", lambda: samples_for(pool, pool.hypotheses))
+        if samples is None or not self.goals.issuperset(samples.unmet) or _relevant([], samples.unmet):
+            return False
+        false = [guess for guess in guesses if pool.first_time("sampled", guess) and _fails(guess, samples)]
+        for guess in false:
+            pool.settle(guess, proved=False)
+        return bool(false)
+
+
+def _close(pool: Pool) -> bool:
+    """The witnesses must be named in the proof, even if only their names are used."""
+    ending = (*filter(None, [pool.scope.contradiction]), *pool.witnesses)
+    pool.scope.contradiction = Line(logic.FALSE, Conflict(), ending)
+    return True
+
+
+def _is_doubtful(guess: Guess) -> bool:
+    return bool(guess.variables) and logic.compare(guess.term, guess.relation) is not logic.TRUE
+
+
+def _fails(guess: Guess, samples: Samples) -> bool:
+    try:
+        return _is_doubtful(guess) and samples.over(guess.variables).refutes(guess.term, guess.relation)
+    except (Unguided, ProofError):
+        return False
 
 
 def _as_known(pool: Pool, formula: Term) -> list[Term]:
@@ -273,6 +369,10 @@ def _as_known(pool: Pool, formula: Term) -> list[Term]:
 
 
 def _relevant(goal: Sequence[Term], hypotheses: Sequence[Term]) -> list[Term]:
-    """The hypotheses with no sum that the goal lacks."""
+    """The hypotheses with no sum that the goal lacks, and those that make each term of a sum 0."""
     atoms = atoms_within(goal)
-    return [f for f in hypotheses if all(not a.bound or a in atoms for a in oracle.unknowns([f]))]
+    return [
+        f
+        for f in hypotheses
+        if all(not a.bound or a in atoms for a in oracle.unknowns([f])) or summing.says_all_vanish(f)
+    ]

@@ -185,7 +185,7 @@ def _weights(pool: Pool, v: Term) -> list[Poly]:
         if view.domain is v.args[0] and len(view.body.terms) == 1 and view.atom in pool.original:
             items = monomial(view.at(sets.value_of(v)))[:3]
             found += [from_monomial(c) for size in (1, 2, 3) for c in itertools.combinations(items, size)]
-    found += [mass.at(sets.value_of(v)) for mass in _masses(pool) if mass.domain is v.args[0]]
+    found += [mass.at(sets.value_of(v)) for mass in masses(pool) if mass.domain is v.args[0]]
     return list(dict.fromkeys(found))[:10]
 
 
@@ -213,7 +213,7 @@ def universals(pool: Pool) -> None:
             if (
                 relation == ">"
                 and len(cases) == 1
-                and any(m.domain is variables[0].args[0] for m in _masses(pool))
+                and any(m.domain is variables[0].args[0] for m in masses(pool))
             ):
                 # A weighted mean of positive terms is positive because the least of them is.
                 for least in sums.maximum(variables, logic.TRUE, -term).atoms:
@@ -240,7 +240,7 @@ def _clause(formula: Term) -> tuple[tuple[Term, ...], list[Term]]:
     return variables, cases
 
 
-def _masses(pool: Pool) -> list[View]:
+def masses(pool: Pool) -> list[View]:
     """The sums that are known to be 1, and so are no atoms."""
     found = []
     vectors = [*pool.variables(), *(a.args[0] for a in pool.atoms("entry"))]
@@ -257,13 +257,41 @@ def _masses(pool: Pool) -> list[View]:
 
 def single_terms(pool: Pool) -> None:
     """A sum of terms that are not negative is at least those at the points in view."""
-    for view in [*(w for w in pool.views() if w.atom in pool.original), *_masses(pool)]:
+    for view in [*(w for w in pool.views() if w.atom in pool.original), *masses(pool)]:
         found = basics.points(pool, view.domain)[:3]
         if not found or not pool.first_time("single", view.atom, view.domain, *found):
             continue
         if view.domain.op == "range" and signs.sign(view.body) and (len(found) > 1 or view.atom.op == "sum"):
             elsewhere = multiply(indicator(compare(poly(view.variable) - x, "!=")) for x in found)
             pool.termwise([view.variable], view.body * elsewhere)
+
+
+def says_all_vanish(formula: Term) -> bool:
+    """Whether it says that a sum of terms that are not negative is 0."""
+    if formula.op not in (">=", "==") or not any(atom.op == "sum" for atom in formula.left.atoms):
+        return False
+    return bool(signs.sign(-formula.left) or signs.sign(formula.left))
+
+
+def vanishing(pool: Pool) -> None:
+    """Where all the terms of one sum are 0, those of another may be."""
+    if any(map(says_all_vanish, pool.hypotheses)):
+        for atom in pool.atoms("sum"):
+            if atom in pool.original and pool.first_time("vanishing", atom):
+                variables, (body,) = opened(atom)
+                pool.termwise(variables, body, "==")
+
+
+def own_terms(pool: Pool) -> None:
+    """A sum of terms that are not negative is at least its term at the indices that the goal is about."""
+    indices = [v for v in pool.variables() if v.is_local]
+    waiting = [atom for atom in pool.atoms("sum") if atom in pool.original]
+    for atom in waiting:
+        for view, i in itertools.product(views(atom), indices):
+            if i.domain is view.domain and signs.sign(view.body) and pool.first_time("own", atom, view, i):
+                point = sets.value_of(i)
+                pool.fact("single_term", S=view.domain, x=view.at, i=point)
+                waiting += [inner for inner in view.at(point).atoms if inner.op == "sum"]
 
 
 def _over(variables: Sequence[Term], atom: Term) -> Poly | None:
@@ -280,7 +308,7 @@ def _over(variables: Sequence[Term], atom: Term) -> Poly | None:
     return body if sums.summation(variables, body) == poly(atom) else None
 
 
-def _aligned(found: Sequence[Term]) -> Iterator[tuple[tuple[Term, ...], dict[Term, Poly]]]:
+def aligned(found: Sequence[Term]) -> Iterator[tuple[tuple[Term, ...], dict[Term, Poly]]]:
     """Ways to write several sums over the same variables: all those of one of them, or just one."""
     seen = set()
     for lead in found:
@@ -291,20 +319,26 @@ def _aligned(found: Sequence[Term]) -> Iterator[tuple[tuple[Term, ...], dict[Ter
                 yield shared, {atom: body for atom in found if (body := _over(shared, atom)) is not None}
 
 
+def under_one_sum(p: Poly, bodies: dict[Term, Poly]) -> tuple[Poly, Poly]:
+    """A term whose sum is the part of p that is linear in these sums, and the rest of p."""
+    term, rest = ZERO, p
+    for atom, body in bodies.items():
+        slope = rest.by_power(atom).get(1, ZERO)
+        term, rest = term + slope * body, rest - slope * poly(atom)
+    return term, rest
+
+
 def lifted_goal(pool: Pool) -> None:
     """Guess that the goal holds term by term, with its other parts spread over the terms or left out."""
     for literal in (x for f in pool.goal for x in oracle.leaves(f) if x.op in logic.RELATIONS):
         p, relation = -literal.args[0], "==" if literal.op == "!=" else ">="
         found = [a for a in p.atoms if a.op == "sum"]
-        for variables, bodies in itertools.islice(_aligned(found), 6):
-            term, rest = ZERO, p
-            for atom, body in bodies.items():
-                slope = rest.by_power(atom).get(1, ZERO)
-                term, rest = term + slope * body, rest - slope * poly(atom)
+        for variables, bodies in itertools.islice(aligned(found), 6):
+            term, rest = under_one_sum(p, bodies)
             spreads = [atoms.inverse(sums.summation(variables, ONE))]
             spreads += [
                 m.at(sets.value_of(variables[0]))
-                for m in _masses(pool)
+                for m in masses(pool)
                 if [m.domain] == [v.args[0] for v in variables]
             ]
             spreads += [(a + b) * Fraction(1, 2) for a, b in itertools.combinations(spreads[1:3], 2)]
@@ -323,7 +357,7 @@ def comparisons(pool: Pool) -> None:
             pool.termwise(variables, body * side)
         for other in pool.atoms("sum")[:8]:
             if other is not atom and len(other.bound) == len(atom.bound):
-                variables, bodies = next(_aligned([atom, other]))
+                variables, bodies = next(aligned([atom, other]))
                 if len(bodies) == 2 and (
                     other in found or set(bodies[atom].atoms) & set(bodies[other].atoms)
                 ):
@@ -336,7 +370,7 @@ def _split(pool: Pool, view: View, low: Poly, middle: Poly, high: Poly) -> None:
 
 
 def _ranged(pool: Pool) -> list[View]:
-    return [w for w in [*pool.views(), *_masses(pool)] if w.domain.op == "range"]
+    return [w for w in [*pool.views(), *masses(pool)] if w.domain.op == "range"]
 
 
 def _on_integers(view: View) -> Poly:

@@ -16,6 +16,10 @@ def membership(v: Term) -> Term:
         return both(sets.inhabited(where), compare(counted - where.length, "=="))
     if where.op == "dist":
         return both(sets.inhabited(where), sets.is_dist(v))
+    if where.op == "functions" and where.codomain.op == "dist":
+        rows = sets.pieces(v)
+        each = (logic.every(row.variables, implies(row.guard, sets.is_dist(row.element))) for row in rows)
+        return both(sets.inhabited(where), *each)
     return sets.inhabited(where)
 
 
