@@ -103,11 +103,16 @@ class Block(pytest.Item):
         return result
 
     def runtest(self) -> None:
+        from exactsearch.verification.result import Result
+
         statement, result = self._statement, self._result()
         self.user_properties.append(("verdict", result.verdict))
         if result.standing != "met":
+            problem = f"expected {statement.expect or 'holds'}, but the verdict is {result.verdict}"
+            if isinstance(result, Result) and result.steps is not None:
+                problem = f"the verdict is {result.verdict} ({result.shortfall})"
             lines = [
-                f"expected {statement.expect or 'holds'}, but the verdict is {result.verdict}",
+                problem,
                 "",
                 *statement.text.replace("\t", "    ").split("\n"),
                 "",

@@ -1,6 +1,7 @@
 """What is shown of verdicts, proofs, derivations and probes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -104,9 +105,8 @@ def _sides(comparison: Comparison) -> list[Item]:
 
 
 def _evidence(result: Result) -> list[Item]:
-    lines = (line.partition(" = ") for line in result.details()[: len(result.witness or {})])
     # A value is set apart from the claim, whose names may hide `sqrt` or `inf`.
-    point = _assignments({name: value for name, _, value in lines}, result.claim, Typesetter())
+    point = _assignments(result.values, result.claim, Typesetter())
     items = [Item("witness", point)] if point else []
     if result.line:
         state = {"refuted": "false", "undefined": "undefined"}.get(result.verdict, "true")
@@ -134,7 +134,29 @@ def verified(result: Result) -> list[Block]:
         Items(_evidence(result)),
         *_notes(result.reason, result.rests_on),
         *_checkers(result),
+        *_steps(result),
     ]
+
+
+def _steps(result: Result) -> list[Block]:
+    """What was left of a proof; and each step of a written one, with its witness or its open goals."""
+    setter = statements.typesetter(result.claim)
+    left = [Item("goal left", [written(goal, setter)]) for goal in result.goals_to_show]
+    blocks: list[Block] = [Items(left)] if left else []
+    blocks += [block for note in result.notes for block in _notes(note)]
+    items = []
+    for step in (*(result.steps or ()), *result.unreached):
+        stated = statements.step(result.claim, step.line) if result.claim else None
+        items.append(Item(f"line {step.line}", [Verdict(step.verdict), ": ", *(stated or [Code(step.text)])]))
+        below = [Item("goal left", [written(goal, setter)]) for goal in step.goals]
+        remarks = [step.reason, step.plausibility, *step.notes]
+        if step.search is not None and step.witness is not None:
+            below, remarks = _evidence(step.search), [step.search.reason, *step.notes]
+        below += [Item("", [remark]) for remark in remarks if remark]
+        items += [replace(item, depth=1) for item in below]
+    if items:
+        blocks += [Paragraph(["each is judged under those before it."], "Written steps"), Items(items)]
+    return blocks
 
 
 def proof(theorem: Theorem) -> list[Block]:

@@ -99,6 +99,31 @@ def lines(statement: Statement) -> Items:
     return Items(items)
 
 
+def step(claim: Claim, number: int) -> Phrase | None:
+    """The `have` or `obtain` on this line of the file, after the `let` lines that lead to it."""
+    proof = claim.proof
+    own = next((each for each in proof.steps if each.number == number), None) if proof else None
+    if proof is None or own is None or own.word == "case" or not _fits(own.text):
+        return None
+    earlier = [line for each in proof.before(own) for line in (*each.lets, each.line)]
+    names = [name.value for line in (*earlier, *own.lets) for name in line.introduced]
+    setter = typesetter(claim).knowing([*names, *(given.name for given in own.givens)])
+    clauses = separated(
+        [setter.member(setter.name(clause.value[0], claim.text), clause.children[0])]
+        if clause.kind == "for"
+        else [setter(clause.children[0])]
+        for clause in own.line.clauses
+    )
+    lets = [part for line in own.lets for part in ("let ", *_line(line, line.expression, setter), "; ")]
+    condition = written(own.condition.text, setter)
+    hints: list[Inline] = (
+        [", by ", Code(", ".join(hint.syntax.text for hint in own.hints))] if own.hints else []
+    )
+    if own.word == "obtain":
+        return [*lets, "obtain ", *clauses, " with ", condition, *hints]
+    return [*lets, condition, *([" for ", *clauses] if clauses else []), *hints]
+
+
 def _reason(text: str, setter: Typesetter) -> list[Inline]:
     return [written(part, setter) if i % 2 else part for i, part in enumerate(re.split("`([^`]+)`", text))]
 

@@ -66,6 +66,30 @@ def written_goals(lines: Iterable[Line], fields: Callable[[Inference], Json] = s
     return goals
 
 
+def written_alone(refutation: Refutation) -> tuple[Json, dict[str, list[Line]]]:
+    """One refutation, and the lines outside it that it cites, by the names that it gives them."""
+    writer = _GoalWriter(step_fields)
+    given: dict[str, list[Line]] = {}
+    for line in _with_their_reasons(refutation.outer_lines()):
+        if not isinstance(line.step, Remaining | Conflict):
+            name = line.step.name if isinstance(line.step, ClaimLine) else f"line {line.serial}"
+            given.setdefault(name, []).append(line)
+            writer.names[line] = name
+    return writer.refutation(refutation), given
+
+
+def _with_their_reasons(lines: Iterable[Line]) -> list[Line]:
+    """In order, these lines and those behind each that the kernel finds by itself."""
+    reached, stack = set(), list(lines)
+    while stack:
+        line = stack.pop()
+        if line not in reached:
+            reached.add(line)
+            if isinstance(line.step, Remaining | Conflict):
+                stack += line.uses
+    return sorted(reached, key=lambda line: line.serial)
+
+
 class _GoalWriter:
     """Calls the lines of one goal h1, h2 and so on."""
 
@@ -98,15 +122,8 @@ class _GoalWriter:
 
     def _cited(self, lines: Iterable[Line]) -> list[str]:
         """The names of these lines. One that the kernel finds by itself stands for those that it uses."""
-        reached, stack = set(), list(lines)
-        while stack:
-            line = stack.pop()
-            if line not in reached:
-                reached.add(line)
-                if isinstance(line.step, Remaining | Conflict):
-                    stack += line.uses
         names = []
-        for line in sorted(reached, key=lambda line: line.serial):
+        for line in _with_their_reasons(lines):
             if isinstance(line.step, ClaimLine):
                 names.append(line.step.name)
             elif not isinstance(line.step, Remaining | Conflict):

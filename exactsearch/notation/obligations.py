@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 from exactsearch.errors import NotationError
 from exactsearch.notation import printer
@@ -10,7 +12,7 @@ from exactsearch.notation.reader import read_claims
 from exactsearch.notation.source import Source
 from exactsearch.notation.steps import INDUCTION, Hint, Step
 from exactsearch.notation.syntax import BlockLine
-from exactsearch.notation.tree import Claim, Expr, Given, variable
+from exactsearch.notation.tree import INT, Claim, Expr, Given, variable
 
 
 def claim_text(name: str, lines: Iterable[str]) -> str:
@@ -35,7 +37,7 @@ def clause_lines(step: Step) -> list[str]:
 
 
 def formula_text(step: Step) -> str:
-    """A step that has a `formula`, as one condition."""
+    """A step as one condition. It can be read back only if the step has a `formula`."""
     if not step.clauses:
         return step.condition.text
     clauses = [
@@ -54,13 +56,6 @@ def supposing(step: Step) -> list[str]:
     if step.word == "induction" or step.formula is None:
         return let_lines(step)
     return [*let_lines(step), f"assume {formula_text(step)}"]
-
-
-def showing(step: Step) -> list[str]:
-    """The lines that claim a `have`, or an `obtain` that has a `formula`."""
-    if step.word == "obtain":
-        return [*let_lines(step), f"show {formula_text(step)}"]
-    return [*let_lines(step), *clause_lines(step), f"show {step.condition.text}"]
 
 
 def lines_after(claim: Claim, steps: Sequence[Step]) -> list[str]:
@@ -115,3 +110,151 @@ def _lets_for(step: Step, lets: Sequence[BlockLine]) -> list[str]:
             names |= line.free_names()
             used.append(line.whole.text)
     return used[::-1]
+
+
+@dataclass(frozen=True)
+class Obligation:
+    """What a written proof leaves to be shown at one place, once the steps `before` it hold.
+
+    It is a `have` or an `obtain`; that the `cases` cover everything; or, at an `end` of the proof or of one
+    of its cases, the `show` lines. `steps` are its own lines, of which an end has none.
+    """
+
+    claim: Claim
+    kind: Literal["step", "cases", "end"]
+    steps: tuple[Step, ...]
+    before: tuple[Step, ...]
+
+    @property
+    def case(self) -> Step | None:
+        return next((step for step in self.before if step.word == "case"), None)
+
+    @property
+    def text(self) -> str:
+        if self.kind != "end":
+            return "; ".join(step.text for step in self.steps)
+        return "; ".join(f"show {show.text}" for show in self.claim.shows)
+
+    @property
+    def number(self) -> int:
+        """That of its first line in the file."""
+        if self.steps:
+            return self.steps[0].number
+        show = next(line.whole for line in self.claim.block.lines if line.word == "show")
+        return show.source.place(show.start).line
+
+    @property
+    def goals(self) -> list[str]:
+        """In the writer's own words."""
+        if self.kind == "end":
+            return [show.text for show in self.claim.shows]
+        if self.kind == "cases":
+            return [printer.joined("or", [case.line.expression for case in self.steps]).text]
+        return [formula_text(self.steps[0])]
+
+    @property
+    def is_unbounded_search(self) -> bool:
+        """Whether it is an `obtain` in an infinite domain, which no claim can state."""
+        return self.kind == "step" and self.steps[0].word == "obtain" and self.steps[0].formula is None
+
+    @property
+    def own_lines(self) -> list[str]:
+        """Those of `as_claim` that come from the obligation itself, without their first words."""
+        if self.kind != "step" or self.steps[0].word != "have":
+            return self.goals
+        return [
+            *(line.partition(" ")[2] for line in clause_lines(self.steps[0])),
+            self.steps[0].condition.text,
+        ]
+
+    def as_contrary(self, name: str) -> tuple[Claim, Claim]:
+        """For an `obtain`: a claim with just the lines before it, and the claim that no value will do."""
+        (step,) = self.steps
+        lines = [*lines_after(self.claim, self.before), *let_lines(step)]
+        none = [*clause_lines(step), f"show not ({step.condition.text})"]
+        return read_claim(name, [*lines, "show True"]), read_claim(name, [*lines, *none])
+
+    def as_claim(self, name: str, guards: Mapping[Step, Sequence[str]] = {}) -> Claim:
+        """`guards` are conditions to assume before a step, so that it is defined. Raises `ValueError` if no
+        claim can say it.
+        """
+        lines = opening_lines(self.claim)
+        for step in self.before:
+            lines += [*let_lines(step), *(f"assume {guard}" for guard in guards.get(step, ()))]
+            lines += supposing(step)[len(step.lets) :]
+        lines += let_lines(self.steps[0]) if self.steps else []
+        if self.kind == "step" and self.steps[0].word == "have":
+            lines += [*clause_lines(self.steps[0]), f"show {self.steps[0].condition.text}"]
+        else:
+            lines += [f"show {goal}" for goal in self.goals]
+        within = [line.whole.text for line in self.claim.block.lines if line.word == "within"]
+        return read_claim(name, [*lines, *within])
+
+
+def obligations_of(claim: Claim) -> list[Obligation]:
+    """In the order of the text. There are none without a written proof."""
+    proof = claim.proof
+    if proof is None:
+        return []
+
+    def stated(steps: Sequence[Step]) -> list[Obligation]:
+        own = [step for step in steps if step.word in ("have", "obtain")]
+        return [Obligation(claim, "step", (step,), proof.before(step)) for step in own]
+
+    listed = stated(proof.opening)
+    if not proof.cases:
+        return [*listed, Obligation(claim, "end", (), proof.opening)]
+    listed.append(Obligation(claim, "cases", tuple(case[0] for case in proof.cases), proof.opening))
+    for case in proof.cases:
+        listed += [*stated(case), Obligation(claim, "end", (), (*proof.opening, *case))]
+    return listed
+
+
+def pinned(claim: Claim, values: Mapping[str, str]) -> Claim:
+    """The claim at these values for some of its givens, which must lie in their domains."""
+    types = {given.name: given.type for given in claim.givens}
+    lines = []
+    for line in printer.one_name_each(claim.block.lines):
+        name = line.names[0].value if line.word == "given" else ""
+        if name in values and types[name] == INT:
+            lines.append(f"given {name} in {values[name]}..{values[name]}")
+        elif name in values:
+            lines += [line.whole.text, f"assume {name} == {values[name]}"]
+        elif line.word != "within":
+            lines.append(line.whole.text)
+    return read_claim(claim.name, lines)
+
+
+def without_the_unrelated(claim: Claim) -> Claim:
+    """A stronger claim: with only the givens that its `show` lines use, and the assumptions about those."""
+    lines = [line for line in printer.one_name_each(claim.block.lines) if line.word != "within"]
+    needed = {name for line in lines if line.word == "show" for name in line.free_names()}
+    for line in reversed(lines):
+        if any(name.value in needed for name in line.introduced):
+            needed |= line.free_names()
+    dropped: set[str] = set()
+    kept = []
+    for line in lines:
+        if line.free_names() & dropped or (line.word == "given" and line.names[0].value not in needed):
+            dropped |= {name.value for name in line.introduced}
+        else:
+            kept.append(line.whole.text)
+    return read_claim(claim.name, kept)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far the prover got with an obligation.
+
+    If it `is_proved`, the kernel has checked that with the facts in `rests_on`. If not, `goals` were left,
+    and `why`. It `is_tried` unless the prover could not look at it in its place. `guards` are the conditions
+    for each of its own lines to be defined, and `notes` are about its hints.
+    """
+
+    is_proved: bool = False
+    is_tried: bool = False
+    rests_on: tuple[str, ...] = ()
+    goals: tuple[str, ...] = ()
+    why: str = ""
+    guards: tuple[tuple[str, ...], ...] = ()
+    notes: tuple[str, ...] = ()

@@ -104,7 +104,7 @@ class Follower:
     def why(self, task: Task) -> str:
         for (owner, name), premise in self.unmet.items():
             if owner is task:
-                return f"`{name}` needs {_shown(premise)}, which was not shown"
+                return f"`{name}` needs {formula_text(premise)}, which was not shown"
         return task.why
 
     # One gap.
@@ -296,7 +296,7 @@ def _label(task: Task) -> str:
     return f"{task.label} (in {case.text})" if case and task.step is None else task.label
 
 
-def _shown(formula: Term) -> str:
+def formula_text(formula: Term) -> str:
     try:
         return text(formula)
     except ProofError:
@@ -307,4 +307,4 @@ def goal_text(task: Task) -> str:
     """In the writer's own words, where the goal is a line that was written."""
     if task.role == "statement":
         return task.label.removeprefix("show ") if task.step is None else task.step.condition.text
-    return _shown(task.gap.goal)
+    return formula_text(task.gap.goal)

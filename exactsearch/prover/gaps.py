@@ -119,13 +119,14 @@ def _in_each_case(
     return split(scope, cases[0], go_on) if cases else go_on(scope, [])
 
 
-def lines_behind(lines: Iterable[Line]) -> set[Line]:
-    """These lines and all that they rest on, inside proofs by contradiction too."""
+def lines_behind(lines: Iterable[Line], start: int = 0) -> set[Line]:
+    """These lines and all that they rest on, in inner proofs too, but not behind any before `start`."""
     reached: set[Line] = set()
     waiting = list(lines)
     while waiting:
         line = waiting.pop()
         if line not in reached:
             reached.add(line)
-            waiting += [line.refutation.end] if line.refutation else line.uses
+            if line.serial >= start:
+                waiting += [line.refutation.end] if line.refutation else line.uses
     return reached

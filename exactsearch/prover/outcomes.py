@@ -25,12 +25,14 @@ class Lemma:
 class Failure:
     """Why there is no proof, and the `goal` that was left, if the search got as far as one.
 
-    Of a written proof, `steps` are the lines that were left, and `goal` belongs to the first.
+    Of a written proof, `steps` are the lines that were left, and `goal` belongs to the first. `line`
+    names the line of the claim that the goal comes from, as the kernel does.
     """
 
     why: str
     goal: str | None = None
     steps: tuple[str, ...] = ()
+    line: str | None = None
 
     @property
     def remark(self) -> str:

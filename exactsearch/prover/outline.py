@@ -77,6 +77,7 @@ class Outline:
         self.tasks: list[Task] = []
         self.lemmas: dict[Step, Lemma] = {}
         self.unread: dict[Step, str] = {}  # the steps that the kernel has no terms for, and why
+        self.needs: dict[Step, list[Term]] = {}
         self.lines: list[Line] = []
         self._translate = Translator()
         self._haves: list[Line] = []
@@ -139,7 +140,7 @@ class Outline:
             condition = self._read(first, first.condition.expr, place)
             if condition is None:
                 continue
-            self._translate.take_needs()
+            self.needs[first] = [need.formula for need in self._translate.take_needs()]
             supposed = logic.negate(logic.negate(condition))
             place.scope.add(Line(supposed, Supposed(())))
             place.premises += logic.members("and", supposed)
@@ -197,7 +198,7 @@ class Outline:
 
     def _needs(self, place: Place, step: Step, label: str) -> list[Term]:
         """State the conditions for what has just been read to be defined."""
-        needs = [need.formula for need in self._translate.take_needs()]
+        needs = self.needs[step] = [need.formula for need in self._translate.take_needs()]
         for need in needs:
             task = self._task(place, need, label, "need", step)
             self._have(place, need, task.gap.scope.start, task.gap)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from exactsearch.budget import OutOfBudget, current
@@ -35,9 +35,14 @@ def attempt_proof(
     The earlier claims that it cites are proved too, and embedded in it. It may cite the entries that are
     named in `library`, or by default all of them.
     """
-    shelf = Shelf(library)
+    lemmas = [Lemma(*pair) for pair in earlier.values()]
+    return checked(claim, lambda: prove(claim, Shelf(library), lemmas))
+
+
+def checked(claim: Claim, search: Callable[[], Proof | Failure]) -> tuple[Proof, CheckedProof] | Failure:
+    """What a search comes to, once the kernel has had its say."""
     try:
-        proof = _prove(claim, shelf, [Lemma(*pair) for pair in earlier.values()])
+        proof = search()
         return proof if isinstance(proof, Failure) else (proof, check_proof(claim, proof))
     except OutOfBudget as error:
         return Failure(str(error))
@@ -55,16 +60,16 @@ def find_proof(claim: Claim, earlier: Earlier, seconds: float) -> Proof | None:
 
 def _failure(error: ProofError, context: str = "") -> Failure:
     if isinstance(error, Refusal):
-        return Failure(context + error.why, text(error.goal))
+        return Failure(context + error.why, text(error.goal), line=error.name)
     return Failure(context + str(error))
 
 
 def follow(claim: Claim, shelf: Shelf, earlier: Sequence[Lemma]) -> Follower:
     """The outline of the claim's written proof, whose gaps are yet to be closed."""
-    return Follower(claim, shelf, earlier, lambda lemma, above: _establish(lemma, shelf, above))
+    return Follower(claim, shelf, earlier, lambda lemma, above: establish_lemma(lemma, shelf, above))
 
 
-def _prove(claim: Claim, shelf: Shelf, earlier: Sequence[Lemma]) -> Proof | Failure:
+def prove(claim: Claim, shelf: Shelf, earlier: Sequence[Lemma]) -> Proof | Failure:
     """A written proof is followed. If that fails, the claim may still be proved some other way."""
     if claim.proof is None and not any(hint.arguments for hint in claim.using):
         return _prove_unaided(claim, shelf, earlier)
@@ -102,13 +107,13 @@ def _prove_with(
         except ProofError as error:
             return _failure(error)
         cited = [lemma for name, lemma in usable.items() if name in cited_lemmas(proof)]
-        if all(_establish(lemma, shelf, earlier[: earlier.index(lemma)]) for lemma in cited):
+        if all(establish_lemma(lemma, shelf, earlier[: earlier.index(lemma)]) for lemma in cited):
             return {"lemmas": [{"claim": lemma.claim.text, "proof": lemma.proof} for lemma in cited], **proof}
 
 
-def _establish(lemma: Lemma, shelf: Shelf, above: Sequence[Lemma]) -> bool:
+def establish_lemma(lemma: Lemma, shelf: Shelf, above: Sequence[Lemma]) -> bool:
     if lemma.proof is None:
-        outcome = _prove(lemma.claim, shelf, above)
+        outcome = prove(lemma.claim, shelf, above)
         if isinstance(outcome, Failure):
             current().check()  # with more time, it may yet be proved
         lemma.proof = None if isinstance(outcome, Failure) else outcome

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, Self, TypeVar, overload
 
@@ -28,7 +28,7 @@ _FIELDS: tuple[str, ...] = (
     "cases",
     "witness",
 )
-_FIELDS += ("rests_on", "reason", "checked_by", "trivial_scope", "hunted_scope")
+_FIELDS += ("rests_on", "reason", "checked_by", "trivial_scope", "hunted_scope", "open_goals", "notes")
 
 
 def standing(verdict: str, expect: str | None) -> Standing:
@@ -82,8 +82,57 @@ def _no_truth() -> NoReturn:
 
 
 @dataclass(frozen=True, repr=False)
+class StepResult:
+    """One step of a written proof. Its `verdict` is `proved`, `refuted`, `undefined` or `open`.
+
+    An open step has the `goals` that were left, and is `plausible` if a search tried it and found no fault.
+    `search` is what the engines made of it, as a claim under the steps before.
+    """
+
+    line: int
+    text: str
+    verdict: str
+    witness: dict[str, Any] | None = None
+    checked_by: list[str] = field(default_factory=list)
+    goals: list[str] = field(default_factory=list)
+    plausible: bool | None = None
+    reason: str | None = None
+    notes: list[str] = field(default_factory=list)
+    search: Result | None = field(default=None, compare=False)
+
+    def __bool__(self) -> bool:
+        _no_truth()
+
+    def to_json(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.name != "search"}
+
+    @property
+    def plausibility(self) -> str:
+        """What a search made of an open step, in words."""
+        if self.verdict != "open" or self.search is None or self.search.witness is not None:
+            return ""
+        if self.plausible:
+            return f"plausible: no counterexample ({self.search.extent or self.search.verdict})"
+        if self.search.verdict == "vacuous":
+            return f"not tested: no case meets the lines before it ({self.search.extent or 'at all'})"
+        return f"not tested: {self.search.reason or 'time ran out'}"
+
+    def details(self) -> list[str]:
+        lines = [f"goal left: {goal}" for goal in self.goals]
+        if self.search is not None and self.witness is not None:
+            return [*self.search.details(), *self.notes]
+        return list(filter(None, [*lines, self.reason, self.plausibility, *self.notes]))
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            [f"line {self.line:<4} {self.verdict:9}  {self.text}", *(f"    {x}" for x in self.details())]
+        )
+
+
+@dataclass(frozen=True, repr=False)
 class Result(Shown):
-    """The fields up to `reason`, and `checked_by`, `trivial_scope` and `hunted_scope`, are those of the JSON.
+    """The JSON has the fields up to `reason`, and `checked_by`, `trivial_scope`, `hunted_scope`, `steps`,
+    `open_goals` and `notes`. `unreached` has each end of a written proof that leaves a `show` unproved.
 
     `line` is the line that fails at the witness and `sides` are its comparisons there. `proof` has the steps
     that the kernel checked, and `queries` the SMT-LIB that Z3 found unsatisfiable, if they were asked for.
@@ -109,6 +158,10 @@ class Result(Shown):
     trivial_scope: bool = False
     hunted_scope: dict[str, list[int]] | None = field(default=None, compare=False)
     must_be_checked: bool = field(default=False, compare=False)
+    steps: list[StepResult] | None = None
+    unreached: list[StepResult] = field(default_factory=list, compare=False)
+    open_goals: list[str] = field(default_factory=list, compare=False)
+    notes: list[str] = field(default_factory=list, compare=False)
 
     def __bool__(self) -> bool:
         _no_truth()
@@ -116,9 +169,21 @@ class Result(Shown):
     @property
     def standing(self) -> Standing:
         """Whether the verdict has `met` the claim's `expect`, `contradicted` it, or fallen `short`."""
-        if self._lacks_check:
-            return "short"
-        return standing(self.verdict, self._expect)
+        own = "short" if self._lacks_check else standing(self.verdict, self._expect)
+        if self._wrong_step is not None:
+            return "contradicted"
+        return "short" if own == "met" and self._open_step is not None else own
+
+    @property
+    def _wrong_step(self) -> StepResult | None:
+        wrong = {"refuted", "undefined"} - {self._expect}
+        return next((step for step in self.steps or () if step.verdict in wrong), None)
+
+    @property
+    def _open_step(self) -> StepResult | None:
+        if self.verdict == "proved" or self._expect in ("refuted", "undefined"):
+            return None
+        return next((step for step in (*(self.steps or ()), *self.unreached) if step.verdict == "open"), None)
 
     @property
     def _expect(self) -> str | None:
@@ -132,12 +197,20 @@ class Result(Shown):
     @property
     def shortfall(self) -> str:
         """Why the standing is not `met`, in a few words."""
+        faults = []
         if self._lacks_check:
-            return "not certified"
-        return "" if self.standing == "met" else f"expected {self._expect or 'holds'}"
+            faults.append("not certified")
+        elif standing(self.verdict, self._expect) != "met":
+            faults.append(f"expected {self._expect or 'holds'}")
+        for step in (self._wrong_step, self._open_step):
+            if step is not None:
+                state = "not reached" if step in self.unreached else step.verdict
+                return "; ".join([*faults, f"line {step.line} is {state}"])
+        return "; ".join(faults)
 
     def to_json(self) -> dict[str, Any]:
         document = {name: getattr(self, name) for name in _FIELDS}
+        document["steps"] = None if self.steps is None else [step.to_json() for step in self.steps]
         if self.sides:
             document["sides"] = [
                 {
@@ -174,8 +247,8 @@ class Result(Shown):
         return "; ".join(filter(None, parts))
 
     def details(self) -> list[str]:
-        """The witness, the line that fails there with its sides, and the reason, a line each."""
-        lines = [f"{name} = {_written(x, self._is_set(name))}" for name, x in (self.witness or {}).items()]
+        """The witness, the line that fails there with its sides, the reason, and the steps, a line each."""
+        lines = [f"{name} = {value}" for name, value in self.values.items()]
         if self.line:
             state = {"refuted": "false", "undefined": "undefined"}.get(self.verdict, "true")
             lines.append(f"{state}: {self.line}")
@@ -186,7 +259,23 @@ class Result(Shown):
             lines += [f"  left   {number_text(c.left)}", f"  right  {number_text(c.right)}"]
             if (gap := _hidden_gap(c)) is not None:
                 lines.append(f"  left - right is about {gap}")
-        return [*lines, self.reason] if self.reason else lines
+        lines += [self.reason] if self.reason else []
+        lines += [f"goal left: {goal}" for goal in self.goals_to_show]
+        steps = [row for step in (*(self.steps or ()), *self.unreached) for row in repr(step).split("\n")]
+        return [*lines, *self.notes, *steps]
+
+    @property
+    def goals_to_show(self) -> list[str]:
+        """The open goals, unless steps show them, or they only repeat a claim that is as expected."""
+        if self.steps is not None or self.claim is None:
+            return []
+        is_whole_claim = self.open_goals == [show.text for show in self.claim.shows]
+        return [] if is_whole_claim and self.standing == "met" else self.open_goals
+
+    @property
+    def values(self) -> dict[str, str]:
+        """The witness in the notation."""
+        return {name: _written(x, self._is_set(name)) for name, x in (self.witness or {}).items()}
 
     def _is_set(self, name: str) -> list[bool]:
         """For each level of nesting in a given's value, whether it is a set."""

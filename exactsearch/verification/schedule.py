@@ -39,14 +39,17 @@ ENGINE_ERRED = (
 
 
 class Schedule:
-    """The claim's timeout starts now. `lemmas` are the earlier claims that its proof may use."""
+    """The claim's timeout starts now. `lemmas` are the earlier claims that its proof may use.
 
-    def __init__(self, inquiry: Inquiry, lemmas: tuple[Claim, ...]) -> None:
+    Unless it `proves`, the prover gets no turn.
+    """
+
+    def __init__(self, inquiry: Inquiry, lemmas: tuple[Claim, ...], *, proves: bool = True) -> None:
         self.evidence = Evidence(Lanes(inquiry))
         self._lemmas = lemmas
         self._method = inquiry.options.method
         self._budget = Budget(inquiry.options.timeout)
-        self._prover_is_done = False
+        self._prover_is_done = not proves
 
     @property
     def _lanes(self) -> Lanes:
@@ -75,7 +78,8 @@ class Schedule:
             glanced = self._glance()
             if not (inquiry.witness or glanced.refuted or glanced.undefined):
                 inquiry.learn(glanced)
-                self._prove(self._stage(timetable.FIRST_PROOF).left)
+                if not self._prover_is_done:
+                    self._prove(self._stage(timetable.FIRST_PROOF).left)
                 if self._is_done():
                     return
         solves = self._method != "enumerate" and (inquiry.has_reals or bool(inputs_of(inquiry.claim)))
@@ -86,13 +90,17 @@ class Schedule:
             if self._wants_proof():
                 self._load("prove")
                 self._prove(math.inf)
-        if self._method != "prove" or self.evidence.proof is not None:
+        if self._method != "prove" or self.evidence.is_proved:
             self._share()
         if not inquiry.found.met and inquiry.witness is None and self._may_move_on():
             self._move_on()
         if inquiry.witness is not None and inquiry.options.grid is None:
             self._shrink()
         self.seek_second_opinion()
+
+    def fails_at_a_glance(self) -> bool:
+        glanced = self._glance()
+        return bool(self._inquiry.witness or glanced.refuted or glanced.undefined)
 
     def _is_likely_a_theorem(self) -> bool:
         """Whether the prover goes first. A claim with no size is left to the engines, which may settle it
@@ -139,22 +147,25 @@ class Schedule:
             return
         texts = tuple(claim.text for claim in (*self._lemmas, inquiry.claim))
         try:
-            outcome = workers.call(units.prove, texts, seconds, inquiry.options.narrated, seconds=turn.left)
+            report = workers.call(units.prove, texts, seconds, inquiry.options.narrated, seconds=turn.left)
         except workers.WorkerLost as lost:
-            outcome = f"no proof for all sizes was found: {lost}"
-        if isinstance(outcome, str):
-            self.evidence.no_proof = outcome
-        else:
-            self.evidence.proof = outcome
+            goals = tuple(show.text for show in inquiry.claim.shows)
+            report = units.ProverReport(None, f"no proof for all sizes was found: {lost}", goals)
+        self._hear(report)
         # If it gave up with half of its time to spare, more is of no use.
         self._prover_is_done = turn.elapsed < seconds / 2
+
+    def _hear(self, report: units.ProverReport) -> None:
+        evidence = self.evidence
+        evidence.proof, evidence.no_proof = report.proof, report.no_proof
+        evidence.open_goals, evidence.notes = report.open_goals, report.notes
 
     def seek_second_opinion(self) -> None:
         """Have the plain evaluator try a verdict that so far only an engine vouches for."""
         inquiry, result = self._inquiry, verdict_of(self.evidence)
         if result.verdict == "unknown" or result.checked_by:
             return
-        level, grid = inquiry.proved, None
+        level, grid = inquiry.proved if self.evidence.by_steps is None else GLANCE_LEVEL, None
         if result.verdict == "checked" and (sampled := self._lanes.sampling.finished()) is not None:
             level, grid = sampled.level, sampled.grid
         steps = OPINION_STEPS + int(OPINION_STEPS_A_SECOND * min(self._budget.elapsed, 10))
@@ -178,7 +189,7 @@ class Schedule:
         """Past a scope with no case in it: a default scope gives way, and so does any to a proof."""
         inquiry = self._inquiry
         default = inquiry.options.max_size is None and not inquiry.ladder.confined and self._method != "prove"
-        return inquiry.ladder.is_bounded and (default or self.evidence.proof is not None)
+        return inquiry.ladder.is_bounded and (default or self.evidence.is_proved)
 
     def _move_on(self) -> None:
         """If no larger size has a case either, the verdict is about the scope that was asked for."""
@@ -198,7 +209,7 @@ class Schedule:
             return True
         if inquiry.found.undefined is not None and inquiry.unrefuted == inquiry.ladder.last:
             return True
-        if self.evidence.proof is not None:
+        if self.evidence.is_proved:
             return inquiry.found.example is not None
         if not until_met:
             return False

@@ -11,6 +11,7 @@ from typing import Any
 from exactsearch.errors import InputError, printable
 from exactsearch.notation.selection import claims_among, statements_in
 from exactsearch.notation.tree import INT, Claim, Statement
+from exactsearch.verification.audit import Audit
 from exactsearch.verification.batch import Batch, Report
 from exactsearch.verification.checkpoint import Checkpoint, Ledger, digest
 from exactsearch.verification.citing import cited_claims
@@ -62,7 +63,7 @@ def _with_certificate(result: Result, evidence: Evidence | None) -> Result:
     if claim is None or evidence is None or result.verdict != "proved":
         return result
     example = evidence.lanes.inquiry.found.example
-    if example is None or (evidence.proof is None and claim.has_reals):
+    if example is None or (evidence.proof is None and (claim.has_reals or claim.sizes)):
         return result
     proof = evidence.proof.data if evidence.proof else None
     return replace(result, certificate=make_certificate(claim, "proved", proof=proof, example=example))
@@ -122,7 +123,7 @@ def verify_each(
 
         def plan(claim: Claim, report: Report) -> Schedule:
             inquiry = Inquiry(claim, options, Ladder(claim, options), pool, ledger, report)
-            return Schedule(inquiry, lemmas[id(claim)])
+            return (Schedule if claim.proof is None else Audit)(inquiry, lemmas[id(claim)])
 
         # Claims that shared a core, or a cluster, would take each other's time.
         at_once = 1 if scheduler else min(jobs, cores, len(claims))

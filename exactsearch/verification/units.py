@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib import import_module
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal
 
 from exactsearch.budget import Budget, OutOfBudget
@@ -15,13 +16,18 @@ from exactsearch.engines.circuit.choices import Region
 from exactsearch.engines.circuit.nodes import Unsupported
 from exactsearch.engines.task import Findings, Task
 from exactsearch.errors import Undecided
+from exactsearch.kernel.evaluate.cases import judge, points
+from exactsearch.kernel.evaluate.witness import write_point
+from exactsearch.notation.obligations import Progress
 from exactsearch.notation.reader import read_claims
 from exactsearch.notation.source import Source
 from exactsearch.notation.tree import Claim
 from exactsearch.verification import workers
+from exactsearch.verification.scope import Ladder, Options
 
 if TYPE_CHECKING:
     from exactsearch.export.narration import Theorem
+    from exactsearch.prover.auditing import Attempt, Auditor
 
 EngineName = Literal["enumerate", "measure", "count", "solve", "hunt"]
 # Each is imported by the worker that first needs it.
@@ -32,6 +38,8 @@ ENGINES = {
     "solve": ("engines.solve.engine", "solve"),
     "hunt": ("engines.hunt", "hunt"),
 }
+_SMALL_SCOPES = ((1, 1), (2, 1), (2, 2), (3, 2), (4, 3))  # the largest size, and the grid
+_POINTS_IN_A_SCOPE = 25
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,19 @@ class Proved:
     data: Any
     rests_on: tuple[str, ...]
     theorem: Theorem | None
+
+
+@dataclass(frozen=True)
+class ProverReport:
+    """`no_proof` says why there is no `proof`. `notes` are about hints, and `progress` has an item for each
+    obligation of a written proof.
+    """
+
+    proof: Proved | None = None
+    no_proof: str = ""
+    open_goals: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    progress: tuple[Progress, ...] = ()
 
 
 @lru_cache(maxsize=64)
@@ -107,9 +128,22 @@ def attempt(unit: Unit, seconds: float) -> Findings:
     return findings
 
 
+def first_points(text: str, seconds: float) -> list[dict[str, Any]]:
+    """Some small points that meet a claim's assumptions, as witnesses are written."""
+    claim, listed = claim_in(text), []
+    with suppress(OutOfBudget, Undecided), Budget(seconds):
+        for size, grid in _SMALL_SCOPES:
+            box = Ladder(claim, Options(max_size=size)).box(size)
+            for point in islice(points(claim, box, grid), _POINTS_IN_A_SCOPE):
+                written = write_point(claim, point)
+                if written not in listed and judge(claim, point).status == "holds":
+                    listed.append(written)
+    return listed
+
+
 def _load(engines: tuple[str, ...]) -> None:
     for engine in engines:
-        modules = ["prover", "verification.opinion"] if engine == "prove" else [ENGINES[engine][0]]
+        modules = ["prover.auditing", "verification.opinion"] if engine == "prove" else [ENGINES[engine][0]]
         for module in modules:
             import_module(f"exactsearch.{module}")
 
@@ -120,22 +154,58 @@ def warm_up(*engines: str, seconds: float = 30) -> None:
         workers.call(_load, engines, seconds=seconds)
 
 
-def prove(texts: tuple[str, ...], seconds: float, narrated: bool = True) -> Proved | str:
-    """A proof of the last claim, checked by the kernel, or why there is none. It may cite the others."""
+def prove(texts: tuple[str, ...], seconds: float, narrated: bool = True) -> ProverReport:
+    """A proof of the last claim, checked by the kernel, or why there is none. It may cite the others.
+
+    A written proof is not followed here, but by `follow`.
+    """
     budget = Budget(seconds)
     try:
-        from exactsearch.prover import Failure, attempt_proof
+        from exactsearch.prover.auditing import attempt_unaided
 
         *earlier, claim = map(claim_in, texts)
         with budget:
-            outcome = attempt_proof(claim, {other.name: (other, None) for other in earlier})
-        if isinstance(outcome, Failure):
-            return f"no proof for all sizes was found{outcome.remark}"
-        proof, checked = outcome
-        if not narrated:
-            return Proved(proof, checked.rests_on, None)
-        from exactsearch.export.narration import narrate
-
-        return Proved(proof, checked.rests_on, narrate(checked))
+            attempt = attempt_unaided(claim, earlier)
+        return _report(attempt, narrated)
     except Exception as error:
-        return _fault(error)
+        return ProverReport(no_proof=_fault(error))
+
+
+def follow(
+    texts: tuple[str, ...], run: str, effort: int, settled: frozenset[int], seconds: float, narrated: bool
+) -> ProverReport:
+    """Work on the last claim's written proof, up to this effort, but not on the obligations that are
+    `settled`. A worker that had the same `run` last goes on from where it was.
+    """
+    budget = Budget(seconds)
+    try:
+        with budget:
+            auditor = _auditor(texts, run)
+            auditor.work(effort, settled)
+        return _report(auditor.attempt(), narrated)
+    except OutOfBudget as error:
+        return ProverReport(no_proof=f"no proof for all sizes was found: {error}")
+    except Exception as error:
+        return ProverReport(no_proof=_fault(error))
+
+
+@lru_cache(maxsize=2)
+def _auditor(texts: tuple[str, ...], run: str) -> Auditor:
+    from exactsearch.prover.auditing import Auditor
+
+    *earlier, claim = map(claim_in, texts)
+    return Auditor(claim, earlier)
+
+
+def _report(attempt: Attempt, narrated: bool) -> ProverReport:
+    from exactsearch.prover import Failure
+
+    report = ProverReport(None, "", attempt.open_goals, attempt.notes, attempt.progress)
+    if isinstance(attempt.outcome, Failure):
+        return replace(report, no_proof=f"no proof for all sizes was found{attempt.outcome.remark}")
+    proof, checked = attempt.outcome
+    if not narrated:
+        return replace(report, proof=Proved(proof, checked.rests_on, None))
+    from exactsearch.export.narration import narrate
+
+    return replace(report, proof=Proved(proof, checked.rests_on, narrate(checked)))

@@ -11,6 +11,7 @@ from exactsearch.notation.unfolding import may_be_infinite
 from exactsearch.verification.lanes import ENUMERATION, Hunting, Lanes
 from exactsearch.verification.result import POSITIVE, Result
 from exactsearch.verification.scope import is_trivial
+from exactsearch.verification.steps import StepEvidence, step_results
 from exactsearch.verification.units import Proved
 
 
@@ -20,6 +21,9 @@ class Evidence:
 
     `no_proof` says why there is no `proof`. `warning` says that the plain evaluator contradicted an engine,
     and `all_evaluated` that it agreed in each of finitely many cases.
+
+    `steps` are the obligations of a written proof. If all are proved, but with no one certificate, `by_steps`
+    is what they rest on.
     """
 
     lanes: Lanes
@@ -27,12 +31,22 @@ class Evidence:
     no_proof: str = ""
     warning: str = ""
     all_evaluated: bool = False
+    open_goals: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    steps: list[StepEvidence] | None = None
+    by_steps: list[str] | None = None
+
+    @property
+    def is_proved(self) -> bool:
+        """Wherever its assumptions hold."""
+        return self.proof is not None or self.by_steps is not None
 
 
 def result_of(evidence: Evidence) -> Result:
     """The verdict, with how far it reaches."""
     lanes, inquiry = evidence.lanes, evidence.lanes.inquiry
     result = replace(verdict_of(evidence), must_be_checked=inquiry.options.certified)
+    result = _with_steps(evidence, result)
     if result.witness is not None or result.verdict == "proved":
         return result
     finished = inquiry.proved
@@ -43,6 +57,20 @@ def result_of(evidence: Evidence) -> Result:
         result = replace(result, hunted_scope=inquiry.ladder.scope(hunted))
     is_positive = result.verdict in POSITIVE
     return replace(result, trivial_scope=is_positive and is_trivial(inquiry.claim, result.scope or {}))
+
+
+def _with_steps(evidence: Evidence, result: Result) -> Result:
+    """With what was left of its proof, written or not."""
+    is_decided = result.verdict in ("proved", "refuted", "undefined")
+    result = replace(result, notes=list(evidence.notes))
+    if evidence.steps is None:
+        return result if is_decided else replace(result, open_goals=list(evidence.open_goals))
+    steps, ends = step_results(evidence.steps, result)
+    unreached = [] if is_decided else [end for end in ends if end.verdict != "proved"]
+    goals = (
+        [] if result.verdict == "proved" else [goal for step in (*steps, *unreached) for goal in step.goals]
+    )
+    return replace(result, steps=steps, unreached=unreached, open_goals=list(dict.fromkeys(goals)))
 
 
 def verdict_of(evidence: Evidence) -> Result:
@@ -64,6 +92,8 @@ def verdict_of(evidence: Evidence) -> Result:
             proof=evidence.proof.theorem,
             checked_by=["kernel"],
         )
+    if evidence.by_steps is not None and found.met and not found.candidate:
+        return replace(unknown, verdict="proved", scope={}, proved_scope={}, rests_on=evidence.by_steps)
     if found.candidate:
         return replace(unknown, reason=found.candidate)
     if ladder.is_empty:
@@ -92,7 +122,7 @@ def _failed(evidence: Evidence, result: Result, witness: Witness) -> Result:
 
 
 def _why_not_proved(evidence: Evidence) -> str:
-    if evidence.proof is not None:
+    if evidence.is_proved:
         return "it is proved where its assumptions hold, but no such case was found"
     if evidence.lanes.inquiry.ladder.confined:
         return "a proof for all sizes does not apply to a confined size"

@@ -66,8 +66,9 @@ def test_a_range_with_no_end_stops_at_a_keyword():
 def test_a_step_is_a_claim_under_its_case_and_the_steps_before():
     text = "obtain i in range(n) with P[i] > 0\ncase n == 1\nhave i == 0\ncase n > 1\nlet q = P[i]\n"
     (claim,) = read_claims(f"let two = 2\n{HEAD}proof\n{text}have q <= two * x for x in [1, 2]")
-    step = claim.proof.steps[-1]
-    assert [*obligations.lines_after(claim, claim.proof.before(step)), *obligations.showing(step)] == [
+    listed = obligations.obligations_of(claim)
+    assert [each.kind for each in listed] == ["step", "cases", "step", "end", "step", "end"]
+    assert listed[4].as_claim("s").text.split("\n    ")[1:] == [
         *["let two = 2", "given n in 1..", "given P in dist(n)", "given i in range(n)", "assume P[i] > 0"],
         *["assume n > 1", "let q = P[i]", "given x in [1, 2]", "show q <= two * x"],
     ]

@@ -52,6 +52,9 @@ def test_the_example_of_the_manual():
         "checked_by": ["evaluator"],
         "trivial_scope": False,
         "hunted_scope": None,
+        "open_goals": [],
+        "notes": [],
+        "steps": None,
     }
 
 

@@ -46,6 +46,19 @@ def check_proof(claim: Claim, proof: object) -> CheckedProof:
         return _check(claim, proof)
 
 
+def check_inference(
+    claim: Claim, lemmas: Mapping[str, CheckedProof], scope: Scope, given: Citable, goal: Term, proof: object
+) -> tuple[str, ...]:
+    """Check one refutation on its own: in a proof of the claim, the goal follows from the given lines.
+
+    Returns the facts that it uses. It says nothing of whether those lines hold.
+    """
+    checker = _GoalChecker(claim, lemmas, {})
+    with within_limits():
+        checker.refutation(scope, given, goal, (), proof)
+    return tuple(checker.facts)
+
+
 @contextmanager
 def within_limits() -> Iterator[None]:
     """Refuse what takes more than `MAX_WORK`. If the caller's budget ends first, raise `OutOfBudget`."""
@@ -134,7 +147,7 @@ class _GoalChecker:
         errors = []
         for index, data in enumerate(self.unused.get(name, [])):
             try:
-                ending = self._refutation(scope, citable, goal, (), data)
+                ending = self.refutation(scope, citable, goal, (), data)
             except ProofError as error:
                 errors.append(error)
             else:
@@ -142,7 +155,7 @@ class _GoalChecker:
                 return ending
         raise errors[0] if errors else ProofError("it has no proof")
 
-    def _refutation(
+    def refutation(
         self, scope: Scope, citable: Citable, goal: Term, indices: Sequence[Term], data: object
     ) -> Scope:
         """A scope that supposes the contrary of the goal, and has reached a contradiction."""
@@ -168,7 +181,7 @@ class _GoalChecker:
         if issubclass(record, rules.ByContradiction):
             proof = own.pop("proof", None)
             supposing = self.reader.read(record, own, scope.names)
-            ending = self._refutation(scope, citable, supposing.goal(), supposing.indices(), proof)
+            ending = self.refutation(scope, citable, supposing.goal(), supposing.indices(), proof)
             return rules.infer(ending, supposing)
         uses = _cited(citable, own.pop("uses", []))
         step = self.reader.read(record, own, scope.names)
