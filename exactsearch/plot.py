@@ -14,11 +14,11 @@ from functools import partial
 from itertools import cycle
 from typing import TYPE_CHECKING, Any, cast
 
-from exactsearch.errors import InputError, printable
+from exactsearch.errors import InputError, TooLarge, printable
 from exactsearch.exact import measures, values
 from exactsearch.exact.dist import Dist
 from exactsearch.exact.ensemble import Ensemble, as_ensemble
-from exactsearch.exact.space import Point, Points, Space, Target
+from exactsearch.exact.space import Point, Points, Space, Target, count_text
 from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.kernel.evaluate.evaluator import Evaluator
 from exactsearch.kernel.evaluate.witness import read_point, value_text
@@ -43,6 +43,7 @@ _CELLS = {
 }
 _PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # users' text is never read as TeX
 _MAX_LABELS, _MAX_PANELS, _MAX_MARKED = 32, 6, 900
+_MAX_BARS, _MAX_BITS, _MAX_LABEL_LENGTH = 1024, 1000, 32
 
 
 def _png(figure: Figure) -> bytes:
@@ -85,7 +86,7 @@ def _float(x: Any) -> float:
 
 def _spread(mass: float, points: int) -> float:
     """The entropy that comes of spreading a mass evenly."""
-    return mass * math.log2(points / mass) if mass > 0 else 0.0
+    return mass * (math.log2(points) - math.log2(mass)) if mass > 0 else 0.0
 
 
 def _sizes(n: int, k: int) -> None:
@@ -102,7 +103,9 @@ def tradeoff(
     """
     space = Space.of(space)
     target = Target(target, space)
-    n, k = len(space), len(target)
+    n, k = space.size, target.size
+    if n.bit_length() > _MAX_BITS:
+        raise TooLarge(f"a figure's floats cannot hold more than 2^{_MAX_BITS} points")
     _sizes(n, k)
     paths = {str(label): _places(x, target) for label, x in (strategies or {}).items()}
     page = _canvas(figure, 8.4, 4.2)
@@ -134,7 +137,7 @@ def _places(given: Any, target: Target) -> list[tuple[float, float]]:
     is_path = isinstance(given, list | tuple) and given and all(isinstance(x, Dist | Ensemble) for x in given)
     means = [as_ensemble(x).mean for x in (given if is_path else [given])]
     for P in means:
-        if set(P.space) != set(target.space):
+        if not P.space.has_same_points(target.space):
             raise InputError(f"a strategy is over {P.space}, not {target.space}: give them all one space")
     return [(_float(measures.bias(P, target)), _float(measures.entropy(P))) for P in means]
 
@@ -178,6 +181,10 @@ def slope(n: int = 12, *, figure: Any = None) -> Figure:
     return page
 
 
+def _cut(label: str) -> str:
+    return label if len(label) <= _MAX_LABEL_LENGTH else label[: _MAX_LABEL_LENGTH - 1] + "…"
+
+
 def _bars(
     ax: Any, labels: Sequence[str], masses: Sequence[Any], marked: Iterable[int], name: str = "target"
 ) -> None:
@@ -189,7 +196,7 @@ def _bars(
         ax.axvspan(i - 0.5, i + 0.5, color=_RED, alpha=0.12, linewidth=0, label=name) for i in sorted(inside)
     ]
     step = math.ceil(len(labels) / _MAX_LABELS) or 1
-    shown = [printable(label)[:24] for label in labels[::step]]
+    shown = [_cut(printable(label)) for label in labels[::step]]
     ax.set_xticks(positions[::step], shown, rotation=90 * (sum(map(len, shown)) > 60), **_PLAIN)
     texts = list(map(values.text, masses))
     if len(texts) * (1 + max(map(len, texts), default=0)) <= 80:
@@ -205,12 +212,22 @@ def _label(point: Point) -> str:
 
 
 def bars(strategy: Any, target: Iterable[Point] = (), *, figure: Any = None) -> Figure:
-    """A distribution, or an ensemble's mean, with the target marked and a line at the uniform mass."""
+    """A distribution, or an ensemble's mean, with the target marked and a line at the uniform mass.
+
+    Of more than 1,024 points, it draws the 32 heaviest.
+    """
     P = as_ensemble(strategy).mean
+    marked = Target(target, P.space)
     page = _canvas(figure, 7, 3)
     (ax,) = _panels(page)
-    _bars(ax, list(map(_label, P.space)), P.masses, P.space.subset(target))
-    ax.axhline(1 / len(P), color="black", linewidth=0.8, linestyle=":")
+    points: Sequence[Point] = P.space
+    if P.space.size > _MAX_BARS:
+        points = sorted(P.support, key=lambda x: -_float(P[x]))[:_MAX_LABELS]
+        share = f"with mass {_float(P(set(points))):.3g} in all"
+        ax.set_title(f"The {len(points)} heaviest of {count_text(P.space.size)} points, {share}", loc="left")
+    inside = [i for i, x in enumerate(points) if x in marked]
+    _bars(ax, list(map(_label, points)), [P[x] for x in points], inside)
+    ax.axhline(1 / P.space.size, color="black", linewidth=0.8, linestyle=":")
     ax.set_ylabel("mass")
     return page
 

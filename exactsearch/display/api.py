@@ -1,16 +1,12 @@
 """`report` and `latex`. The typesetting is loaded when one of them is called."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from exactsearch.derivation.result import Derived
 from exactsearch.display.examine import examine
 from exactsearch.errors import InputError, printable
 from exactsearch.files import check_writable, write_file
-from exactsearch.probing.result import Probe
-from exactsearch.verification.result import Result
 from exactsearch.verification.scope import Options, read_sizes
 
 FORMATS = {".html": "html", ".htm": "html", ".tex": "latex"}
@@ -37,21 +33,15 @@ def format_of(output: Place | None, format: str | None) -> str:
     return format or FORMATS[path.suffix.lower()]
 
 
-def _finished(source: Any) -> list[Any]:
-    if isinstance(source, Result | Derived | Probe):
-        return [source]
-    if not isinstance(source, Iterable) or isinstance(source, str | bytes):
-        raise InputError(f"give a claim's text, a path, or results, not {type(source).__name__}")
-    return [result for part in source for result in _finished(part)]
-
-
 def _results(source: Any, claim: str | None = None, size: Any = None, **scope: Any) -> list[Any]:
+    from exactsearch.display.parts import parts_of
+
     if source is None or isinstance(source, str | os.PathLike):
         options = Options(sizes=read_sizes(size or {}), **scope)
         return examine([] if source is None else [source], [claim] if claim else [], options)
     if claim or size or scope:
         raise InputError("these results are finished, so options would change nothing: drop the options")
-    return _finished(source)
+    return parts_of(source)
 
 
 def report(
@@ -59,22 +49,32 @@ def report(
     output: Place | None = None,
     *,
     format: str | None = None,
-    title: str = DEFAULT_TITLE,
+    title: str | None = None,
     **options: Any,
 ) -> str:
     """One self-contained page, in `html` or `latex`: statements, verdicts, scopes, witnesses and proofs.
 
     `source` is a text, a path or a catalogue entry, with the `options` claim, max_size, size, grid, method
-    and timeout. Or it is what `verify`, `derive` or `probe` gave, or a list of those. The page is returned,
-    and also written to `output`, whose suffix gives the default format.
+    and timeout. Or it is what `verify`, `derive` or `probe` gave, a table of bounds, a distribution, an
+    ensemble, an exact number or a figure; or a list of those, or a dict of them by heading. The page is
+    returned, and also written to `output`, whose suffix gives the default format. LaTeX's figures are
+    written beside it.
     """
-    from exactsearch.display.reports import PAGES, document
+    from exactsearch.display.parts import with_pictures
+    from exactsearch.display.reports import PAGES, document, outcomes_among
 
     if unknown := sorted(options.keys() - _OPTIONS):
         raise InputError(f"a report has no option {unknown[0]}\nfix: use {', '.join(_OPTIONS)}")
-    write = PAGES[format_of(output, format)]
-    page = write(title, document(_results(source, **options)))
+    format = format_of(output, format)
+    parts, files = with_pictures(
+        _results(source, **options), format, None if output is None else Path(output)
+    )
+    if title is None:
+        title = DEFAULT_TITLE if outcomes_among(parts) or not parts else "Results"
+    page = PAGES[format](title, document(parts))
     if output is not None:
+        for path, data in files.items():
+            write_file(path, data)
         write_file(output, page.encode("ascii"))
     return page
 

@@ -15,6 +15,8 @@ from exactsearch.display.document import (
     Listing,
     Paragraph,
     Phrase,
+    Picture,
+    Section,
     Verdict,
 )
 from exactsearch.display.formula import Math
@@ -32,6 +34,7 @@ body { max-width: 56rem; margin: 2rem auto; padding: 0 1rem; color: var(--ink); 
   font: 1.05rem/1.5 Charter, Cambria, Georgia, serif; overflow-wrap: anywhere; }
 math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math; font-size: 1.1em;
   margin: 0.1em 0; }
+img { max-width: 100%; background: #fff; }
 pre { white-space: pre-wrap; }
 code, pre { font: 0.88em ui-monospace, Menlo, Consolas, monospace; }
 h2 { font-size: 1.15rem; margin: 2.2rem 0 0.6rem; padding-top: 1rem; border-top: 1px solid var(--rule);
@@ -101,6 +104,10 @@ def _block(block: Block) -> str:
     if isinstance(block, Heading):
         title = f": {_text(block.title)}" if block.title else ""
         return f'<h2 id="{_text(block.name)}"><code>{_text(block.name)}</code>{title}</h2>'
+    if isinstance(block, Section):
+        return f"<h2>{_text(block.title)}</h2>"
+    if isinstance(block, Picture):
+        return f'<p><img src="{_text(block.source)}" alt="{_text(block.description)}"></p>'
     if isinstance(block, Paragraph):
         label = f"<em>{_text(block.label)}:</em> " if block.label else ""
         return f"<p>{label}{_phrase(block.content)}</p>"
@@ -119,7 +126,7 @@ def page(title: str, blocks: Sequence[Block]) -> str:
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src
-        'unsafe-inline'">""",
+        'unsafe-inline'; img-src data:">""",
         f"<title>{_text(title)}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<h1>{_text(title)}</h1>",
         *filter(None, map(_block, blocks)),
         "</body>\n</html>\n",

@@ -13,6 +13,8 @@ from exactsearch.display.document import (
     Listing,
     Paragraph,
     Phrase,
+    Picture,
+    Section,
     Table,
     Verdict,
 )
@@ -79,6 +81,11 @@ def _block(block: Block) -> str:
     if isinstance(block, Heading):
         title = f": {_text(block.title)}" if block.title else ""
         return f"\\subsection*{{\\raggedright {_inline(Code(block.name))}{title}}}"
+    if isinstance(block, Section):
+        return f"\\subsection*{{\\raggedright {_text(block.title)}}}"
+    if isinstance(block, Picture):
+        size = r"width=\linewidth,height=0.45\textheight,keepaspectratio"
+        return f"\\includegraphics[{size}]{{{block.source}}}"
     if isinstance(block, Paragraph):
         label = f"\\emph{{{_text(block.label)}:}} " if block.label else ""
         return (label + _phrase(block.content)).rstrip()
@@ -97,5 +104,6 @@ def fragment(blocks: Sequence[Block]) -> str:
 
 
 def page(title: str, blocks: Sequence[Block]) -> str:
-    start = f"{_PREAMBLE}\n\\begin{{document}}\n\\raggedright\n\\section*{{{_text(title)}}}\n\n"
+    graphics = "\n\\usepackage{graphicx}" if any(isinstance(block, Picture) for block in blocks) else ""
+    start = f"{_PREAMBLE}{graphics}\n\\begin{{document}}\n\\raggedright\n\\section*{{{_text(title)}}}\n\n"
     return f"{start}{fragment(blocks)}\n\\end{{document}}\n"

@@ -13,6 +13,8 @@ from exactsearch.display.document import (
     Listing,
     Paragraph,
     Phrase,
+    Picture,
+    Section,
     Verdict,
 )
 from exactsearch.display.formula import Math
@@ -51,6 +53,10 @@ def _item(item: Item) -> str:
 def _block(block: Block) -> str:
     if isinstance(block, Heading):
         return f"**{_inline(Code(block.name))}**" + (f": {_text(block.title)}" if block.title else "")
+    if isinstance(block, Section):
+        return f"**{_text(block.title)}**"
+    if isinstance(block, Picture):
+        return f"![{_text(block.description)}]({block.source})"
     if isinstance(block, Paragraph):
         return (f"*{_text(block.label)}:* " if block.label else "") + _phrase(block.content)
     if isinstance(block, Items):

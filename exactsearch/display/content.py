@@ -1,5 +1,6 @@
 """What is shown of each kind of value, in every format. A new kind needs one function here."""
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import singledispatch
@@ -17,10 +18,12 @@ from exactsearch.display.document import (
 )
 from exactsearch.display.statements import number, separated, written
 from exactsearch.errors import InputError
-from exactsearch.exact.dist import Dist
+from exactsearch.exact.counts import is_rational
+from exactsearch.exact.dist import Dist, held, is_sparse
 from exactsearch.exact.ensemble import Ensemble
 from exactsearch.exact.real import Real
-from exactsearch.exact.space import brief
+from exactsearch.exact.space import Point, brief, count_text
+from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.exact.values import text
 from exactsearch.export.narration import Theorem
 from exactsearch.notation.tree import Statement
@@ -30,12 +33,26 @@ from exactsearch.verification.result import POSITIVE, Result, Results
 
 MAX_ROWS, MAX_COLUMNS = 32, 8
 MAX_IN_FULL = 4
+_MAX_WITH_COMMAS = 7
 
 _RELATIONS = {"<=": "≤", ">=": "≥", "==": "="}
 
 
+def _is_other_number(thing: object) -> bool:
+    """An exact value that its class does not tell."""
+    return is_symbolic(thing) or (isinstance(thing, float) and math.isinf(thing))
+
+
+def is_single(thing: object) -> bool:
+    """Whether it can be shown, and is no group of results."""
+    is_known = blocks.dispatch(type(thing)) not in (blocks.dispatch(object), _several)
+    return is_known or _is_other_number(thing)
+
+
 @singledispatch
 def blocks(thing: object) -> list[Block]:
+    if _is_other_number(thing):
+        return [Paragraph(number(thing))]
     raise InputError(
         f"a {type(thing).__name__} cannot be typeset: give a formula in the notation, an exact number, "
         "a distribution, a result or a proof"
@@ -72,29 +89,46 @@ def _omitted(count: int, limit: int, what: str) -> list[Block]:
     return [Paragraph([f"The first {limit} of {count:,} {what}."])] if count > limit else []
 
 
+def _shown_points(P: Dist, limit: int) -> tuple[Sequence[Point], list[Block]]:
+    """The points for a table, and a note on the rest. Of a large space, those of mass 0 are left out."""
+    if P.space.size <= limit or not is_sparse(P):
+        return P.space[:limit], _omitted(P.space.size, limit, "points")
+    support = P.support
+    note = f"Of {count_text(P.space.size)} points, all but {len(support):,} have mass 0."
+    if len(support) > limit and is_rational(mass for _, mass in held(P)):
+        support, note = tuple(sorted(support, key=lambda x: -P[x])), f"{note} These are the {limit} heaviest."
+    elif len(support) > limit:
+        note = f"{note} These are the first {limit} of the others."
+    return support[:limit], [Paragraph([note])]
+
+
+def _point(x: Point) -> str:
+    """A long string of digits is written without commas, so that no two are cut to the same text."""
+    is_digits = isinstance(x, tuple) and all(type(letter) is int and 0 <= letter <= 9 for letter in x)
+    return "".join(map(str, x)) if is_digits and len(x) > _MAX_WITH_COMMAS else brief(x)
+
+
 @blocks.register
 def _dist(P: Dist) -> list[Block]:
-    rows: list[Row] = [[[Code(brief(x))], number(P[x], brief=True)] for x in P.space[:MAX_ROWS]]
-    return [Table(["point", "mass"], rows, [0.3, 0.7]), *_omitted(len(P), MAX_ROWS, "points")]
+    points, note = _shown_points(P, MAX_ROWS)
+    rows: list[Row] = [[[Code(_point(x))], number(P[x], brief=True)] for x in points]
+    return [Table(["point", "mass"], rows, [0.3, 0.7]), *note]
 
 
 @blocks.register
 def _ensemble(ensemble: Ensemble) -> list[Block]:
-    points = ensemble.space[:MAX_COLUMNS]
+    is_dense = not any(map(is_sparse, ensemble.strategies))
+    points, note = _shown_points(ensemble.strategies[0] if is_dense else ensemble.mean, MAX_COLUMNS)
     rows: list[Row] = [
         [
-            [Code(brief(name))],
-            *([written(text(x))] for x in (ensemble.weights[name], *ensemble[name].masses[:MAX_COLUMNS])),
+            [Code(_point(name))],
+            *([written(text(x))] for x in (ensemble.weights[name], *(ensemble[name][x] for x in points))),
         ]
         for name in ensemble.resources[:MAX_ROWS]
     ]
     widths = [0.2] + [800 // (len(points) + 1) / 1000] * (len(points) + 1)
-    table = Table(["resource", "weight", *map(brief, points)], rows, widths)
-    return [
-        table,
-        *_omitted(len(ensemble), MAX_ROWS, "resources"),
-        *_omitted(len(ensemble.space), MAX_COLUMNS, "points"),
-    ]
+    table = Table(["resource", "weight", *map(_point, points)], rows, widths)
+    return [table, *_omitted(len(ensemble), MAX_ROWS, "resources"), *note]
 
 
 @blocks.register

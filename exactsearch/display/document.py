@@ -67,4 +67,19 @@ class Listing:
     lines: Sequence[str]
 
 
-Block = Heading | Paragraph | Items | Table | Listing
+@dataclass(frozen=True)
+class Section:
+    """A heading that is the user's own words."""
+
+    title: str
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`source` is where the page finds it: a data address in HTML, and a file's name in LaTeX."""
+
+    source: str
+    description: str
+
+
+Block = Heading | Section | Paragraph | Items | Table | Listing | Picture

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from exactsearch._version import __version__
 from exactsearch.display import as_html, as_latex, content
 from exactsearch.display import formula as f
-from exactsearch.display.document import Block, Paragraph, Phrase, Row, Table, Verdict
+from exactsearch.display.document import Block, Paragraph, Phrase, Picture, Row, Section, Table, Verdict
 from exactsearch.display.examine import with_proofs
 from exactsearch.display.results import Outcome, summary
 from exactsearch.display.statements import separated, written
@@ -39,8 +39,7 @@ def _symbols() -> Paragraph:
     return Paragraph(separated(meanings), "Symbols")
 
 
-def document(found: Sequence[Outcome | Probe]) -> list[Block]:
-    outcomes = [x.result if isinstance(x, Probe) else x for x in found]
+def _opening(outcomes: Sequence[Outcome]) -> list[Block]:
     counts = Counter(outcome.verdict for outcome in outcomes)
     tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or "no results"
     unmet = sum(outcome.standing != "met" for outcome in outcomes)
@@ -48,5 +47,21 @@ def document(found: Sequence[Outcome | Probe]) -> list[Block]:
     page: list[Block] = [Paragraph([opening, f"; {unmet} not as expected." if unmet else "."])]
     page += [summary(outcomes)] if len(outcomes) > 1 else []
     key: list[Row] = [[[Verdict(word)], [meaning]] for word, meaning in _MEANINGS.items() if word in counts]
-    page += [Table(["verdict", "meaning"], key, [0.22, 0.78]), _symbols()]
-    return page + [block for thing in with_proofs(found) for block in content.blocks(thing)]
+    return [*page, Table(["verdict", "meaning"], key, [0.22, 0.78]), _symbols()]
+
+
+def outcomes_among(parts: Sequence[object]) -> list[Outcome]:
+    checked = (part.result if isinstance(part, Probe) else part for part in parts)
+    return [part for part in checked if isinstance(part, Outcome)]
+
+
+def document(parts: Sequence[object]) -> list[Block]:
+    """The parts are results, values, and headings and pictures that are blocks already."""
+    outcomes = outcomes_among(parts)
+    if outcomes or not parts:
+        page = _opening(outcomes)
+    else:
+        page = [Paragraph([f"Written by exactsearch {__version__}. Numbers after ≈ are rounded."])]
+    for part in with_proofs(parts):
+        page += [part] if isinstance(part, Section | Picture) else content.blocks(part)
+    return page

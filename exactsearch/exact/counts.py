@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpz_mat
 
+from exactsearch.exact.printing import LongFraction, printable_number
 from exactsearch.exact.rational import Rational
 
 
@@ -22,7 +23,7 @@ numbers.Rational.register(_Coprime)
 
 
 def is_rational(entries: Iterable[object]) -> bool:
-    return set(map(type, entries)) <= {int, Fraction}
+    return set(map(type, entries)) <= {int, Fraction, LongFraction}
 
 
 def to_flint(x: Rational) -> fmpq:
@@ -31,12 +32,16 @@ def to_flint(x: Rational) -> fmpq:
 
 def from_flint(x: fmpq) -> Fraction:
     coprime: Any = _Coprime(int(x.p), int(x.q))
-    return Fraction(coprime)
+    return printable_number(Fraction(coprime))
 
 
 def quotient(top: int, bottom: int) -> Fraction:
     """FLINT's gcd repays the conversion on long numbers."""
-    return Fraction(top, bottom) if bottom.bit_length() < 1000 else from_flint(fmpq(top, bottom))
+    return (
+        Fraction(top, bottom)
+        if max(top.bit_length(), bottom.bit_length()) < 1000
+        else from_flint(fmpq(top, bottom))
+    )
 
 
 class Counts(NamedTuple):

@@ -6,6 +6,7 @@ function gives the same answer every time.
 """
 
 import gc
+import os
 import pickle
 import random
 import sys
@@ -16,11 +17,15 @@ from contextvars import ContextVar
 from types import CodeType, FrameType, FunctionType, ModuleType
 
 from exactsearch.errors import InputError
+from exactsearch.exact.legacy_seeds import lend, may_borrow
 
 RETURN_THE_LAW = "return the probability of every choice, as in {a: Fraction(1, 2), b: Fraction(1, 2)}"
 
 # Their own generators, such as the one with which SymPy shuffles its rules, never change an answer.
 _LIBRARIES = sys.stdlib_module_names | {"flint", "mpmath", "numpy", "sympy"}
+# These draw for their callers, from a shared generator or from one that an object holds. Their code is vast,
+# and keeps none of its own, so it is not searched.
+_TOOLKITS = {"joblib", "narwhals", "pandas", "scipy", "sklearn", "threadpoolctl"}
 _PASS_ENTROPY_ON = {"numpy", "random", "secrets"}
 _NUMBERS = {"exactsearch.exact.real", "fractions"}
 
@@ -30,7 +35,10 @@ def _package(module: object) -> str:
 
 
 def _is_users(module: object) -> bool:
-    return _package(module) not in _LIBRARIES and not str(module).startswith("exactsearch.")
+    package = _package(module)
+    return (
+        package not in _LIBRARIES and package not in _TOOLKITS and not str(module).startswith("exactsearch.")
+    )
 
 
 def _names(code: CodeType) -> set[str]:
@@ -109,12 +117,12 @@ class Watch:
 
     def __init__(self, roots: Iterable[object], refusal: str) -> None:
         self.roots, self._refusal = list(roots), refusal
-        self.took_entropy = False
+        self.took_entropy, self.loans = False, 0
         self._python, self._numpy = random.getstate(), _numpy_state()
         self._own = {id(generator): (generator, _state(generator)) for generator in _generators(self.roots)}
 
     def _has_drawn(self) -> bool:
-        if self.took_entropy or random.getstate() != self._python:
+        if self.took_entropy or self.loans or random.getstate() != self._python:
             return True
         if _numpy_state() != self._numpy and (self._numpy is not None or not _numpy_is_unused()):
             return True
@@ -131,6 +139,11 @@ class Watch:
 _watches: ContextVar[tuple[Watch, ...]] = ContextVar("watches", default=())
 
 
+def is_watched() -> bool:
+    """Whether a draw would be refused by a block that is open now."""
+    return bool(_watches.get())
+
+
 def _note_entropy() -> None:
     """Tell the open watches, unless a library asked for its own ends, or a module as it was imported."""
     caller: FrameType | None = sys._getframe(2)
@@ -141,6 +154,23 @@ def _note_entropy() -> None:
     if _package(caller.f_globals.get("__name__")) not in _LIBRARIES:
         for watch in _watches.get():
             watch.took_entropy = True
+
+
+def _numpy_entropy(bits: int) -> int:
+    """In place of `secrets.randbits`, from which NumPy seeds a generator."""
+    caller, watches = sys._getframe(1), _watches.get()
+    entropy = int.from_bytes(os.urandom(bits // 8))
+    if not may_borrow(caller.f_code):
+        _note_entropy()
+        return entropy
+
+    def returned() -> None:
+        for watch in watches:
+            watch.loans -= 1
+
+    for watch in watches:
+        watch.loans += 1
+    return lend(entropy, caller, returned)
 
 
 class _EntropyTap:
@@ -169,12 +199,19 @@ class _EntropyTap:
                     return urandom(size)
 
                 self._install(noting_seed, noting_urandom)
+                numpy = sys.modules.get("numpy.random.bit_generator")
+                self._numpy = vars(numpy) if numpy else {}
+                self._randbits = self._numpy.get("randbits")
+                if self._randbits:
+                    self._numpy["randbits"] = _numpy_entropy
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._open -= 1
             if self._open == 0:
                 self._install(*self._plain)
+                if self._randbits:
+                    self._numpy["randbits"] = self._randbits
 
     @staticmethod
     def _install(seed: Callable[..., None], urandom: Callable[[int], object]) -> None:

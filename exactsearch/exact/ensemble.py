@@ -7,11 +7,13 @@ from typing import Any
 
 from exactsearch.errors import InputError
 from exactsearch.exact import counts, values
-from exactsearch.exact.dist import Dist, as_dist, counts_of, unchecked
+from exactsearch.exact.dist import Dist, as_dist, counts_of, held, is_sparse, sparse, unchecked
 from exactsearch.exact.draws import RETURN_THE_LAW, no_draws
-from exactsearch.exact.space import GuessedSpace, Point, Points, Space, brief
+from exactsearch.exact.samples import frequencies
+from exactsearch.exact.space import GuessedSpace, Point, Points, Space, Target, brief, count_text
 from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.exact.values import Value
+from exactsearch.progress import counting
 from exactsearch.shown import Shown
 
 
@@ -28,7 +30,7 @@ def _shared_space(rows: list[Any]) -> Space | None:
     named = [dict(row.items()) for row in rows if hasattr(row, "items") and not isinstance(row, Dist)]
     if spaces:
         first, *others = spaces.values()
-        agree = all(len(other) == len(first) for other in others)
+        agree = all(other.size == first.size for other in others)
         return first if agree else GuessedSpace(first)
     points = {point: None for row in named for point in row}
     if not points:
@@ -41,7 +43,7 @@ def _shared_space(rows: list[Any]) -> Space | None:
 def _shows_its_space(answer: Any) -> bool:
     """A function's dict may list only what can happen, unless it lists a mass of 0 too."""
     if isinstance(answer, Dist):
-        return len(answer) > 1
+        return answer.space.size > 1
     return not isinstance(answer, Mapping) or any(mass in (0, "0") for mass in answer.values())
 
 
@@ -82,17 +84,38 @@ class Ensemble(Shown):
         object.__setattr__(self, "strategies", tuple(rows))
 
     @staticmethod
-    def over(resources: Any, strategy: Callable[[Any], Any], *, space: Points | None = None) -> "Ensemble":
-        """`strategy(f)` for each resource f of a distribution, or of a set whose members count alike."""
+    def over(
+        resources: Any,
+        strategy: Callable[[Any], Any],
+        *,
+        space: Points | None = None,
+        progress: bool | None = None,
+    ) -> "Ensemble":
+        """`strategy(f)` for each resource f of a distribution, or of a set whose members count alike.
+
+        Long work shows its progress in a terminal or a notebook. `progress` turns that on or off anywhere.
+        """
         law = as_dist(resources) if hasattr(resources, "items") else Dist.uniform(resources)
-        with no_draws("the learner or strategy", RETURN_THE_LAW, strategy, law.space):
-            answers = {f: strategy(f) for f in law.space}
+        with (
+            no_draws("the learner or strategy", RETURN_THE_LAW, strategy, law.space),
+            counting(law.space, len(law), "resources", progress) as each,
+        ):
+            answers = {f: strategy(f) for f in each}
             # An answer that is a generator has not run yet.
             answers = {f: list(row) if isinstance(row, Iterator) else row for f, row in answers.items()}
         if space is None and not any(map(_shows_its_space, answers.values())):
             named = {point: None for answer in answers.values() for point, _ in answer.items()}
             space = GuessedSpace(named) if named else None
         return Ensemble(answers, law, space=space)
+
+    @staticmethod
+    def from_samples(samples: Any, space: Points, weights: Any = None) -> "Ensemble":
+        """Each resource's strategy is the share that each point has of its row of samples.
+
+        A sample is a point of the space or, unless the points are integers themselves, a point's index.
+        """
+        points = Space.of(space)
+        return Ensemble(frequencies(samples, points), weights, space=points)
 
     @property
     def space(self) -> Space:
@@ -107,6 +130,12 @@ class Ensemble(Shown):
         """The strategy averaged over the resources."""
         if len(self) == 1:
             return self.strategies[0]
+        if any(map(is_sparse, self.strategies)):
+            terms: dict[int, list[Value]] = {}
+            for weight, strategy in zip(self.weights, self.strategies, strict=True):
+                for position, mass in held(strategy):
+                    terms.setdefault(position, []).append(weight * mass)
+            return sparse(self.space, {position: values.total(parts) for position, parts in terms.items()})
         rows = [row for row in map(counts_of, self.strategies) if row]
         if len(rows) == len(self) and counts.is_rational(self.weights):
             return unchecked(self.space, counts.mixture(self.weights.masses, rows))
@@ -115,7 +144,7 @@ class Ensemble(Shown):
 
     def successes(self, target: Iterable[Point]) -> tuple[Value, ...]:
         """q(t, f) for each resource f."""
-        points = {self.space[i] for i in self.space.subset(target)}
+        points = Target(target, self.space)
         return tuple(strategy(points) for strategy in self.strategies)
 
     def subs(self, parameters: Mapping[Any, object]) -> "Ensemble":
@@ -130,7 +159,7 @@ class Ensemble(Shown):
     __iter__ = None  # resources or strategies? Name the one that is meant.
 
     def __repr__(self) -> str:
-        return f"<Ensemble of {len(self)} strategies on {len(self.space)} points>"
+        return f"<Ensemble of {len(self)} strategies on {count_text(self.space.size)} points>"
 
 
 def as_ensemble(source: Any) -> Ensemble:

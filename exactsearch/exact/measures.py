@@ -1,14 +1,14 @@
 """Bias, and information in bits. Each takes one strategy, or an `Ensemble` or the rows that make one."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
 from exactsearch.errors import InputError, Undefined
-from exactsearch.exact import information, symbolic, values
-from exactsearch.exact.dist import Dist, as_dist, counts_of
+from exactsearch.exact import symbolic, values
+from exactsearch.exact.dist import Dist, as_dist, held, held_counts
 from exactsearch.exact.ensemble import Ensemble, as_ensemble
 from exactsearch.exact.logs import LogSum, settled, sum_of_logs
 from exactsearch.exact.space import Point, Target
@@ -27,13 +27,13 @@ def _log_sum(terms: Iterable[tuple[Value, Value]]) -> Value:
 def _entropies(parts: Iterable[tuple[Value, Dist]]) -> Value:
     """The sum of c * H(P) over pairs (c, P)."""
     parts = list(parts)
-    counted = [(c, row) for c, P in parts if isinstance(c, int | Fraction) and (row := counts_of(P))]
+    counted = [(c, row) for c, P in parts if isinstance(c, int | Fraction) and (row := held_counts(P))]
     if len(counted) == len(parts):
         total = LogSum()
         for c, row in counted:
             total.add_cross_entropy(c, row, row)
         return settled(total.value())
-    repeats = ((c, Counter(mass for mass in P if not values.is_zero(mass))) for c, P in parts)
+    repeats = ((c, Counter(mass for _, mass in held(P) if not values.is_zero(mass))) for c, P in parts)
     return _log_sum((-count * mass * c, mass) for c, masses in repeats for mass, count in masses.items())
 
 
@@ -93,7 +93,7 @@ def capacity(strategies: Any) -> Value:
 def kl(P: Any, Q: Any) -> Value:
     """The divergence of P from Q. It is `math.inf` where Q misses a point of P."""
     P, Q = as_dist(P), as_dist(Q)
-    if set(P.space) != set(Q.space):
+    if not P.space.has_same_points(Q.space):
         raise InputError(
             f"the spaces {P.space} and {Q.space} differ: give both the same, as in Dist(P, space)"
         )
@@ -110,21 +110,20 @@ def capacity_bounds(strategies: Any, *, rounds: int = 500) -> tuple[Value, Value
     mixture. Blahut and Arimoto's iteration proposes D in floats; both bounds are then exact at that D.
     """
     rows = as_ensemble(strategies).strategies
-    if any(is_symbolic(mass) for row in rows for mass in row):
+    if any(is_symbolic(mass) for row in rows for _, mass in held(row)):
         raise InputError("the greatest capacity needs numbers: give the parameters values first, with subs")
-    rough = [[float(mass) for mass in row] for row in rows]
+    rough = [[(position, float(mass)) for position, mass in held(row)] for row in rows]
     guess = [1 / len(rows)] * len(rows)
     for _ in range(values.whole(rounds, "rounds", 0)):
-        mixed = [
-            sum(w * x for w, x in zip(guess, column, strict=True)) for column in zip(*rough, strict=True)
-        ]
-        gains = [
-            sum(x * math.log(x / y) for x, y in zip(row, mixed, strict=True) if x and y) for row in rough
-        ]
+        mixed: dict[int, float] = defaultdict(float)
+        for w, row in zip(guess, rough, strict=True):
+            for position, x in row:
+                mixed[position] += w * x
+        gains = [sum(x * math.log(x / mixed[i]) for i, x in row if x and mixed[i]) for row in rough]
         guess = [w * math.exp(gain) for w, gain in zip(guess, gains, strict=True)]
         whole = sum(guess)
         guess = [w / whole for w in guess]
     # No weight is 0, so that every divergence is finite.
     weights = Dist([Fraction(max(1, round(w * 2**40))) for w in guess], normalize=True)
-    mixture = information.mixture(weights.masses, [row.masses for row in rows])
-    return capacity(Ensemble(rows, weights)), max(kl(row.masses, mixture) for row in rows)
+    best = Ensemble(rows, weights)
+    return capacity(best), max(kl(row, best.mean) for row in dict.fromkeys(rows))

@@ -22,6 +22,7 @@ from exactsearch.errors import InputError, TooLarge, Undecided, Undefined
 from exactsearch.exact.balls import ball_ends as ball_ends
 from exactsearch.exact.balls import ball_power as ball_power
 from exactsearch.exact.balls import working_precision
+from exactsearch.exact.printing import printable_number
 from exactsearch.exact.rational import (
     Rational,
     bit_size,
@@ -277,7 +278,7 @@ def simplified(x: Number, effort: int = 24) -> Fraction | Real:
     """`settle`, but a formula of more than `effort` nodes is tried only if its digits look rational."""
     if isinstance(x, Real) and not _is_small(x, effort) and not _looks_rational(x):
         return x
-    return settle(x)
+    return printable_number(settle(x))
 
 
 def _is_small(x: Real, limit: int) -> bool:

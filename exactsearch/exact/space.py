@@ -3,12 +3,11 @@
 import math
 import numbers
 import operator
-import reprlib
 import sys
 import warnings
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -18,6 +17,10 @@ from types import FrameType
 from typing import Any, TypeAlias
 
 from exactsearch.errors import InputError, TooLarge
+from exactsearch.exact.draws import no_draws
+from exactsearch.exact.printing import brief as brief
+from exactsearch.exact.printing import count_text as count_text
+from exactsearch.exact.printing import printable_number
 from exactsearch.exact.values import whole
 
 Point: TypeAlias = Any  # anything hashable
@@ -26,21 +29,11 @@ Points: TypeAlias = int | Iterable[Point]
 MAX_POINTS = 1 << 21  # that are ever listed
 FEW_POINTS = 1 << 12  # that cost nothing to list
 
-_brief = reprlib.Repr()
-_brief.maxtuple = _brief.maxlist = _brief.maxset = _brief.maxfrozenset = _brief.maxdict = 16
-_brief.maxstring = _brief.maxother = 80
-brief = _brief.repr
-
 
 def require_count(count: int, what: str) -> None:
     """Refuse, before it is built, a collection that would be this large."""
     if count > MAX_POINTS:
         raise TooLarge(f"there would be more than {MAX_POINTS:,} {what}: take a smaller case")
-
-
-def count_text(count: int) -> str:
-    """A number of points, however many digits it has."""
-    return str(count) if count < 10**30 else f"about 10^{round(math.log10(count))}"
 
 
 def _length(size: int) -> int:
@@ -57,7 +50,7 @@ def _is_bit(x: object) -> bool:
     return (_is_truth(x) or isinstance(x, numbers.Real)) and x in (0, 1)
 
 
-def _warn(message: str) -> None:
+def warn(message: str) -> None:
     """A warning that points at the user's own line, however deep in the package it arose."""
     frame: FrameType | None = sys._getframe()
     level = 1
@@ -156,6 +149,8 @@ class Space(Sequence[Point]):
 
     def subset(self, target: Iterable[Point]) -> list[int]:
         """The positions of a target's points, in order. The target lists them, or is a k-hot vector."""
+        if isinstance(target, Target):
+            target.require_fits(self)
         if isinstance(target, _Indicator) and len(target) == self.size:
             return [i for i, bit in enumerate(target) if bit]
         lone = isinstance(target, str | bytes) or (isinstance(target, tuple) and target in self)
@@ -193,7 +188,7 @@ class Space(Sequence[Point]):
         could_be_points = len(set(bits)) == len(bits) and all(bit in self for bit in bits)
         if could_be_points and not self._has_stray_truth(bits):
             if len(hot) < len(self):
-                _warn(
+                warn(
                     f"the target {brief(target)} can be read two ways. It is read as the set of all the "
                     f"points, but as a k-hot vector it would be {brief({self[i] for i in hot})}: give a set"
                 )
@@ -205,7 +200,7 @@ class Space(Sequence[Point]):
     def warn_if_guessed(self) -> None:
         """For whatever depends on the number of points."""
         if isinstance(self, GuessedSpace):
-            _warn(
+            warn(
                 f"the space was guessed to be only the {len(self)} point(s) that were returned, {self}. "
                 "If it has others, the baseline k/n and the bias are wrong: name all its points with "
                 "space=, as in Ensemble.over(..., space=...), Ensemble(..., space=...) or Dist(P, space=...)"
@@ -327,17 +322,101 @@ def equal_integer(x: Any) -> int | None:
         return None
 
 
+class UnlistedSet(ABC):
+    """The points of a target that knows how many they are, and can tell one, without a list of them."""
+
+    size: int
+
+    @abstractmethod
+    def __contains__(self, point: object) -> bool: ...
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[Point]: ...
+
+    def require_fits(self, space: Space) -> None:  # noqa: B027
+        """Raise if these points would not mean the same in another space than their own."""
+
+
+class _Complement(UnlistedSet):
+    def __init__(self, target: "Target") -> None:
+        self.target, self.size = target, target.space.size - target.size
+
+    def __contains__(self, point: object) -> bool:
+        return point in self.target.space and point not in self.target
+
+    def __iter__(self) -> Iterator[Point]:
+        return (point for point in self.target.space if point not in self.target)
+
+    def require_fits(self, space: Space) -> None:
+        self.target.require_fits(space)
+
+
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Target(Set[Point]):
     """An immutable set of points that knows its space. A plain set serves wherever a target is asked for."""
 
     space: Space
-    _points: frozenset[Point]
+    _points: frozenset[Point] | UnlistedSet
 
     def __init__(self, points: Iterable[Point], space: Points) -> None:
         space = Space.of(space)
+        members: frozenset[Point] | UnlistedSet
+        if isinstance(points, UnlistedSet):
+            members = points
+        elif isinstance(points, Target) and points.is_in(space):
+            members = points._points
+        else:
+            members = frozenset(space[i] for i in space.subset(points))
         object.__setattr__(self, "space", space)
-        object.__setattr__(self, "_points", frozenset(space[i] for i in space.subset(points)))
+        object.__setattr__(self, "_points", members)
+
+    @staticmethod
+    def from_indicator(
+        indicator: Iterable[Any] | Callable[[Point], Any], space: Points | None = None
+    ) -> "Target":
+        """The points where a k-hot vector, or a function of the point, is 1 or true.
+
+        The vector is in the order of the space, which is 0, 1, 2 and so on by default.
+        """
+        points = None if space is None else Space.of(space)
+        if callable(indicator):
+            if points is None:
+                raise InputError("an indicator that is a function needs the space too: give `space`")
+            with no_draws("the indicator", "give a fixed one", indicator):
+                bits = list(map(indicator, points))
+        elif hasattr(indicator, "items"):  # a dict or a Series has labels, in an order of its own
+            named = dict(indicator.items())
+            points = Space(named) if points is None else points
+            if len(named) == points.size and all(point in named for point in points):
+                bits = [named[point] for point in points]
+            elif list(named) == list(range(len(named))) and not any(label in points for label in named):
+                bits = list(named.values())
+            else:
+                raise InputError(f"the indicator's labels are not the points of {points}: give it as a list")
+        elif isinstance(indicator, str | bytes | Set) or not isinstance(indicator, Iterable):
+            raise InputError(f"{brief(indicator)} is no indicator: give a list with a 0 or 1 for each point")
+        else:
+            bits = list(indicator)
+        points = Space.of(len(bits)) if points is None else points
+        for position, bit in enumerate(bits):
+            if not _is_bit(bit):
+                raise InputError(f"entry {position} of the indicator is {brief(bit)}: give 0 or 1")
+        if len(bits) != points.size:
+            raise InputError(
+                f"the indicator has {len(bits)} entries for {count_text(points.size)} points: give one "
+                "for each"
+            )
+        return Target(_Indicator(map(int, bits)), points)
+
+    def is_in(self, space: Space) -> bool:
+        """Whether this is the target's own space, so that its points need no check."""
+        return self.space is space or (
+            isinstance(self._points, UnlistedSet) and self.space.has_same_points(space)
+        )
+
+    def require_fits(self, space: Space) -> None:
+        if isinstance(self._points, UnlistedSet) and not self.is_in(space):
+            self._points.require_fits(space)
 
     def _from_iterable(self, points: Iterable[Point]) -> "Target":  # type: ignore[override]
         return Target(set(points), self.space)
@@ -346,25 +425,38 @@ class Target(Set[Point]):
         return point in self._points
 
     def __iter__(self) -> Iterator[Point]:
+        require_count(self.size, "points of the target to list")
         return iter(sorted(self._points, key=self.space.position))
 
     def __len__(self) -> int:
-        return len(self._points)
+        return _length(self.size)
+
+    def __bool__(self) -> bool:
+        return self.size > 0
 
     def __hash__(self) -> int:
-        return hash(self._points)
+        return hash(frozenset(self._points) if self.size <= MAX_POINTS else self.size)
 
     def __invert__(self) -> "Target":
-        return Target({x for x in self.space if x not in self}, self.space)
+        if isinstance(self._points, _Complement):
+            return Target(self._points.target, self.space)
+        return Target(_Complement(self), self.space)
 
     def __repr__(self) -> str:
+        if isinstance(self._points, UnlistedSet) and self.size > FEW_POINTS:
+            return f"<Target of {count_text(self.size)} points in {self.space}>"
         return f"Target({list(self)}, space={self.space})"
+
+    @property
+    def size(self) -> int:
+        """k, the number of points. Python's `len` stops at 2^63."""
+        return self._points.size if isinstance(self._points, UnlistedSet) else len(self._points)
 
     @property
     def baseline(self) -> Fraction:
         """p = k/n, the success of one uniform query."""
         self.space.warn_if_guessed()
-        return Fraction(len(self), self.space.size)
+        return printable_number(Fraction(self.size, self.space.size))
 
     @property
     def indicator(self) -> tuple[int, ...]:

@@ -1,11 +1,14 @@
 """All the tuples of one length, such as bit strings and hypotheses, as a space that is never listed."""
 
+import math
+import operator
 from collections.abc import Iterator
-from itertools import product
+from itertools import combinations, product
 from typing import Any
 
+from exactsearch.errors import InputError
 from exactsearch.exact.rational import require_bits
-from exactsearch.exact.space import FEW_POINTS, Point, Points, Space, UnlistedSpace
+from exactsearch.exact.space import FEW_POINTS, Point, Points, Space, UnlistedSet, UnlistedSpace
 
 
 class Strings(UnlistedSpace):
@@ -57,6 +60,31 @@ class Strings(UnlistedSpace):
         if isinstance(other, Strings):
             return self.length == other.length and self.letters.includes(other.letters)
         return super().includes(other)
+
+
+class Ball(UnlistedSet):
+    """The strings that differ from the centre in at most `radius` places."""
+
+    def __init__(self, space: Strings, centre: tuple[Any, ...], radius: int) -> None:
+        self.space, self.centre, self.radius = space, centre, min(radius, space.length)
+        others = len(space.letters) - 1
+        self.size = sum(math.comb(space.length, d) * others**d for d in range(self.radius + 1))
+
+    def __contains__(self, point: Any) -> bool:
+        return point in self.space and sum(map(operator.ne, point, self.centre)) <= self.radius
+
+    def __iter__(self) -> Iterator[Point]:
+        others = [[x for x in self.space.letters if x != own] for own in self.centre]
+        for distance in range(self.radius + 1):
+            for places in combinations(range(self.space.length), distance):
+                letters = [others[i] if i in places else [own] for i, own in enumerate(self.centre)]
+                yield from product(*letters)
+
+    def require_fits(self, space: Space) -> None:
+        raise InputError(
+            f"the target was made among {self.space}, but the space is {space}: give `within` the same "
+            "domain, and the same `labels` or `hypotheses`"
+        )
 
 
 def all_strings(letters: Points, length: int) -> tuple[tuple[Any, ...], ...] | Strings:

@@ -9,7 +9,7 @@ from flint import arb
 from exactsearch.errors import InputError, Undecided, Undefined
 from exactsearch.exact import real
 from exactsearch.exact.balls import working_precision
-from exactsearch.exact.rational import rational
+from exactsearch.exact.rational import rational, rational_text
 from exactsearch.exact.real import Number
 
 _BALL_FUNCTIONS = {"exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "erf"}
@@ -21,6 +21,13 @@ def is_symbolic(x: object) -> bool:
 
 def library() -> Any:
     return sys.modules["sympy"]
+
+
+def text(x: Any) -> str:
+    """As SymPy prints it, but with numbers of any length."""
+    printer = library().StrPrinter()
+    printer._print_Integer = printer._print_Rational = lambda number: rational_text(rational(number))
+    return str(printer.doprint(x))
 
 
 def without_floats(x: Any) -> Any:

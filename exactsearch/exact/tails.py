@@ -88,7 +88,7 @@ def sampling_tail(
         raise InputError("the sampling tail compares numbers: give the parameters values first, with subs")
     low, high = samples * (mean - gap), samples * (mean + gap)
     if (tail := _tail_by_polynomial(law, samples, low, high)) is not None:
-        return tail
+        return values.tidy(tail)
     return values.total(
         chance for s, chance in sum_by_convolution(law, samples).items() if not low < s < high
     )

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from exactsearch.errors import InputError, Undecided
 from exactsearch.exact import real, symbolic
+from exactsearch.exact.printing import LongFraction
 from exactsearch.exact.rational import rational
 from exactsearch.exact.real import Real
 from exactsearch.exact.symbolic import is_symbolic
@@ -16,7 +17,7 @@ Value: TypeAlias = Any
 
 def read(x: object) -> Value:
     """A user's number, in the simplest of the three forms that holds it."""
-    if type(x) is Fraction or isinstance(x, Real):
+    if type(x) is Fraction or isinstance(x, Real | LongFraction):
         return x
     if not is_symbolic(x):
         return rational(x)
@@ -75,7 +76,7 @@ def log2(x: Value) -> Value:
 
 
 def text(x: Value) -> str:
-    return str(x) if is_symbolic(x) else real.exact_text(x)
+    return symbolic.text(x) if is_symbolic(x) else real.exact_text(x)
 
 
 def probability(x: object, name: str) -> Value:

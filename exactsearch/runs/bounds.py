@@ -10,12 +10,12 @@ from typing import Any
 
 from exactsearch.errors import InputError, TooLarge, Undecided, Undefined
 from exactsearch.exact import extended, measures, real, values
-from exactsearch.exact.dist import Dist, as_dist, counts_of
+from exactsearch.exact.dist import Dist, as_dist, held, held_counts
 from exactsearch.exact.ensemble import Ensemble, as_ensemble
 from exactsearch.exact.logs import Speller, difference, is_long
 from exactsearch.exact.rational import tidy
 from exactsearch.exact.real import Real
-from exactsearch.exact.space import Point, Target, brief
+from exactsearch.exact.space import MAX_POINTS, Point, Target, brief
 from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.exact.values import Value
 from exactsearch.kernel.evaluate.cases import judge
@@ -107,7 +107,12 @@ class Bounds(Shown):
             if x.bound is not None
         ]
         absent = [(x.name, x.note or "") for x in self if x.bound is None]
-        parts = [_columns(measured), f"At {settings}:" if settings else "", _columns(table), _columns(absent)]
+        parts = [
+            _columns(measured),
+            f"At {settings}:" if settings else "",
+            _columns(table) if table[1:] else "",
+            _columns(absent),
+        ]
         return "\n\n".join(filter(None, parts))
 
 
@@ -190,6 +195,8 @@ def _has_shape(given: Given, value: Any, evaluate: Budgeted) -> bool:
 
 def _lines(claim: Claim, point: Mapping[str, Any], evaluate: Budgeted) -> Iterator[Bound]:
     try:
+        if point["n"] is None:
+            raise TooLarge("the space has too many points to list")
         if any(point[given.name] is None for given in claim.givens):
             raise TooLarge("there are too many targets of this size")
         unmet = _unmet(claim, point, evaluate)
@@ -244,11 +251,13 @@ def _point(
 ) -> dict[str, Any]:
     """`laws` has, for each resource, the chance of each target by the positions of its points."""
     for P in (ensemble.weights, *ensemble.strategies):
-        if not counts_of(P):
-            _vector(P)  # which refuses parameters
-    n, m = len(ensemble.space), len(ensemble)
+        if not held_counts(P):
+            _vector(mass for _, mass in held(P))  # which refuses parameters
+    n, m = ensemble.space.size, len(ensemble)
+    if n > MAX_POINTS:
+        return dict.fromkeys(("n", "m", "k", "D", "A", "T"))
     point = {"n": n, "m": m, "k": k, "D": vectors.of(ensemble.weights), "A": vectors.rows_of(ensemble)}
-    if math.comb(n, k) * m > MAX_TARGET_MASSES:
+    if math.comb(n, min(k, n - k, 64)) * m > MAX_TARGET_MASSES:
         return point | {"T": None}
     targets = Subsets(Integers(0, n), k)
     rows = (_vector(law.get(t.listed, 0) for t in targets.listed) for law in laws)
@@ -285,13 +294,14 @@ def tabulate(
 ) -> Bounds:
     """`bounds`, which reports each stage as it begins."""
     target = Target(target, ensemble.space)
-    positions = tuple(ensemble.space.subset(target))
+    is_listed = ensemble.space.size <= MAX_POINTS
+    positions = tuple(ensemble.space.subset(target)) if is_listed else ()
     parameters = {"q_min": values.probability(q_min, "q_min"), "b": values.read(b)}
     parameters |= {"eps": values.read(epsilon), "s": values.whole(samples, "samples", 1)}
     report("averaging the strategies")
     vectors = Vectors()
-    point = _point(ensemble, len(target), [{positions: 1}] * len(ensemble), vectors)
-    point |= {"t": Listed(positions), "P": vectors.of(ensemble.mean)}
+    point = _point(ensemble, target.size, [{positions: 1}] * len(ensemble), vectors)
+    point |= {"t": Listed(positions), "P": vectors.of(ensemble.mean) if is_listed else None}
     point |= zip(parameters, _vector(parameters.values()), strict=True)
     report("measuring the entropies")
     expressivity, expected_entropy = vectors.entropy(ensemble.mean), vectors.entropy(ensemble)
@@ -330,14 +340,14 @@ def dependence(strategies: Any, joint: Any) -> Bounds:
     # A resource of weight 0 may have any law.
     laws, vectors = [x or {law.space[0][0]: 1} for x in given], Vectors()
     point = _point(Ensemble(ensemble.strategies, weights), k, laws, vectors)
-    uniform_entropy = values.log2(math.comb(len(space), k))
+    uniform_entropy = values.log2(math.comb(space.size, k))
     measured = {
         "success": law.mean(lambda pair: ensemble.strategies[pair[1]]({space[i] for i in pair[0]})),
         "mutual_information": measures.mutual_information(law),
         "divergence": uniform_entropy - measures.entropy(law.map(lambda pair: pair[0])),
         "conditional_entropy": measures.entropy(law) - measures.entropy(weights),
         "uniform_entropy": uniform_entropy,
-        "difficulty": values.log2(values.read(len(space)) / k),
+        "difficulty": values.log2(values.read(space.size) / k),
     }
     theorems = [claim for claim in _theorems(point) if any(x.name == "T" for x in claim.givens)]
     return Bounds(measured, {}, _table(theorems, point, vectors))

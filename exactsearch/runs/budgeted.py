@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from exactsearch.errors import TooLarge
 from exactsearch.exact import extended, real
 from exactsearch.exact.counts import Counts, as_counts, is_rational
-from exactsearch.exact.dist import counts_of
+from exactsearch.exact.dist import counts_of, held, held_counts, is_sparse
 from exactsearch.exact.logs import LogSum, gathered
 from exactsearch.exact.real import Number
 from exactsearch.kernel.evaluate.evaluator import OPERATIONS, Evaluator
@@ -130,10 +130,12 @@ class Budgeted(Evaluator):
             return None
         key = x.op, id(vector), target.listed
         if key not in self._masses:
-            counts = counts_of(P)
+            counts = None if is_sparse(P) else counts_of(P)
             are_indices = set(map(type, target.listed)) == {int} and target.listed[0] >= 0
             if counts and target.size > 1 and are_indices and target.listed[-1] < len(vector):
                 mass: Number = counts.share(target.listed)
+            elif is_sparse(P) and are_indices and target.listed[-1] < len(vector):
+                mass = real.total(x for position, x in held(P) if position in target)
             else:
                 mass = OPERATIONS["mass"](vector, target)
             self._masses[key] = real.subtract(mass, Fraction(target.size, len(P))) if x.op == "bias" else mass
@@ -161,9 +163,11 @@ class Budgeted(Evaluator):
         P, Q = (self._vectors.dist(self(argument)) for argument in x.args)
         if P is None or Q is None or len(P) != len(Q):
             return None
-        first, second = counts_of(P), counts_of(Q)
-        if not first or not second or not all(second.counts):
+        first, second = held_counts(P), held_counts(Q)
+        if not first or not second or is_sparse(Q) or not all(second.counts):
             return None
+        if is_sparse(P):
+            second = Counts([second.counts[position] for position, _ in held(P)], second.whole)
         cross_entropy = LogSum()
         cross_entropy.add_cross_entropy(1, first, second)
         return real.subtract(cross_entropy.value(), self._vectors.entropy(P))
@@ -306,6 +310,7 @@ class Budgeted(Evaluator):
             group = tuple(equal)
             most = len(group) if k is None else min(k, len(group))
             self._afford(8 * len(table) + len(table) * most)
+            self._afford(len(table) * most * most // 400)  # each class keeps a target of up to `most` points
             self.left -= len(table) * most // 8
             for (size, total), (points, count) in list(table.items()):
                 for more in range(1, 1 + (most if k is None else min(most, k - size))):

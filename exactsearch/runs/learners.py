@@ -5,47 +5,69 @@ hypotheses. A hypothesis is a sequence of labels in the order of the domain, or 
 """
 
 import math
+import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import partial
-from itertools import permutations, product
+from functools import cache, partial
+from itertools import product
 from typing import Any, Literal, TypeAlias
 
 from exactsearch.errors import InputError
 from exactsearch.exact import values
-from exactsearch.exact.dist import Dist, as_dist, collect
+from exactsearch.exact.dist import Dist, as_dist, collect, sparse
 from exactsearch.exact.draws import RETURN_THE_LAW, no_draws
-from exactsearch.exact.space import Point, Points, Space, brief, require_count
+from exactsearch.exact.space import Point, Points, Space, Target, brief, require_count
+from exactsearch.exact.strings import Ball, Strings, all_strings
 from exactsearch.exact.values import Value
-from exactsearch.runs.protocol import choose, oracle
+from exactsearch.progress import counting
+from exactsearch.runs.estimators import from_estimator
+from exactsearch.runs.protocol import choose
+from exactsearch.runs.training import Examples, in_order_of, inputs_of, table, training_sets
 
-__all__ = ["erm", "functions", "gibbs", "nearest_neighbour", "off_training_accuracy", "training_sets"]
+__all__ = [
+    "erm",
+    "from_estimator",
+    "functions",
+    "gibbs",
+    "nearest_neighbour",
+    "off_training_accuracy",
+    "training_sets",
+    "within",
+]
 
-Examples: TypeAlias = Sequence[tuple[Point, Any]]
 Learner: TypeAlias = Callable[[Examples], Any]
 Ties: TypeAlias = Literal["uniform", "first", "last"]
 
-
-def functions(domain: Points, labels: Points = 2) -> tuple[tuple[Any, ...], ...]:
-    """Every function from the domain to the labels, as its tuple of values."""
-    domain, labels = Space.of(domain), Space.of(labels)
-    require_count(len(labels) ** min(len(domain), 64), "functions")
-    return tuple(product(labels, repeat=len(domain)))
+_CERTAIN = Fraction(1)
 
 
-def table(function: Any, domain: Space) -> tuple[Any, ...]:
-    evaluate = oracle(function, domain, "function")
-    if type(function) in (tuple, list, dict):  # plain data, of which there may be millions
-        return tuple(map(evaluate, domain))
-    fix = "give a distribution over fixed functions or, for noisy labels, training_sets(..., noise=)"
-    with no_draws(f"the function {brief(function)}", fix, evaluate):
-        return tuple(map(evaluate, domain))
+def functions(domain: Points, labels: Points = 2) -> Sequence[tuple[Any, ...]]:
+    """Every function from the domain to the labels, as its tuple of values. Many are not listed."""
+    return all_strings(labels, inputs_of(domain).size)
 
 
-def _break_ties(candidates: list[Any], ties: Ties) -> Dist:
+def within(truth: Any, domain: Points, errors: int, *, labels: Points = 2, hypotheses: Any = None) -> Target:
+    """The hypotheses that label at most `errors` inputs otherwise than `truth` does.
+
+    They are among `functions(domain, labels)`, or else among the given `hypotheses`.
+    """
+    errors, inputs = values.whole(errors, "errors", 0), inputs_of(domain)
+    right = table(in_order_of(domain, truth), inputs)
+    space = Strings(labels, inputs.size) if hypotheses is None else Space.of(hypotheses)
+    if not isinstance(space, Strings) or space.length != inputs.size:
+        return Target({h for h in space if sum(map(operator.ne, table(h, inputs), right)) <= errors}, space)
+    for label in right:
+        if label not in space.letters:
+            raise InputError(f"the true label {brief(label)} is not among {space.letters}: give `labels`")
+    return Target(Ball(space, right, errors), space)
+
+
+def _break_ties(candidates: list[Any], ties: Ties) -> dict[Any, Fraction]:
     chosen = {"uniform": candidates, "first": candidates[:1], "last": candidates[-1:]}[ties]
-    return Dist(Counter(chosen), normalize=True)
+    if len(chosen) == 1:
+        return {chosen[0]: _CERTAIN}
+    return {x: Fraction(count, len(chosen)) for x, count in Counter(chosen).items()}
 
 
 def _error_counter(hypotheses: Space, domain: Space) -> Callable[[Examples], list[int]]:
@@ -58,11 +80,34 @@ def _error_counter(hypotheses: Space, domain: Space) -> Callable[[Examples], lis
     return errors
 
 
+def _fewest_errors(space: Strings, domain: Space, ties: Ties, examples: Examples) -> Dist:
+    """Among all functions, each input takes its commonest label, whatever the others take."""
+    seen = Counter((domain.position(x), label) for x, label in examples)
+    choices = []
+    for i in range(len(domain)):
+        most = max(seen[i, label] for label in space.letters)
+        choices.append(_break_ties([label for label in space.letters if seen[i, label] == most], ties))
+    return _independent(choices, space)
+
+
+def _independent(choices: Sequence[Mapping[Any, Fraction]], space: Space) -> Dist:
+    """The hypothesis whose label at each input is drawn on its own."""
+    require_count(math.prod(map(len, choices)), "tied hypotheses")
+    masses = {}
+    unsure = [i for i, choice in enumerate(choices) if len(choice) > 1]
+    for h in product(*choices):
+        masses[space.position(h)] = math.prod((choices[i][h[i]] for i in unsure), start=_CERTAIN)
+    return sparse(space, masses)
+
+
 def erm(hypotheses: Iterable[Any], domain: Points, *, ties: Ties) -> Learner:
     """Empirical risk minimisation. Of the hypotheses with fewest errors, `ties` picks by their order."""
     choose("ties", ties, "uniform", "first", "last")
     space = Space.of(hypotheses)
-    count_errors = _error_counter(space, Space.of(domain))
+    inputs = inputs_of(domain)
+    if isinstance(space, Strings) and space.length == inputs.size:
+        return partial(_fewest_errors, space, inputs, ties)
+    count_errors = _error_counter(space, inputs)
 
     def learn(examples: Examples) -> Dist:
         errors = count_errors(examples)
@@ -79,7 +124,7 @@ def gibbs(hypotheses: Iterable[Any], domain: Points, *, ratio: object, prior: An
     """
     space, factor = Space.of(hypotheses), values.probability(ratio, "ratio")
     before = Dist.uniform(space) if prior is None else as_dist(prior, space)
-    count_errors, possible = _error_counter(space, Space.of(domain)), before.support
+    count_errors, possible = _error_counter(space, inputs_of(domain)), before.support
 
     def learn(examples: Examples) -> Dist:
         errors = dict(zip(space, count_errors(examples), strict=True))
@@ -104,96 +149,76 @@ def nearest_neighbour(
     The default distance is Hamming's between tuples or texts, and the gap between numbers.
     """
     choose("ties", ties, "uniform", "first", "last")
-    inputs, outputs = Space.of(domain), Space.of(labels)
-    space = Space(functions(inputs, outputs))
+    inputs, outputs = inputs_of(domain), Space.of(labels)
+    space = Space.of(functions(inputs, outputs))
 
-    def votes(x: Point, examples: Examples) -> Dist:
-        if not examples:  # every label ties
-            return _break_ties(list(outputs), ties)
-        gaps = [distance(x, seen) for seen, _ in examples]
+    @cache
+    def gaps_from(seen: Point) -> list[Any]:
+        with no_draws("the distance", 'give a fixed one; ties="uniform" breaks ties at random', distance):
+            return [distance(x, seen) for x in inputs]
+
+    def votes(gaps: Sequence[Any], examples: Examples) -> dict[Any, Fraction]:
         least = min(gaps)
         return _break_ties([y for (_, y), gap in zip(examples, gaps, strict=True) if gap == least], ties)
 
     def learn(examples: Examples) -> Dist:
-        with no_draws("the distance", 'give a fixed one; ties="uniform" breaks ties at random', distance):
-            choices = product(*(votes(x, examples).items() for x in inputs))
-        return Dist({tuple(y for y, _ in c): math.prod(w for _, w in c) for c in choices}, space)
+        if not examples:  # every label ties
+            return _independent([_break_ties(list(outputs), ties)] * len(inputs), space)
+        columns = [gaps_from(tuple(seen) if isinstance(seen, list) else seen) for seen, _ in examples]
+        return _independent([votes(gaps, examples) for gaps in zip(*columns, strict=True)], space)
 
     return learn
 
 
-def training_sets(
-    truth: Any,
+def off_training_accuracy(
+    learner: Learner,
     domain: Points,
     size: int,
     *,
-    inputs: Any = None,
-    replace: bool = True,
-    noise: object = 0,
+    truths: Any = None,
     labels: Points = 2,
-) -> Dist:
-    """The distribution of `size` examples labelled by `truth`, in the order in which they were drawn.
-
-    `inputs` is the distribution of an input, uniform by default. With chance `noise`, a label is
-    replaced by a uniform one of the other `labels`.
-    """
-    domain, size = Space.of(domain), values.whole(size, "size", 0)
-    law = Dist.uniform(domain) if inputs is None else as_dist(inputs, domain)
-    possible, flip = law.support, values.probability(noise, "noise")
-    if not replace and size > len(possible):
-        raise InputError(f"{size} different inputs cannot be drawn from {len(possible)}: use replace=True")
-    observed = {
-        x: _noisy(y, flip, Space.of(labels)) for x, y in zip(domain, table(truth, domain), strict=True)
-    }
-    draws = len(possible) ** min(size, 64) if replace else math.perm(len(possible), size)
-    require_count(draws * len(observed[possible[0]]) ** min(size, 64), "training sets")
-    parts = []
-    for xs in product(possible, repeat=size) if replace else permutations(possible, size):
-        chance, left = Fraction(1), Fraction(1)
-        for x in xs:
-            chance, left = chance * law[x] / left, left if replace else left - law[x]
-        for ys in product(*(observed[x].items() for x in xs)):
-            examples = tuple((x, y) for x, (y, _) in zip(xs, ys, strict=True))
-            parts.append((examples, chance * math.prod(w for _, w in ys)))
-    return collect(parts)
-
-
-def _noisy(label: Any, flip: Value, labels: Space) -> Mapping[Any, Value]:
-    if values.is_zero(flip):
-        return {label: 1}
-    if label not in labels or len(labels) < 2:
-        raise InputError(f"noise needs the label {brief(label)} and another among `labels`, not {labels}")
-    return {y: 1 - flip if y == label else flip / (len(labels) - 1) for y in labels}
-
-
-def off_training_accuracy(
-    learner: Learner, domain: Points, size: int, *, truths: Any = None, labels: Points = 2, **sampling: Any
+    progress: bool | None = None,
+    **sampling: Any,
 ) -> Value:
     """The expected share of the inputs outside the training set that the learner labels correctly.
 
     `truths` is a set or a distribution of true functions: by default all of them, on which every learner
     scores 1/len(labels). `sampling` goes to `training_sets`. Those that leave no input out do not count.
     """
-    domain = Space.of(domain)
+    domain = inputs_of(domain)
     truths = functions(domain, labels) if truths is None else truths
     law = as_dist(truths) if hasattr(truths, "items") else Dist.uniform(truths)
+    examples_of = partial(training_sets, size=size, labels=labels, **sampling)
     with no_draws("the learner", RETURN_THE_LAW, learner):
-        return _accuracy(learner, domain, law, partial(training_sets, size=size, labels=labels, **sampling))
+        return _accuracy(learner, domain, law, examples_of, progress)
 
 
-def _accuracy(learner: Learner, domain: Space, law: Dist, examples_of: Callable[[Any, Space], Dist]) -> Value:
+def _accuracy(
+    learner: Learner,
+    domain: Space,
+    law: Dist,
+    examples_of: Callable[[Any, Space], Dist],
+    progress: bool | None,
+) -> Value:
     predictions: dict[Examples, list[Dist]] = {}
     scores, counted = [], []
-    for truth in law.support:
-        right = table(truth, domain)
-        for examples, chance in examples_of(right, domain).items():
+    truths = [(table(truth, domain), law[truth]) for truth in law.support]
+    # Every truth has as many training sets as the first.
+    total = len(truths) * len(examples_of(truths[0][0], domain))
+    cases = (
+        (right, examples, weight * chance)
+        for right, weight in truths
+        for examples, chance in examples_of(right, domain).items()
+    )
+    with counting(cases, total, "training sets", progress) as each:
+        for right, examples, chance in each:
             unseen = set(range(len(domain))) - {domain.position(x) for x, _ in examples}
             if unseen:
                 if examples not in predictions:
                     predictions[examples] = _predictions(learner(examples), domain)
                 said = predictions[examples]
                 hits = values.total(said[i][right[i]] for i in unseen if right[i] in said[i].space)
-                counted.append(law[truth] * chance)
+                counted.append(chance)
                 scores.append(hits / len(unseen))
     if values.is_zero(values.total(counted)):
         raise InputError("every training set covers the whole domain: take a smaller size")

@@ -15,8 +15,9 @@ from exactsearch.exact import values
 from exactsearch.exact.dist import Dist, as_dist, collect
 from exactsearch.exact.space import Point, Points, Space, Target, require_count
 from exactsearch.exact.values import Value
-from exactsearch.runs.learners import functions, table
+from exactsearch.runs.learners import functions
 from exactsearch.runs.runs import run, run_over
+from exactsearch.runs.training import table
 
 __all__ = [
     "algorithms",

@@ -5,13 +5,13 @@ taken until the end.
 """
 
 from collections.abc import Iterable
-from fractions import Fraction
 from functools import reduce
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
 from exactsearch.exact import values
+from exactsearch.exact.counts import quotient
 from exactsearch.exact.values import Value
 from exactsearch.runs.chain import Transitions
 
@@ -22,7 +22,7 @@ class IntegerRing:
         return result if result.bit_length() > 64 else int(result)  # FLINT is faster only on long numbers
 
     def value(self, numerator: Any, denominator: Any) -> Value:
-        return Fraction(int(numerator), int(denominator))
+        return quotient(int(numerator), int(denominator))
 
     def row(self, row: Transitions) -> Transitions:
         return row

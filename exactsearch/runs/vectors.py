@@ -1,16 +1,30 @@
 """The distributions that the theorems meet at one point. Each is checked, mixed and measured only once."""
 
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any, TypeAlias, cast
 
 from exactsearch.exact import measures
 from exactsearch.exact.counts import is_rational
-from exactsearch.exact.dist import Dist, unchecked
+from exactsearch.exact.dist import Dist, is_sparse, mass_at, unchecked
 from exactsearch.exact.ensemble import Ensemble
 from exactsearch.exact.real import Number
-from exactsearch.exact.space import Space
+from exactsearch.exact.space import MAX_POINTS, Space
 from exactsearch.kernel.evaluate.evaluator import is_dist
 
 Vector: TypeAlias = tuple[Any, ...]
+
+
+class SparseVector(Sequence[Any]):
+    """The masses of a sparse distribution, which are looked up and never stored."""
+
+    def __init__(self, P: Dist) -> None:
+        self._dist = P
+
+    def __len__(self) -> int:
+        return len(self._dist)
+
+    def __getitem__(self, position: Any) -> Any:
+        return mass_at(self._dist, range(len(self))[position])
 
 
 class Vectors:
@@ -30,8 +44,16 @@ class Vectors:
         self._dists[id(P.masses)] = P.masses, P
         return P.masses
 
+    def _sparse(self, P: Dist) -> Vector:
+        vector = cast("Vector", SparseVector(P))
+        self._dists[id(vector)] = vector, P
+        return vector
+
     def rows_of(self, ensemble: Ensemble) -> Vector:
-        rows = tuple(map(self.of, ensemble.strategies))
+        is_large = len(ensemble) * ensemble.space.size > MAX_POINTS
+        rows = tuple(
+            self._sparse(P) if is_large and is_sparse(P) else self.of(P) for P in ensemble.strategies
+        )
         self._rows[id(rows)] = rows, list(ensemble.strategies)
         if is_rational(ensemble.weights):
             self._ensembles[ensemble.weights.masses, id(rows)] = ensemble

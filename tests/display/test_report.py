@@ -210,3 +210,31 @@ def test_bad_calls(results):
             es.report(source, **options)
     with pytest.raises(es.InputError, match="html or latex"):
         es.report(results, format="pdf")
+
+
+def test_a_report_of_values_and_figures(tmp_path):
+    P = es.Dist(["1/3", "2/3"])
+    parts = {"<b>Bias</b>": es.bias(P, {0}), "Table": es.bounds(P, {0}), "Law": [P, es.plot.bars(P, {0})]}
+    page = es.report(parts)
+    assert "<h1>Results</h1>" in page and "<h2>&lt;b&gt;Bias&lt;/b&gt;</h2>" in page
+    assert "theorem_5_4" in page and "verdict</th>" not in page
+    assert page.count('<img src="data:image/png;base64,') == 1
+    tex = es.report(parts, tmp_path / "my 100%.tex")
+    assert "{graphicx}" in tex and "{my-20100-25-figure-1.pdf}" in tex
+    assert (tmp_path / "my-20100-25-figure-1.pdf").read_bytes().startswith(b"%PDF")
+    with pytest.raises(es.InputError, match="`output`"):
+        es.report(parts, format="latex")
+    mixed = es.report([P, es.Result("c", "unknown")])
+    assert "1 unknown" in mixed and "<th>mass</th>" in mixed
+
+
+def test_a_large_space_shows_its_heaviest_points():
+    space = es.learners.functions(70)
+    P = es.Dist({space[i]: i for i in range(1, 41)}, space, normalize=True)
+    for shown in (P, es.Ensemble([P])):
+        page = es.report(shown)
+        assert f"{40:070b}" in page and f"{1:070b}" not in page
+        assert f"Of {2**70} points, all but 40 have mass 0" in page
+    target = es.learners.within((0,) * 70, 70, 20)
+    assert len(es.plot.bars(P, target).axes[0].containers[0]) == 32
+    assert "a target of" in es.plot.tradeoff(space, target, {"P": P}).axes[0].get_title("left")

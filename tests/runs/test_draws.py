@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import types
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -150,3 +151,24 @@ def test_numpy_may_be_imported_by_the_function_itself(answer, status):
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (result.returncode, "draws random numbers" in result.stderr) == (status, bool(status))
+
+
+def test_a_legacy_generator_is_accepted_just_when_it_is_seeded():
+    def fresh(seed):
+        return np.random.RandomState(seed).randint(2)
+
+    def reseeded(seed):
+        generator = np.random.RandomState(0)
+        generator.seed(seed)
+        return generator.randint(2)
+
+    def in_a_loop(seed):
+        for _ in range(30):
+            generator = np.random.RandomState(seed)
+        return generator.randint(2)
+
+    P = es.Dist.uniform(9)
+    assert P.mean(fresh) == P.mean(in_a_loop) == Fraction(int(sum(map(fresh, range(9)))), 9)
+    for draw in (fresh, reseeded, in_a_loop):
+        with pytest.raises(es.InputError, match="draws random numbers"):
+            P.mean(lambda x, draw=draw: draw(None))
