@@ -128,6 +128,9 @@ class _Narrator:
                 return how
             case rules.Termwise(over, term, relation):
                 return f"the sum over {_ranges(over)} of `{relation_text(term, relation)}`, which holds {how}"
+            case rules.Reindex() as step:
+                values = [f"`{text(v)} = {text(x)}`" for v, x in zip(step.over, step.old, strict=True)]
+                return f"substituting {_listed(values)} in the sum, for {_ranges(step.onto)}"
             case rules.Combine(products):
                 parts = [self._product(line, product) for product in products]
                 return f"adding {_listed(parts)}" if len(parts) > 1 else f"from {_listed(parts)}"

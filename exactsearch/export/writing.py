@@ -38,7 +38,7 @@ def step_fields(record: Any) -> Json:
                 in_use = record.term.free | record.at.free if isinstance(record, Bisect) else record.term.free
                 renamed[value] = next(new_names("real", (v.name for v in in_use)))
                 return renamed[value]
-            case Written.SIDES:
+            case Written.SIDES | Written.VALUES:
                 return [shown(side) for side in value]
             case Written.FACTORS:
                 return [[shown(side), relation] for side, relation in value]

@@ -181,7 +181,20 @@ class VectorsDomain(Repeated):
         return RealDomain(self.low, self.high)
 
 
+@dataclass(frozen=True)
+class MatricesDomain(Repeated):
+    kind = "matrices"
+    indices: Expr
+    columns: Expr
+    low: Expr
+    high: Expr
+
+    @property
+    def entry(self) -> VectorsDomain:
+        return VectorsDomain(self.columns, self.low, self.high)
+
+
 # Those that are written as calls, with their fields as the arguments.
 NAMED_DOMAINS: dict[str, Callable[..., GivenDomain]] = {
-    domain.kind: domain for domain in (DistDomain, DistsDomain, VectorsDomain)
+    domain.kind: domain for domain in (DistDomain, DistsDomain, VectorsDomain, MatricesDomain)
 }

@@ -9,6 +9,7 @@ REAL_DOMAINS = {
     "dist": Function("dist(n)", (SPACE,)),
     "dists": Function("dists(m, n)", (SPACE, SPACE)),
     "vectors": Function("vectors(n, lo, hi)", (SPACE, NUMBER, NUMBER)),
+    "matrices": Function("matrices(m, n, lo, hi)", (SPACE, SPACE, NUMBER, NUMBER)),
 }
 
 _NOUNS = {"bool": "truth value", "int": "number", "real": "number", "nothing": "value"}

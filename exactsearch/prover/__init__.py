@@ -10,6 +10,9 @@ matching      the ways in which such a term fits one of the goal; `binding` hold
 completion    from a match to a value for each unknown
 instances     which terms are matched, and which instances kept; `regrouping` offers more terms
 basics, summing, reuse      general tactics: definitions, sums term by term, hints and induction
+rewriting     equations that restate the goal; `simplifying` finds them for sums over tuples and subsets
+reindexing, subsets, coordinates, factorwise, equals      tactics for changes of variables, and for products
+induction     the claim at a smaller size, and the goal cut down to it
 arithmetic    from gathered formulas to the kernel's steps, guided by `oracle` and `products`
 """
 

@@ -95,6 +95,16 @@ def function(body: Value, *variables: Term) -> rules.Argument:
     return lambda *values: substitute(body, dict(zip(variables, values, strict=True)))
 
 
+def as_argument(x: Value) -> rules.Argument:
+    def value(*positions: Value) -> Value:
+        found = x
+        for position in positions:
+            found = sets.entry(found, position)
+        return found
+
+    return value
+
+
 def named(scope: Scope, variables: Sequence[Term]) -> list[Term]:
     """Variables with the same domains, and with names that the scope does not use."""
     renamed: dict[Term, Term] = {}
@@ -159,6 +169,7 @@ class Pool:
         self._offer(self.hypotheses, None)
         self.sources: dict[Term, tuple[Term, ...]] = {}  # how the scope knows a guess that was confirmed
         self.witnesses: list[Line] = []
+        self.refute: Callable[[Scope], bool] = lambda inner: False  # the search, one level deeper
         self._seen: set[Any] = set()
         self._remembered: dict[object, Any] = {}
         self.original = set(self.atoms())
@@ -229,6 +240,10 @@ class Pool:
         if line.formula is not TRUE:
             self.scope.add(line)
             self._offer(logic.members("and", line.formula), None)
+
+    def add_known(self, formula: Term) -> None:
+        """Take up a formula that the scope has."""
+        self._offer([formula], None)
 
     def settle(self, guess: Guess, proved: bool) -> None:
         for formula in guess.formulas:
@@ -305,8 +320,17 @@ class Pool:
                 self._offer(guess.formulas, guess)
         return added
 
+    def offer_instance(self, line: Line) -> None:
+        """Offer an instance of a claim, or a change of variables."""
+        if line.formula is not TRUE and self.first_time(line.formula):
+            guess = self._guess_of(line)
+            self._offer(guess.formulas, guess)
+
     def _guess_of(self, line: Line) -> Guess:
-        _, premise, shown = rules.instantiation_of(line)
+        if isinstance(line.step, rules.Reindex):
+            premise, shown = line.step.parts
+        else:
+            _, premise, shown = rules.instantiation_of(line)
         hard = tuple(
             p for p in logic.members("and", premise) if is_quantified(p) and p not in self.scope.known
         )

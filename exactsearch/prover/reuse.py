@@ -9,25 +9,15 @@ from typing import Any
 from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.normalize.translate import Translator
-from exactsearch.kernel.proof import rules
 from exactsearch.library.entries import UNIVERSE
 from exactsearch.notation.domains import DistDomain, DistsDomain, MembersDomain
 from exactsearch.notation.tree import Claim, Given
 from exactsearch.prover import basics, oracle, summing
 from exactsearch.prover.patterns import Entry
 from exactsearch.prover.pool import Pool, function
+from exactsearch.prover.pool import as_argument as as_argument
 
 MAX_INSTANCES = 60
-
-
-def as_argument(x: Value) -> rules.Argument:
-    def value(*positions: Value) -> Value:
-        found = x
-        for position in positions:
-            found = sets.entry(found, position)
-        return found
-
-    return value
 
 
 def _vectors(pool: Pool) -> list[Term]:

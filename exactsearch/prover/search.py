@@ -9,11 +9,23 @@ from functools import partial
 from exactsearch.budget import check_time
 from exactsearch.kernel.normalize import logic, sets
 from exactsearch.kernel.normalize.substitution import substitute
-from exactsearch.kernel.normalize.terms import ProofError, Term
+from exactsearch.kernel.normalize.terms import ProofError, Term, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Conflict, Line, Scope
 from exactsearch.notation.tree import Claim
-from exactsearch.prover import basics, oracle, regrouping, reuse, summing
+from exactsearch.prover import (
+    basics,
+    equals,
+    factorwise,
+    induction,
+    oracle,
+    regrouping,
+    reindexing,
+    reuse,
+    simplifying,
+    subsets,
+    summing,
+)
 from exactsearch.prover.arithmetic import Arithmetic, have, open_cases, split
 from exactsearch.prover.guide.chains import Tools, chains_for, samples_for
 from exactsearch.prover.guide.floats import Unguided
@@ -53,11 +65,19 @@ def _stages(library: Library) -> list[list[Proposer]]:
         among(regrouping.exponentials, Cost.SIMPLE, Cost.CURVED),
         among(regrouping.least_exponentials, Cost.SIMPLE),
     ]
+    products = [factorwise.logs, factorwise.comparisons, equals.entries, simplifying.fixed_numbers]
+    restatements = [
+        induction.last_terms,
+        simplifying.sets_and_sizes,
+        subsets.pairings,
+        equals.shifted_instances,
+    ]
+    changes = [reindexing.tests_as_ends, reindexing.shifts, summing.ranges, structural, matching(Cost.SIMPLE)]
     return [
         [],
-        [basics.instances, summing.evident_bounds, basics.unfold],
-        [*structure, summing.universals, structural, summing.evident_bounds],
-        [matching(Cost.SIMPLE), summing.ranges, structural],
+        [simplifying.tuples_and_products, basics.instances, summing.evident_bounds, basics.unfold],
+        [*structure, summing.universals, structural, summing.evident_bounds, equals.members],
+        [matching(Cost.SIMPLE), summing.ranges, structural, *products],
         [basics.sharpen],
         [library.propose_on_parts, basics.congruences, summing.single_terms, summing.evident_bounds],
         [
@@ -70,6 +90,8 @@ def _stages(library: Library) -> list[list[Proposer]]:
         ],
         [summing.absolute_values, among(regrouping.solved_logs, Cost.SIMPLE)],
         [summing.lifted_goal],
+        [*restatements, summing.lifted_goal],
+        [*changes, reindexing.common_ranges, summing.lifted_goal],
         [matching(Cost.CROWDED, everywhere=True), *exponentials, basics.unfold, summing.ranges, structural],
         [matching(Cost.SIMPLE, everywhere=True)],
         [matching(Cost.CURVED, everywhere=True)],
@@ -78,8 +100,8 @@ def _stages(library: Library) -> list[list[Proposer]]:
 
 
 # How many of the stages a goal gets, at each depth of lemmas within lemmas.
-STAGES_AT_DEPTH = (13, 12, 4)
-STAGES_BEFORE_CHAINS = 9
+STAGES_AT_DEPTH = (15, 14, 4)
+STAGES_BEFORE_CHAINS = 10
 LINKS_AT_DEPTH = (12, 3, 0)
 QUESTIONS_FOR_A_LINK = 25
 
@@ -99,6 +121,7 @@ class Search:
         self.unmatchable = [entry for entry in entries if not any(line.triggers for line in entry.patterns)]
         self.size: Term | None = None  # a proof has one induction
         self.may_induct = True
+        self.opening: Proposer | None = None  # of a case of an induction
         self.citations: list[Proposer] = []  # from the hints of a written proof
         self.most_stages: int | None = None
         self.questions = 0
@@ -112,9 +135,27 @@ class Search:
     def reach(self, scope: Scope) -> bool:
         """Prove one of the claim's goals, whose negation this scope supposes."""
         goal = [f for f, line in scope.known.items() if line.serial >= scope.start]
-        return self.reach_from(
-            scope, goal, [f for f, line in scope.known.items() if line.serial < scope.start]
-        )
+        hypotheses = [f for f, line in scope.known.items() if line.serial < scope.start]
+        size = self.size  # that of an earlier goal's induction, if there was one
+        if self.reach_from(scope, goal, hypotheses):
+            return True
+        sizes = [size] if size else induction.sizes(self.claim, scope.names, [*goal, *hypotheses])
+        return any(self._by_induction(scope, goal, hypotheses, n) for n in sizes)
+
+    def _by_induction(self, scope: Scope, goal: list[Term], hypotheses: Sequence[Term], n: Term) -> bool:
+        """The step goes first, since it is the likelier to fail."""
+        self.size = n
+        is_above = logic.compare(poly(n) - induction.start(n, hypotheses), ">")
+
+        def case(inner: Scope, new: list[Term]) -> bool:
+            is_step = is_above in inner.known
+            self.opening = partial(induction.step, self.claim, n) if is_step else simplifying.fixed_numbers
+            return self.reach_from(inner, goal, [*hypotheses, *new])
+
+        try:
+            return split(scope, is_above, case)
+        finally:
+            self.opening = None
 
     def reach_from(
         self, scope: Scope, goal: list[Term], hypotheses: Sequence[Term], stages: int | None = None
@@ -144,6 +185,7 @@ class Search:
             if 1 < len(cases) <= 4 and depth == 0 and not is_quantified(formula):
                 return self._by_cases(scope, goal, formula, hypotheses, depth, splits)
         pool = Pool(scope, goal, _relevant(goal, hypotheses) if depth else hypotheses, depth, self.tick)
+        pool.refute = partial(self._deeper, pool)
         self.goals.update(goal)
         pool.cite(self.helping.get(depth, ()))
         if self._staged(pool):
@@ -180,7 +222,7 @@ class Search:
     def _staged(self, pool: Pool) -> bool:
         stages = self.stages[: STAGES_AT_DEPTH[pool.depth]]
         if pool.depth == 0:
-            stages.insert(1, [self._hinted])
+            stages[:1] = [[self.opening] if self.opening else [], [self._hinted]]
             stages.append([partial(reuse.at_values_in_scope, entry) for entry in self.unmatchable])
             stages.append([self._special_lemmas])
             stages.insert(-4, [self._induction, basics.define, summing.ranges])
@@ -273,7 +315,7 @@ class Search:
         library.propose_among(pool, regrouping.exponentials(pool), *Cost)
 
     def _induction(self, pool: Pool, bases: int = 1) -> None:
-        if not self.may_induct:
+        if not self.may_induct or self.opening:
             return
         self.size = self.size or reuse.growing_size(pool, self.claim)
         if self.size is not None:
@@ -300,14 +342,13 @@ class Search:
                 return self.arithmetic.settle(pool.scope, known, 5 if integers else 0)
         return False
 
+    def _deeper(self, pool: Pool, inner: Scope) -> bool:
+        return bool(inner.contradiction) or (
+            pool.depth + 1 < len(STAGES_AT_DEPTH) and self.refute(inner, pool.hypotheses, pool.depth + 1, 1)
+        )
+
     def _confirm(self, pool: Pool, guess: Guess) -> bool:
-        scope, context = pool.scope, pool.hypotheses
-
-        def deeper(inner: Scope) -> bool:
-            return bool(inner.contradiction) or (
-                pool.depth + 1 < len(STAGES_AT_DEPTH) and self.refute(inner, context, pool.depth + 1, 1)
-            )
-
+        scope, deeper = pool.scope, partial(self._deeper, pool)
         self.helping[pool.depth + 1] = ()
         if guess.make_line is not None and not pool.realise(guess):
             return False

@@ -14,7 +14,6 @@ from exactsearch.kernel.proof.reading import StepReader
 from exactsearch.kernel.proof.rules import fact
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.library.entries import UNIVERSE
-from exactsearch.notation.domains import DistsDomain
 from tests.support.expressions import HEADER, POINTS, expression
 from tests.support.semantics import value
 from tests.support.variables import VARIABLES
@@ -46,7 +45,7 @@ def random_step(rng):
 
     def argument(given):
         if given.type.kind == "vector":
-            names = ["i0", "i1"][: 1 + (isinstance(given.domain, DistsDomain))]
+            names = ["i0", "i1"][: given.domain.rank]
             return [*names, rng.choice([text("R", *names), "D[i0]", "1/m", "q", "B[i0][0]"])]
         return text(
             {"int": "I", "set": "F" if given.type.member.kind == "set" else "S"}.get(given.type.kind, "R")
@@ -69,6 +68,16 @@ def random_step(rng):
             "variable": "z",
             "term": rng.choice(["exp(z) - 2*z", "ln(z) + 1/2", "1/z - 1/2", text("R", "z")]),
             "at": text("R"),
+        },
+        lambda: {
+            "rule": "reindex",
+            "over": [["i0", "range(n)"]],
+            "condition": rng.choice(["True", text("C", "i0")]),
+            "term": text("R", "i0"),
+            "onto": [["i1", rng.choice(["range(n)", text("S")])]],
+            "new_condition": rng.choice(["True", text("C", "i1")]),
+            "old": [rng.choice(["i1", "n - 1 - i1", text("I", "i1")])],
+            "new": [rng.choice(["i0", "n - 1 - i0", text("I", "i0")])],
         },
         lambda: {"rule": "have", "statement": text("C")},
         lambda: {

@@ -15,7 +15,7 @@ from exactsearch.prover import Failure, attempt_proof, certifying
 LEMMAS = [name for name, entry in library.entries().items() if not entry.is_axiom]
 PATIENCE = 120
 DOUBLING = "claim doubling: doubling\n given n in 10..\n show 2^n >= n^3\n"
-MANY_TARGETS = "claim many\n given m in 10..\n given Q in dist(m)\n show len(subsets(m)) >= m^3 * Q[0]\n"
+MANY_TARGETS = "claim many\n given m in 10..\n given Q in dist(m)\n show 2^(m^2) >= m^6 * Q[0]\n"
 WRONG = "claim wrong: wrong\n given n in 1..\n show 2^n >= n^2\n"
 
 

@@ -11,7 +11,7 @@ from exactsearch.exact import real
 from exactsearch.kernel.evaluate.cases import domain, judge
 from exactsearch.kernel.evaluate.evaluator import Evaluator
 from exactsearch.kernel.evaluate.values import indexed
-from exactsearch.notation.domains import DistsDomain, RealDomain, VectorsDomain
+from exactsearch.notation.domains import DistsDomain, RealDomain, Repeated
 from exactsearch.notation.reader import read_claims
 
 GIVENS = """
@@ -193,7 +193,7 @@ def random_value(rng, given, ends, sizes):
 
     if isinstance(given.domain, DistsDomain):
         return indexed([choose(replace(given, domain=given.domain.entry), ends[1]) for _ in ends[0]], ends[0])
-    if isinstance(given.domain, VectorsDomain):
+    if isinstance(given.domain, Repeated):
         return indexed(
             [random_value(rng, replace(given, domain=given.domain.entry), ends[1:], sizes) for _ in ends[0]],
             ends[0],

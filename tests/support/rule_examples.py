@@ -70,6 +70,22 @@ EXAMPLES = {
         ],
         contradiction=["no", "one", "given P"],
     ),
+    "reindex": example(
+        claim("given n in 0..", "show sum((i + 1)^9 for i in range(n)) == sum(i^9 for i in 1..n)"),
+        [
+            step(
+                "reindex",
+                over=[["i", "range(n)"]],
+                condition="True",
+                term="(i + 1)^9",
+                onto=[["j", "range(1, n + 1)"]],
+                new_condition="0 < j",
+                old=["j - 1"],
+                new=["i + 1"],
+            )
+        ],
+        [("j - 1", "j"), ("i + 1", "i"), ("range(1, n + 1)", "range(1, n)"), ("0 < j", "1 < j"), ("j", "n")],
+    ),
     "define": example(
         claim(REAL, "show floor(x) <= x"),
         [step("define", term="floor(x)")],

@@ -56,7 +56,7 @@ def some_member(domain, point):
     if domain.op == "dist":
         points = value(domain.args[0], point)
         return values.indexed([Fraction(1, points.size) for _ in points], points)
-    return next(iter(value(domain, point)), 7)
+    return next(iter(value(domain, point)), 0)
 
 
 def entry(x, point):
@@ -68,6 +68,10 @@ def entry(x, point):
         if domain is None or domain.op == "dist":
             return Fraction(1, 3)
         return some_member(domain.args[domain.op == "functions"], point)
+
+
+def cells(rows):
+    return [x for row in rows for x in cells(row)] if isinstance(rows, tuple) else [rows]
 
 
 def volume(x, point):
@@ -103,6 +107,8 @@ def value(x, point):
         if x.op == "set":
             assert values.finite_set(members).size == len(members), "the pieces of a set overlap"
         return values.finite_set(members) if x.op == "set" else tuple(members)
+    if x.op == "grid":
+        return tuple(cells(value(x.rows, point)))
     if x.op == "table":
         where = value(x.args[0], point)
         return values.indexed([value(x.args[1], {**point, x.bound[0]: i}) for i in where], where)

@@ -21,7 +21,7 @@ from exactsearch.exact.real import Number
 from exactsearch.kernel.evaluate.cases import Point
 from exactsearch.kernel.evaluate.values import FiniteSet, Integers, indexed
 from exactsearch.notation import build
-from exactsearch.notation.domains import DistDomain, DistsDomain
+from exactsearch.notation.domains import DistDomain, DistsDomain, MatricesDomain
 from exactsearch.notation.tree import ZERO, Claim, Condition, Expr, Given
 from exactsearch.notation.unfolding import checked
 
@@ -245,6 +245,14 @@ class _Builder:
             count = min(m, 1) if given.name in self.tied else m
             rows = [self.simplex(given, f"{given.name}[{f}]", spaces[1], f == 0) for f in range(count)]
             value = Collection(tuple(rows * (m // max(count, 1))), indices=spaces[0])
+        elif isinstance(given.domain, MatricesDomain):
+            columns, rows = range(spaces[1].size), []
+            for f in range(spaces[0].size):
+                names = [f"{given.name}[{f}][{i}]" for i in columns]
+                fits, entries = self.interval(given, names, ends[-2], ends[-1], ordered=f == 0)
+                inside = self.circuit.all(inside, fits)
+                rows.append(Collection(entries, indices=spaces[1]))
+            value = Collection(tuple(rows), indices=spaces[0])
         else:
             names = [f"{given.name}[{i}]" for i in range(spaces[0].size)] if spaces else [given.name]
             inside, entries = self.interval(given, names, *ends[-2:])
@@ -273,7 +281,7 @@ class _Builder:
         return Collection(masses, indices=points, is_dist=True)
 
     def interval(
-        self, given: Given, names: list[str], low: Any, high: Any
+        self, given: Given, names: list[str], low: Any, high: Any, ordered: bool = True
     ) -> tuple[Formula, tuple[Any, ...]]:
         if isinstance(low, Unbounded) or isinstance(high, Unbounded):
             raise Unsupported(f"an end of the domain of {given.name} may be infinite")
@@ -289,7 +297,7 @@ class _Builder:
         limits = Span(least, most, *(not hull and not closed for closed in given.domain.closed))
         variables = tuple(self.circuit.variable(name, limits) for name in names)
         if variables:
-            self.block(given, variables, True, is_simplex=False, low=ends[0], high=ends[1], hull=hull)
+            self.block(given, variables, ordered, is_simplex=False, low=ends[0], high=ends[1], hull=hull)
         below, above = ("le" if closed else "lt" for closed in given.domain.closed)
         apply = self.grounder.apply
         tests = [test for x in variables if hull for test in (apply(below, low, x), apply(above, x, high))]

@@ -11,6 +11,7 @@ Each module imports only those above it, so read them in this order:
     substitution   rebuilding a term with other values for its variables
     sums           sums, and the other operations that bind a variable
     sets           domains, finite sets and vectors
+    grids          comprehensions with several `for`, whose entries can be paired
 
 `translate` and its helpers then turn the typed tree into these terms.
 """

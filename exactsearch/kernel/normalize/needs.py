@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from exactsearch.kernel.normalize import atoms, logic, sets
+from exactsearch.kernel.normalize import atoms, grids, logic, sets
 from exactsearch.kernel.normalize.extended import extended, total
 from exactsearch.kernel.normalize.logic import FALSE, TRUE, both, compare, implies, negate
 from exactsearch.kernel.normalize.sets import Piece
@@ -76,12 +76,12 @@ class Reader:
 
     def _apply_zip(self, first: Term, second: Term) -> Term:
         """If either vector is written out entry by entry, so are the indices."""
+        if (coordinates := grids.common_coordinates(first, second)) is not None:
+            return coordinates
         self._same_indices(sets.indices(first), sets.indices(second))
         for vector in (first, second):
-            if vector.op == "bag" and sets.is_ordered(vector):
-                entries = sets.pieces(vector)
-                if all(not entry.variables and entry.guard is TRUE for entry in entries):
-                    return sets.listed(*map(poly, range(len(entries))))
+            if (entries := sets.written_entries(vector)) is not None:
+                return sets.listed(*map(poly, range(len(entries))))
         return sets.indices(first)
 
     def _apply_columns(self, rows: Term) -> Term:

@@ -12,6 +12,7 @@ a set t of points becomes a sum over all the points with the indicator of t, and
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import Any, cast
 
 from exactsearch.kernel.normalize import atoms, logic, signs, sums
@@ -108,6 +109,8 @@ class BasicDomain(Domain):
                 return both(subset(x, domain("subsets", self.points)), closed(x, self.points))
             case "tuples" if indices(x) is domain("range", ZERO, self.length):
                 return both(compare(self.length, ">="), subset(x, self.points))
+            case "tuples" if _is_sequence(x):
+                return both(compare(size(x) - self.length, "=="), subset(x, self.points))
             case "dist" if indices(x) is self.points:
                 return is_dist(x)
             case "functions" if indices(x) is self.points:
@@ -149,7 +152,10 @@ class BasicDomain(Domain):
         return domain("choose", self.points, k)
 
     def entry_domain(self, member: Term, position: Value) -> Term | None:
-        """Past its indices, a vector is extended by some member of its entries' domain, if there is one."""
+        """Past its indices, a vector is extended by some member of its entries' domain, if there is one.
+
+        For a tuple of integers that is the least member, or 0 if there is none.
+        """
         if self.op not in OF_VECTORS:
             return None
         if self.op == "dist":
@@ -235,9 +241,19 @@ def pieces(x: Value) -> list[Piece]:
         return [Piece((v,), TRUE, value_of(v))]
     if x.op in ("set", "bag"):
         return [Piece(bound, *parts) for bound, parts in map(opened, x.args)]
+    if x.op == "grid":
+        return [_cells(x.rows)]
     if x.type.kind == "vector":
         return [piece._replace(element=entry(x, piece.element)) for piece in pieces(indices(x))]
     return restrict(pieces(superset(x)), x, True)
+
+
+def _cells(rows: Value) -> Piece:
+    if isinstance(rows, Poly) or rows.op != "table":
+        return single(rows)
+    variables, (_, row) = opened(rows)
+    inner = _cells(row)
+    return inner._replace(variables=variables + inner.variables)
 
 
 def superset(x: Term) -> Term:
@@ -277,7 +293,7 @@ def bag(parts: Iterable[Piece], ordered: bool) -> Term:
 
 def is_ordered(x: Term) -> bool:
     """Whether `pieces` lists the members or entries in the notation's order."""
-    if x.op == "bag":
+    if x.op in ("bag", "grid"):
         return bool(x.data)
     return (indices(x) if x.type.kind == "vector" else x).op == "range"
 
@@ -370,10 +386,25 @@ def equal(a: Value, b: Value) -> Term:
         return both(logic.implies(a, b), logic.implies(b, a))
     if a.type.kind == b.type.kind == "set":
         return both(subset(a, b), subset(b, a))
-    if indices(a) is not indices(b):
+    if indices(a) is not indices(b) and not (_is_sequence(a) and _is_sequence(b)):
         raise ProofError("the kernel compares only vectors with the same indices")
+    same_length = TRUE if indices(a) is indices(b) else compare(size(a) - size(b), "==")
     tests = ((p, equal(entry(a, p.element), entry(b, p.element))) for p in pieces(indices(a)))
-    return both(*(logic.every(p.variables, logic.implies(p.guard, test)) for p, test in tests))
+    return both(same_length, *(logic.every(p.variables, logic.implies(p.guard, test)) for p, test in tests))
+
+
+def _is_sequence(vector: Value) -> bool:
+    """Whether its indices are 0, 1, 2 and so on."""
+    return indices(vector).op == "range" and indices(vector).low == ZERO
+
+
+def written_entries(vector: Value) -> list[Value] | None:
+    """The entries of a list that is written out one by one."""
+    if isinstance(vector, Poly) or vector.op != "bag" or not is_ordered(vector):
+        return None
+    if any(piece.bound or piece.guard is not TRUE for piece in vector.args):
+        return None
+    return [piece.element for piece in vector.args]
 
 
 def closed(family: Value, points: Value) -> Term:
@@ -399,7 +430,7 @@ def table(where: Value, v: Term, body: Value) -> Term:
 @cached
 def indices(vector: Value) -> Term:
     vector = of_kind("vector", vector)
-    if vector.op == "bag":
+    if vector.op in ("bag", "grid"):
         return domain("range", ZERO, size(vector))
     if vector.op == "table":
         return of_kind("set", vector.points)
@@ -421,6 +452,8 @@ def entry(vector: Value, position: Value) -> Any:
         return value_of(make("entry", vector, position, type=vector.type.member))
     if vector.op == "table":
         return substitute(vector.element, {vector.bound[0]: position})
+    if vector.op == "grid" and (coordinates := written_entries(position)) is not None:
+        return reduce(entry, coordinates, vector.rows)
     parts, place = pieces(vector), number(position)
     if is_ordered(vector) and all(piece.guard is TRUE for piece in parts):
         if not any(piece.variables for piece in parts):  # a list of entries
@@ -431,6 +464,16 @@ def entry(vector: Value, position: Value) -> Any:
             (v,) = parts[0].variables
             return substitute(parts[0].element, {v: place + v.domain.low})
     raise ProofError("the kernel cannot index this vector")
+
+
+def _entry_again(old: Term, vector: Term, position: Value) -> Any:
+    """An entry after a substitution, which may have put a list in the place of a tuple."""
+    where = domain_of(old.vector)
+    if vector.op != "bag" or contains(indices(old.vector), old.position) is TRUE:
+        return entry(vector, position)
+    if where is None or where.points.op != "range" or where.points.low != ZERO:
+        raise ProofError("the kernel cannot tell that an index of a tuple is in range")
+    return entry(vector, position) * logic.indicator(contains(indices(vector), position))
 
 
 def _unpacked(parts: Iterable[Term]) -> list[Piece]:
@@ -446,7 +489,7 @@ BUILDERS.update(
         "set": lambda old, bound, *parts: set_from(_unpacked(parts)),
         "bag": lambda old, bound, *parts: bag(_unpacked(parts), old.data),
         "table": lambda old, bound, where, element: table(where, bound[0], element),
-        "entry": lambda old, bound, vector, position: entry(vector, position),
+        "entry": lambda old, bound, vector, position: _entry_again(old, vector, position),
         "in": lambda old, bound, x, where: contains(where, x),
         "closed": lambda old, bound, family, points: closed(family, points),
     }

@@ -50,10 +50,21 @@ def substitute(x: Value, values: Mapping[Term, Value]) -> Any:
     for v, value in values.items():
         if v.type.kind == "int" and type_of(value).kind != "int":
             raise ProofError("an integer is needed")
-        # What is evident about an entry past the end of a vector depends on the vector's domain.
-        if v.type.kind == "vector" and v in x.free and domain_of(value) is not v.domain:
+        if v.type.kind == "vector" and v in x.free and not can_stand_for(v, value):
             raise ProofError("a vector can stand only for one of the same domain")
     return rewrite(x, dict(values), frozenset(values))
+
+
+def can_stand_for(v: Term, vector: Value) -> bool:
+    """An entry past the end of a vector depends on the vector's domain, so the two must have the same one.
+
+    But a list may stand for a tuple of numbers or sets: `sets.py` then extends it as the tuple would be.
+    """
+    if domain_of(vector) is v.domain:
+        return True
+    is_list = isinstance(vector, Term) and vector.op == "bag" and not vector.is_loose
+    is_flat = v.domain.op == "tuples" and v.type.member.kind != "vector"
+    return is_list and is_flat and type_of(vector) == v.type
 
 
 def opened(binder: Term) -> tuple[tuple[Term, ...], list[Any]]:

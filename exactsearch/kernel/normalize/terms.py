@@ -88,6 +88,7 @@ class Term:
     points: _Part[Term] = _Part(0, "subsets choose tuples families cup_families dist functions table")
     length: _Part[Poly] = _Part(1, "choose tuples")
     codomain: _Part[Term] = _Part(1, "functions")
+    rows: _Part[Term] = _Part(0, "grid")
     element: _Part[Value] = _Part(1, "piece table")
 
     __slots__ = (

@@ -13,7 +13,7 @@ from functools import reduce
 from typing import Any
 
 from exactsearch.budget import spend
-from exactsearch.kernel.normalize import atoms, logic, sets, sums
+from exactsearch.kernel.normalize import atoms, grids, logic, sets, sums
 from exactsearch.kernel.normalize.extended import Extended, at_most, branch, extended, scale
 from exactsearch.kernel.normalize.logic import FALSE, TRUE, both, compare, either, implies, negate
 from exactsearch.kernel.normalize.needs import Need, Reader
@@ -250,7 +250,19 @@ class Translator(Reader):
         return sets.table(points, v, entry)
 
     def _read_flatten(self, x: Expr, names: Names) -> Term:
-        return sets.bag(self._entries(x, names), ordered=False)
+        entries = self._entries(x, names)
+        if grids.is_rectangle(entries) and self._loops_in_order(x, names):
+            return grids.grid(entries[0])
+        return sets.bag(entries, ordered=False)
+
+    def _loops_in_order(self, x: Expr, names: Names) -> bool:
+        """Whether each `for` of a comprehension runs through a source of its own, in a known order."""
+        loop = x.args[0] if x.op == "flatten" else x
+        if loop.op != "for" or not loop.args[0].free.issubset(names):
+            return False
+        outer, self.needs = self.needs, []  # the source's needs have been gathered, under their guards
+        source, self.needs = self(loop.args[0], names), outer
+        return sets.is_ordered(source) and (x.op == "for" or self._loops_in_order(loop.args[2], names))
 
     def _entries(self, x: Expr, names: Names) -> list[Piece]:
         """The members of a set or the entries of a vector."""

@@ -8,6 +8,7 @@ Its terms are those of `kernel/normalize`. Then read, in this order:
     enclosure     bounds on constants, and on a function over an interval
     inference     what every rule has
     analysis      the rules of calculus
+    reindexing    the rule that changes the variables of a sum
     rules         one record for each other rule of inference
     goals         what must be proved of a claim
     reading       from the JSON of a step to its record

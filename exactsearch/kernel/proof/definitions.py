@@ -60,6 +60,9 @@ def meaning(atom: Term) -> Term:
             if where is not None and where.op == "functions":
                 is_index = sets.contains(where.points, atom.position)
                 return implies(is_index, sets.contains(where.codomain, value))
+            if where is not None and where.op == "tuples":
+                is_index = sets.contains(sets.indices(atom.vector), atom.position)
+                return implies(is_index, sets.contains(where.points, value))
     return TRUE
 
 

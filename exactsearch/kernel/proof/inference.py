@@ -17,6 +17,7 @@ class Written(Enum):
     NUMBER = auto()  # text in the notation, as are the next two
     FORMULA = auto()
     VALUE = auto()
+    VALUES = auto()  # a list of them
     RELATION = auto()  # >=, > or ==
     NAME = auto()
     VARIABLE = auto()  # the name of a variable in scope

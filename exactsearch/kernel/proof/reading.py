@@ -130,6 +130,8 @@ class StepReader:
                 return sets.of_kind("bool", self._value(data, names))
             case Written.VALUE:
                 return self._value(data, names)
+            case Written.VALUES:
+                return tuple(self._value(item, names) for item in typed(data, list))
             case Written.RELATION:
                 return _relation(data)
             case Written.NAME:
@@ -187,6 +189,8 @@ class StepReader:
             where = sets.of_kind("set", self._value(text, _values(variables)))
             if where.op not in sets.FINITE:
                 raise ProofError("a sum is over basic domains")
+            if name in variables:
+                raise ProofError(f"the name {name} is already in use")
             variables[name] = sets.variable(where, name_in(name))
             indices.append(variables[name])
         if not indices:

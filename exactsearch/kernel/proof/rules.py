@@ -15,7 +15,7 @@ from typing import Annotated, ClassVar, NamedTuple
 from exactsearch.kernel.normalize import atoms, sets, signs, sums
 from exactsearch.kernel.normalize.logic import TRUE, both, compare, implies, negate
 from exactsearch.kernel.normalize.reasons import cached
-from exactsearch.kernel.normalize.substitution import opened, substitute
+from exactsearch.kernel.normalize.substitution import can_stand_for, opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.kernel.proof import definitions, enclosure
@@ -24,6 +24,7 @@ from exactsearch.kernel.proof.inference import Formula, Number
 from exactsearch.kernel.proof.inference import Inference as Inference
 from exactsearch.kernel.proof.inference import Written as Written
 from exactsearch.kernel.proof.inference import layout as layout
+from exactsearch.kernel.proof.reindexing import Reindex as Reindex
 from exactsearch.kernel.proof.scope import Exists, Line, Scope, Supposed
 from exactsearch.library.entries import UNIVERSE, entries
 from exactsearch.notation.tree import Claim, Condition, Expr
@@ -173,7 +174,7 @@ class Specialize(Inference):
         if self.of.op != "all":
             raise ProofError("only `all` has instances")
         (v,), (body,) = opened(self.of)
-        other_domain = v.type.kind == "vector" and sets.domain_of(self.at) is not v.domain
+        other_domain = v.type.kind == "vector" and not can_stand_for(v, self.at)
         if v.type.kind != sets.type_of(self.at).kind or other_domain:
             raise ProofError("the value is not of the variable's kind")
         return implies(both(self.of, sets.contains(v.domain, self.at)), substitute(body, {v: self.at}))
@@ -333,6 +334,7 @@ RULES: dict[str, type[Inference]] = {
     for record in (
         Have,
         Termwise,
+        Reindex,
         Combine,
         Define,
         Enclose,

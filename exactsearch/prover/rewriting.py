@@ -1,0 +1,197 @@
+"""Equations that are proved as soon as they are found, and then used to restate the goal.
+
+Most lemmas are only guessed, and proved if they turn out to be needed. But the other tactics start from the
+goal's own terms, so a sum that has a simpler form is best replaced by it before they look.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from exactsearch.export.printer import new_names
+from exactsearch.kernel.normalize import logic, sets, sums
+from exactsearch.kernel.normalize.logic import TRUE, compare
+from exactsearch.kernel.normalize.substitution import rewrite
+from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, add_up, poly
+from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.scope import Line, Scope
+from exactsearch.prover import oracle
+from exactsearch.prover.arithmetic import Arithmetic, have
+from exactsearch.prover.pool import CITABLE, Pool, as_argument, atoms_within, replace
+
+Renaming = Mapping[Term, Value]
+
+# A line that an equation rests on, once the indices of the sums around it have been given names.
+Reason = Callable[[Renaming], Line]
+
+
+class Rewrite(NamedTuple):
+    """A term's other form, and the lines from which arithmetic shows the two to be equal."""
+
+    value: Poly
+    reasons: Sequence[Reason] = ()
+
+
+def renamed(x: Value, values: Renaming) -> Any:
+    return rewrite(x, dict(values), frozenset(values))
+
+
+def vector(index: Term, entry: Value) -> Term:
+    return sets.table(index.domain, index, entry)
+
+
+def citing(name: str, show: int = 1, /, **givens: Value) -> Reason:
+    """An instance of an entry of the library."""
+
+    def line(values: Renaming) -> Line:
+        if not CITABLE.get()(name):
+            raise ProofError(f"{name} may not be cited here")
+        arguments = {given: as_argument(renamed(x, values)) for given, x in givens.items()}
+        return rules.apply(rules.fact(name), show, arguments, "fact")
+
+    return line
+
+
+def defining(atom: Term) -> Reason:
+    return lambda values: rules.infer(Scope(), rules.Define(renamed(poly(atom), values)))
+
+
+def inside(term: Poly, atom: Term, step: Rewrite) -> Rewrite:
+    """A term with one of its parts rewritten, however deep in functions that part stands."""
+    reasons = list(step.reasons)
+    v = rules.placeholder(poly(atom), step.value)
+    for outer in term.atoms:
+        hollow = replace(poly(outer), atom, poly(v))
+        if outer is not atom and v in hollow.free:
+            reasons.append(_congruence(v, hollow, poly(atom), step.value))
+    return Rewrite(replace(term, atom, step.value), reasons)
+
+
+def _congruence(v: Term, *terms: Poly) -> Reason:
+    return lambda values: rules.congruence(v, *(renamed(x, values) for x in terms))
+
+
+def with_names(scope: Scope, variables: Iterable[Term]) -> tuple[list[Term], dict[Term, Value]]:
+    """Variables that a step can write, in the place of these; and the renaming."""
+    named: list[Term] = []
+    values: dict[Term, Value] = {}
+    for v in variables:
+        name = next(new_names(v.type.kind, [*scope.names, *(w.name for w in named)]))
+        named.append(sets.variable(renamed(v.domain, values), name))
+        values[v] = sets.value_of(named[-1])
+    return named, values
+
+
+def _refuted(pool: Pool, scope: Scope, lines: Iterable[Line]) -> bool:
+    """Arithmetic alone is nearly always enough."""
+    for line in lines:
+        scope.add(line)
+    own = [formula for formula, line in scope.known.items() if line.serial >= scope.start]
+    return Arithmetic(pool.tick).settle(scope, [*own, *_plain_hypotheses(pool)]) or pool.refute(scope)
+
+
+def _plain_hypotheses(pool: Pool) -> list[Term]:
+    """Those that only compare the variables."""
+    return [f for f in pool.hypotheses if all(a.op == "var" for a in oracle.unknowns([f])) and f.op != "all"]
+
+
+def follows(pool: Pool, formula: Term) -> bool:
+    """Add a formula to the scope, if arithmetic gives it from the plain hypotheses."""
+    formulas = [*_plain_hypotheses(pool), *logic.members("and", logic.negate(formula))]
+    return have(pool.scope, formula, lambda inner: Arithmetic(pool.tick).settle(inner, formulas))
+
+
+def prove_premises(pool: Pool, premise: Term) -> bool:
+    parts = logic.members("and", premise)
+    return all(follows(pool, part) or have(pool.scope, part, pool.refute) for part in parts)
+
+
+def prove_equal(pool: Pool, variables: Sequence[Term], before: Poly, after: Rewrite) -> bool:
+    """Add that the sums of a term and of its other form over these variables, if any, are equal."""
+    return _prove(pool, variables, before - after.value, "==", after.reasons)
+
+
+def _prove(
+    pool: Pool, variables: Sequence[Term], term: Poly, relation: str, reasons: Sequence[Reason]
+) -> bool:
+    named, values = with_names(pool.scope, variables)
+    term = renamed(term, values)
+    inner = rules.suppose(pool.scope, compare(term, relation), named)
+    if not _refuted(pool, inner, (reason(values) for reason in reasons)):
+        return False
+    if named:
+        pool.add(rules.termwise(inner, named, term, relation))
+    else:
+        pool.add(rules.infer(inner, rules.Have(compare(term, relation))))
+    return True
+
+
+def weaken(pool: Pool, variables: Sequence[Term], term: Poly, lower: Rewrite) -> bool:
+    """If the goal's negation holds of a lower bound on a sum as it does of the sum, add that to the goal."""
+    old, new = sums.summation(variables, term), sums.summation(variables, lower.value)
+    bound = compare(old - new, ">=")
+    for formula in pool.goal:
+        weaker = formula if old.atom is None else _with_value(formula, old.atom, new)
+        if weaker is formula or oracle.ask([formula, bound, logic.negate(weaker)]).core is None:
+            continue
+        if _prove(pool, variables, term - lower.value, ">=", lower.reasons):
+            return _replace_formula(pool, formula, weaker, [formula, bound], keep=True)
+    return False
+
+
+def rewrite_sum(pool: Pool, variables: Sequence[Term], before: Poly, after: Rewrite) -> bool:
+    """Prove that the sums are equal, and restate the goal with the second."""
+    if not prove_equal(pool, variables, before, after):
+        return False
+    restate(pool, sums.summation(variables, before), sums.summation(variables, after.value))
+    return True
+
+
+def restate(pool: Pool, old: Poly, new: Poly) -> None:
+    """Where old == new is known and the first is one atom, put the second in the goal and the hypotheses."""
+    equation = compare(old - new, "==")
+    pool.original.update(atoms_within([equation]))
+    atom = old.atom
+    if atom is None or atom in new.atoms:
+        return
+    equations = [f for f in pool.formulas if f.op == "==" and f in pool.scope.known][-2:]
+    for formula in [f for f in pool.hypotheses if f in pool.scope.known and f is not equation]:
+        restated, known = formula, [formula, *([equation] if equation in pool.scope.known else equations)]
+        for outer in oracle.unknowns([formula]):
+            if outer is atom:
+                restated = _with_value(restated, atom, new)
+            elif atom in (
+                outer.free if atom.op == "var" else atoms_within([logic.unreduced(poly(outer), ">")])
+            ):
+                step = inside(poly(outer), atom, Rewrite(new))
+                known += [pool.scope.add(reason({})).formula for reason in step.reasons]
+                restated = _with_value(restated, outer, step.value)
+        if restated is not formula:
+            _replace_formula(pool, formula, restated, known, keep=False)
+
+
+def _replace_formula(pool: Pool, old: Term, new: Term, known: Sequence[Term], *, keep: bool) -> bool:
+    formulas = [*known, *logic.members("and", logic.negate(new))]
+    if new is TRUE or not have(pool.scope, new, lambda inner: Arithmetic(pool.tick).settle(inner, formulas)):
+        return False
+    parts = logic.members("and", new)
+    for part in parts:
+        pool.add_known(part)
+    pool.original.update(atoms_within(parts))
+    for own in (pool.goal, pool.hypotheses):
+        if old in own:
+            place = own.index(old)
+            own[place : place + 1] = [*parts, old] if keep else parts
+    return True
+
+
+def _with_value(formula: Term, atom: Term, value: Poly) -> Term:
+    if formula.op in logic.RELATIONS and atom in formula.left.atoms:
+        rows = formula.left.by_power(atom)
+        if min(rows) >= 0:
+            return compare(add_up(c * value**e for e, c in rows.items()), formula.op)
+    if formula.op in ("and", "or"):
+        connect = logic.both if formula.op == "and" else logic.either
+        return connect(*(_with_value(part, atom, value) for part in formula.args))
+    return formula

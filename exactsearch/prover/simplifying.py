@@ -1,0 +1,229 @@
+"""Restates a goal's sums over tuples and subsets, and its products, in their simplest forms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from exactsearch.kernel.normalize import logic, sets, signs, sums
+from exactsearch.kernel.normalize.logic import indicator, negate
+from exactsearch.kernel.normalize.substitution import opened, substitute
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, poly
+from exactsearch.prover import coordinates, factorwise, oracle, reindexing, subsets
+from exactsearch.prover.pool import Pool, atoms_within, subterms
+from exactsearch.prover.rewriting import (
+    Rewrite,
+    citing,
+    defining,
+    follows,
+    inside,
+    prove_equal,
+    restate,
+    rewrite_sum,
+    weaken,
+)
+from exactsearch.prover.summing import without
+
+MAX_ROUNDS = 8
+
+# Is given a sum's variables and its term, or no variables and any other atom. Says whether it was restated.
+Simplifier = Callable[[Pool, Sequence[Term], Poly], bool]
+
+
+def _repeat(pool: Pool, simplifiers: Sequence[Simplifier], applies: Callable[[Term], bool]) -> None:
+    for _ in range(MAX_ROUNDS):
+        waiting = [a for a in atoms_within(pool.hypotheses) if a.op != "indicator" and applies(a)]
+        if pool.scope.contradiction or not any([_simplify(pool, atom, simplifiers) for atom in waiting]):  # noqa: C419
+            return
+
+
+def _simplify(pool: Pool, atom: Term, simplifiers: Sequence[Simplifier]) -> bool:
+    if not pool.is_new("simplified", atom):
+        return False
+    variables, (term,) = opened(atom) if atom.op == "sum" else ((), [poly(atom)])
+    for simplifier in simplifiers:
+        try:
+            if pool.first_time(simplifier, atom) and simplifier(pool, variables, term):
+                return pool.first_time("simplified", atom)
+        except ProofError:
+            continue
+    return False
+
+
+def _has_product(atom: Term) -> bool:
+    """Whether it has a product, a sum over tuples, or a sum with `all` in its test."""
+    if "has a product" not in atom.memo:
+        parts = list(subterms(atom))
+        has_tuples = any(v.domain.op == "tuples" for x in parts if x.op == "sum" for v in x.bound)
+        atom.memo["has a product"] = has_tuples or any(x.op in ("prod", "all") for x in parts)
+    return bool(atom.memo["has a product"])
+
+
+def tuples_and_products(pool: Pool) -> None:
+    for J in pool.variables():
+        if J.domain.op == "dist" and J.domain.points.op == "tuples" and pool.first_time("mass", J):
+            X = sets.variable(J.domain.points)
+            _short_tuples(pool, [X], sets.entry(J, X))
+    simplifiers = [_short_tuples, _over_tuples, _products, _union_bound]
+    _repeat(pool, simplifiers, _has_product)
+
+
+def sets_and_sizes(pool: Pool) -> None:
+    def applies(atom: Term) -> bool:
+        is_over_sets = atom.op == "sum" and any(v.type.kind != "int" for v in atom.bound)
+        return is_over_sets or _has_product(atom) or bool(_switches(atom))
+
+    simplifiers = [_decided, _by_size, _none_or_some, _free_points, _over_tuples, _over_bits, _products]
+    _repeat(pool, simplifiers, applies)
+
+
+def decided_tests(pool: Pool) -> None:
+    _repeat(pool, [_decided], lambda atom: bool(_switches(atom)))
+
+
+def fixed_numbers(pool: Pool) -> None:
+    """An integer that the hypotheses leave only one value has that value in the goal's sums and functions."""
+    for n in (v for v in pool.variables() if v.type.kind == "int"):
+        if not any(n in atom.free and atom.op not in ("var", "entry") for atom in oracle.unknowns(pool.goal)):
+            continue
+        for formula in (f for f in pool.hypotheses if f.op in ("==", ">=") and f.left.atoms == (n,)):
+            value = next((x for x in (poly(n) + formula.left, poly(n) - formula.left) if not x.atoms), None)
+            equation = None if value is None else logic.compare(poly(n) - value, "==")
+            if value is not None and equation and pool.first_time(equation) and follows(pool, equation):
+                pool.add_known(equation)
+                restate(pool, poly(n), value)
+                tuples_and_products(pool)
+                break
+
+
+def _short_tuples(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    changes = filter(None, map(reindexing.as_coordinates, variables))
+    has_products = any(x.op == "prod" for x in subterms(term))
+    return any(
+        reindexing.carry_out(pool, variables, term, change)
+        for change in changes
+        if not has_products or change.index.domain.length == ZERO
+    )
+
+
+def _around(variables: Sequence[Term], v: Term, term: Poly) -> tuple[list[Term], Poly]:
+    """The variables that can be summed after v, and the term summed over those that cannot."""
+    later = [w for w in variables if w is not v and v in w.free]
+    return [w for w in variables if v not in w.free], sums.summation(later, term)
+
+
+def _over_tuples(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    for X in (v for v in variables if v.domain.op == "tuples"):
+        others, own = _around(variables, X, term)
+        if (plan := coordinates.plan(X, own)) is None:
+            continue
+        if plan.as_product.value != own and not prove_equal(pool, [*others, X], own, plan.as_product):
+            continue
+        outer = [*others, *plan.outcomes]
+        if prove_equal(pool, outer, sums.summation([X], plan.conditioned), plan.total):
+            restate(pool, sums.summation(variables, term), sums.summation(outer, plan.total.value))
+            return True
+    return False
+
+
+def _over_bits(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """Subsets become bits if their term is then a product, and bits become subsets if only sizes count."""
+    for v in variables:
+        others, own = _around(variables, v, term)
+        if v.domain.op == "subsets" and (change := subsets.as_bits(v)):
+            is_useful = coordinates.plan(change.onto[0], substitute(own, {v: change.old})) is not None
+        elif change := subsets.as_set(v):
+            is_useful = _sum_by_size([*others, *change.onto], substitute(own, {v: change.old})) is not None
+        else:
+            continue
+        if is_useful and reindexing.carry_out(pool, variables, term, change):
+            return True
+    return False
+
+
+def _products(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    for atom in atoms_within([logic.unreduced(term, ">=")]):
+        if (step := factorwise.evaluated(atom)) is not None:
+            return rewrite_sum(pool, variables, term, inside(term, atom, step))
+    return False
+
+
+def _sum_by_size(variables: Sequence[Term], term: Poly) -> tuple[list[Term], Poly, Rewrite] | None:
+    """The indices that only count the points of a set t have to be summed first, to give len(t) again."""
+    for t in (v for v in variables if v.domain.op == "subsets"):
+        tests = [x for x in subterms(term) if x.op == "in" and x.collection is t]
+        inner = [v for v in variables if v is not t and (t in v.free or any(v in x.free for x in tests))]
+        own = sums.summation(inner, term)
+        if (step := subsets.by_size(t, own)) is not None:
+            return [v for v in variables if v is not t and v not in inner], sums.summation([t], own), step
+    return None
+
+
+def _by_size(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    found = _sum_by_size(variables, term)
+    return found is not None and rewrite_sum(pool, *found)
+
+
+def _free_points(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """Only where that leaves no term in the set but its size: otherwise it would be no simpler."""
+    for t in (v for v in variables if v.domain.op in ("subsets", "choose")):
+        if (found := subsets.free_points(t, term)) is not None:
+            rest, change = found
+            if t not in rest.free and not any(t in v.free for v in variables if v is not t):
+                return reindexing.carry_out(pool, variables, rest, change)
+    return False
+
+
+def _none_or_some(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """That a count is positive is the opposite of an `all`."""
+    for switch in (a for a in term.atoms if a.op == "indicator" and a.condition.op == ">="):
+        count = (switch.condition.left + 1).atom
+        if variables and count is not None and count.op == "sum" and len(count.bound) == 1:
+            (i,), (tests,) = opened(count)
+            if all(a.op == "indicator" for a in tests.atoms):
+                holds = logic.both(*(a.condition for a in tests.atoms))
+                none = indicator(logic.every([i], negate(holds)))
+                counted = sets.set_from([sets.Piece((i,), holds, sets.value_of(i))])
+                reasons = [
+                    citing("none_counted", S=i.domain, t=counted),
+                    *map(defining, [switch, *none.atoms]),
+                ]
+                return rewrite_sum(
+                    pool, variables, term, Rewrite(without(term, switch) * (1 - none), reasons)
+                )
+    return False
+
+
+def _union_bound(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """The terms that fail an `all` are at most those that fail it at each point, added up."""
+    for switch in (a for a in term.atoms if variables and a.op == "indicator" and a.condition.op == "all"):
+        weight = without(term, switch)
+        (i,), (holds,) = opened(switch.condition)
+        if signs.sign(weight) and i.domain.op in sets.FINITE:
+            failing = sets.set_from([sets.Piece((i,), negate(holds), sets.value_of(i))])
+            lower = weight * (1 - sums.summation([i], indicator(negate(holds))))
+            reasons = [citing("none_counted", 2, S=i.domain, t=failing)]
+            if weaken(pool, variables, term, Rewrite(lower, reasons)):
+                return True
+    return False
+
+
+def _switches(atom: Term) -> list[Term]:
+    """The indicators inside an atom that none of its own indices affects."""
+    inner = (x for x in subterms(atom) if x is not atom and x.op == "indicator" and x.free <= atom.free)
+    ends = (x for v in atom.bound for x in subterms(v.domain) if x.op == "indicator" and x.free <= atom.free)
+    return list(dict.fromkeys([*inner, *ends]))
+
+
+def _decided(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """An indicator inside a sum or a function has the value that the hypotheses give it."""
+    atom = sums.summation(variables, term).atom
+    if atom is None:
+        return False
+    known = [f for f in pool.hypotheses if f.op in logic.RELATIONS or f.op in ("in", "not")]
+    for switch in _switches(atom):
+        for value, contrary in ((ONE, negate(switch.condition)), (ZERO, switch.condition)):
+            formulas = [contrary, *(f for f in known if not any(a.bound for a in oracle.unknowns([f])))]
+            if oracle.ask(formulas + oracle.evident_bounds(formulas)).core is not None:
+                step = inside(poly(atom), switch, Rewrite(value, [defining(switch)]))
+                return rewrite_sum(pool, (), poly(atom), step)
+    return False
