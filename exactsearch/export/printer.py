@@ -74,7 +74,8 @@ class Printer:
         divisors: list[str] = []  # the arguments of inverses, which would not read back from a product
         powers = []
         for atom, exponent in m:
-            if atom.op in ("abs", "sqrt"):  # read back, an even power of one of these would be simplified
+            # Read back, an even power of one of these would be simplified, or a divisor multiplied out.
+            if atom.op in ("abs", "sqrt") or (atom.op == "inverse" and len(atom.argument.terms) > 1):
                 unit = 1 if exponent > 0 else -1
                 powers += [(atom.depth, self._atom(atom), unit) for _ in range(abs(exponent))]
             else:

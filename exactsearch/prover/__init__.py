@@ -14,6 +14,8 @@ rewriting     equations that restate the goal; `simplifying` finds them for sums
 reindexing, subsets, coordinates, factorwise, equals      tactics for changes of variables, and for products
 induction     the claim at a smaller size, and the goal cut down to it
 arithmetic    from gathered formulas to the kernel's steps, guided by `oracle` and `products`
+elementary, region          terms as functions of their parameters; sample points of those, as a guide
+planning, curves, calculus  inequalities between numbers, by rewriting, factors, logs and derivatives
 """
 
 from exactsearch.prover.proving import Failure, attempt_proof, find_proof

@@ -61,7 +61,7 @@ class Arithmetic:
         self.tick()
         if scope.contradiction:
             return True
-        active = [f for formula in formulas for f in _resolved(scope, formula)]
+        active = [f for formula in formulas for f in resolved(scope, formula)]
         advice = oracle.ask(active + oracle.evident_bounds(active), model=roundings > 0)
         if advice.consistent:
             if not advice.fractional:
@@ -171,16 +171,16 @@ class Arithmetic:
         return self._again(scope, rest + new + slopes, depth)
 
 
-def _resolved(scope: Scope, formula: Term) -> list[Term]:
+def resolved(scope: Scope, formula: Term) -> list[Term]:
     """What stands for a formula once the scope has decided some of its cases."""
     if formula.op == "and":
-        return [f for part in formula.args for f in _resolved(scope, part)]
+        return [f for part in formula.args for f in resolved(scope, part)]
     if formula.op not in ("or", "!=") or open_cases(scope, formula):
         return [formula]
     cases = formula.args if formula.op == "or" else (compare(formula.left, ">"), compare(-formula.left, ">"))
     for case in cases:
         if case is not TRUE and all(part in scope.known for part in logic.members("and", case)):
-            return _resolved(scope, case)
+            return resolved(scope, case)
     return []
 
 

@@ -12,25 +12,58 @@ import highspy
 from flint import fmpq
 
 from exactsearch.kernel.normalize import signs
-from exactsearch.kernel.normalize.terms import MAX_BITS, ONE, Monomial, Poly, Term, from_monomial, poly, times
+from exactsearch.kernel.normalize.terms import (
+    MAX_BITS,
+    ONE,
+    ZERO,
+    Monomial,
+    Poly,
+    Term,
+    from_monomial,
+    poly,
+    times,
+)
 from exactsearch.kernel.proof.rules import Product
 
 MAX_COLUMNS = 2500
 
 
+class _Ring:
+    """FLINT's polynomials in the atoms of some terms, which have no negative exponents."""
+
+    def __init__(self, *terms: Poly) -> None:
+        self.atoms = sorted({atom for p in terms for atom in p.atoms}, key=lambda a: a.key)
+        self.ring = flint.fmpq_mpoly_ctx.get(("x", max(1, len(self.atoms))), "lex")
+
+    def of(self, p: Poly) -> flint.fmpq_mpoly:
+        rows = {tuple(dict(m).get(a, 0) for a in self.atoms) or (0,): c for m, c in p.terms.items()}
+        return self.ring.from_dict(rows)
+
+    def term(self, p: flint.fmpq_mpoly) -> Poly:
+        rows = p.to_dict().items()
+        return Poly((times((), tuple(zip(self.atoms, map(int, m), strict=False))), c) for m, c in rows)
+
+
+def _is_polynomial(p: Poly) -> bool:
+    return all(e > 0 for m in p.terms for _, e in m)
+
+
+@lru_cache(maxsize=1 << 11)
 def factors(p: Poly) -> list[tuple[Poly, int]]:
     """The irreducible factors of a polynomial with no negative exponents."""
-    atoms = sorted(p.atoms, key=lambda a: a.key)
-    if not atoms or any(e < 0 for m in p.terms for _, e in m):
+    if not p.atoms or not _is_polynomial(p):
         return []
-    ring = flint.fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
-    terms = {tuple(dict(m).get(a, 0) for a in atoms): c for m, c in p.terms.items()}
-    powers = []
-    for factor, e in ring.from_dict(terms).factor()[1]:
-        rows = factor.to_dict().items()
-        parts = ((times((), tuple(zip(atoms, map(int, m), strict=True))), c) for m, c in rows)
-        powers.append((signs.orient(Poly(parts))[1], int(e)))
-    return powers
+    ring = _Ring(p)
+    return [(signs.orient(ring.term(factor))[1], int(e)) for factor, e in ring.of(p).factor()[1]]
+
+
+def division(p: Poly, divisor: Poly) -> tuple[Poly, Poly]:
+    """The quotient and the remainder. With a negative exponent in either term, the quotient is 0."""
+    if not (_is_polynomial(p) and _is_polynomial(divisor)):
+        return ZERO, p
+    ring = _Ring(p, divisor)
+    whole, remainder = divmod(ring.of(p), ring.of(divisor))
+    return ring.term(whole), ring.term(remainder)
 
 
 @lru_cache(maxsize=1 << 13)

@@ -15,6 +15,7 @@ from exactsearch.kernel.proof.scope import Conflict, Line, Scope
 from exactsearch.notation.tree import Claim
 from exactsearch.prover import (
     basics,
+    calculus,
     equals,
     factorwise,
     induction,
@@ -229,9 +230,12 @@ class Search:
             stages.append([partial(self._induction, bases=4), summing.ranges])
         elif self.citations:
             stages.insert(1, self.citations)
+        # Calculus comes early for a goal with no sum, and otherwise last.
+        has_sums = any(atom.bound for atom in atoms_within(pool.goal))
+        stages.insert(len(stages) if has_sums else 4 + (pool.depth == 0), [calculus.refute])
         if self.most_stages is not None:
             return self._through(pool, stages[: self.most_stages]) or self._attempt(pool, integers=True)
-        early = STAGES_BEFORE_CHAINS + (pool.depth == 0)
+        early = STAGES_BEFORE_CHAINS + (pool.depth == 0) + (not has_sums)
         if self._through(pool, stages[:early]) or self._by_chain(pool):
             return True
         return self._through(pool, stages[early:]) or self._attempt(pool, integers=True)

@@ -195,6 +195,8 @@ def sqrt(p: Poly) -> Poly:
 def power(base: Poly, exponent: Poly) -> Poly:
     if (c := exponent.constant) is not None and c.denominator <= 2:
         return whole_power(base if c.denominator == 1 else sqrt(base), c.numerator)
+    if c is not None and c > 0 and base in (ZERO, ONE):
+        return base
     if c is None and sign(base) == POSITIVE:
         return exp(exponent * ln(base))
     return poly(make("power", base, exponent))
