@@ -1,8 +1,8 @@
 """The entries of the library that a search looks at. Reading one is dear, so most wait until they are needed.
 
 An entry with the comment line `# everyday` is tried on every goal. One whose name begins with `_` is only a
-step towards another, and is tried where a hint names it. The rest are tried on the goals that have their
-functions.
+step towards another, and is tried where a hint names it; so is one with the line `# on request`. The rest are
+tried on the goals that have their functions.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from exactsearch.notation.definitions import library
 from exactsearch.prover.patterns import Entry, entry_of
 
 _EVERYDAY = re.compile(r"^ +# everyday$", re.MULTILINE)
+_ON_REQUEST = re.compile(r"^ +# on request$", re.MULTILINE)
 
 # Each word of the notation that a goal must have in common with a lemma, and its kinds of normal form.
 _OPERATIONS = {
@@ -53,7 +54,7 @@ class Shelf:
         """The other lemmas that have a `show` line with no function beyond these."""
         names = []
         for name, entry in self._entries.items():
-            if name.startswith("_") or _is_everyday(entry):
+            if name.startswith("_") or _is_everyday(entry) or _ON_REQUEST.search(entry.statement):
                 continue
             if any(all(_OPERATIONS[word] & operations for word in line) for line in _words(entry)):
                 names.append(name)

@@ -15,7 +15,9 @@ from exactsearch.prover import Failure, attempt_proof, certifying
 LEMMAS = [name for name, entry in library.entries().items() if not entry.is_axiom]
 PATIENCE = 120
 DOUBLING = "claim doubling: doubling\n given n in 10..\n show 2^n * 1000 <= factorial(n)\n"
-MANY_TARGETS = "claim many\n given m in 10..\n given Q in dist(m)\n show 2^m * 1000 * Q[0] <= factorial(m)\n"
+MANY_TARGETS = (
+    "claim many\n given m in 10..\n given Q in dist(m)\n show 2^(m^2) * 1000 * Q[0] <= factorial(m^2)\n"
+)
 WRONG = "claim wrong: wrong\n given n in 1..\n show 2^n >= n^2\n"
 
 
