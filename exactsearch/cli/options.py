@@ -37,6 +37,11 @@ def scope_options(command: Command) -> Command:
     return command
 
 
+kernel_steps_option = click.option(
+    "--kernel-steps", is_flag=True, help="Give each proof as the steps that the kernel checked."
+)
+
+
 def read_options(
     max_size: int | None,
     size: tuple[str, ...],

@@ -2,12 +2,14 @@
 
 import click
 
+from exactsearch.cli.options import kernel_steps_option
 from exactsearch.errors import InputError, printable
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@click.option("--proof", "show_proof", is_flag=True, help="Print each proof, step by step.")
+@click.option("--proof", "show_proof", is_flag=True, help="Print each proof, as a person would write it.")
+@kernel_steps_option
 @click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),
@@ -15,7 +17,7 @@ from exactsearch.errors import InputError, printable
     metavar="S",
     help="Seconds for each certificate (default 30).",
 )
-def recheck(files: tuple[str, ...], show_proof: bool, timeout: float) -> None:
+def recheck(files: tuple[str, ...], show_proof: bool, kernel_steps: bool, timeout: float) -> None:
     """Confirm certificates, with no solver and no search.
 
     Exits 0 if all hold, 1 if one does not or passes a limit, 2 if one cannot be read, and 4 if the command
@@ -27,10 +29,10 @@ def recheck(files: tuple[str, ...], show_proof: bool, timeout: float) -> None:
     from exactsearch.verification.recheck import seconds_of
 
     seconds = seconds_of(timeout)
-    raise SystemExit(max([_one(file, show_proof, seconds) for file in files]))
+    raise SystemExit(max([_one(file, show_proof, kernel_steps, seconds) for file in files]))
 
 
-def _one(file: str, show_proof: bool, seconds: float) -> int:
+def _one(file: str, show_proof: bool, kernel_steps: bool, seconds: float) -> int:
     from exactsearch.verification.recheck import REFUSED, recheck_file
 
     name = printable(file)
@@ -44,8 +46,8 @@ def _one(file: str, show_proof: bool, seconds: float) -> int:
     if result.reason is not None:
         click.echo(f"{name}: REFUSED: {result.reason.removeprefix(REFUSED)}\n")
         return 1
-    if result.proof is not None and show_proof:
-        click.echo(repr(result.proof))
+    if result.proof is not None and (show_proof or kernel_steps):
+        click.echo(repr(result.proof.as_checked if kernel_steps else result.proof))
     basis = f", resting on {', '.join(result.rests_on)}" if result.rests_on else ""
     click.echo(f"{name}: confirmed: {result.verdict}{basis}\n")
     return 0

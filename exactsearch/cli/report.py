@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from exactsearch.cli.options import read_options, scope_options
+from exactsearch.cli.options import kernel_steps_option, read_options, scope_options
 from exactsearch.errors import InputError, printable
 
 
@@ -15,12 +15,14 @@ from exactsearch.errors import InputError, printable
 @click.option("-o", "--output", metavar="FILE", help="A .html or .tex file; by default, standard output.")
 @click.option("--format", type=click.Choice(["html", "latex"]), help="By default the file's, or else HTML.")
 @click.option("--title", metavar="TEXT", help="The heading of the page.")
+@kernel_steps_option
 def report(
     files: tuple[str, ...],
     names: tuple[str, ...],
     output: str | None,
     format: str | None,
     title: str | None,
+    kernel_steps: bool,
     **scope: Any,
 ) -> None:
     """Write the results of claims and derivations as HTML or LaTeX.
@@ -29,7 +31,7 @@ def report(
     """
     from exactsearch.cli import terminal
     from exactsearch.display import api
-    from exactsearch.display.examine import examine
+    from exactsearch.display.examine import examine, with_all_kernel_steps
     from exactsearch.verification.result import exit_status
 
     if output is None and format is None and sys.stdout.isatty():
@@ -46,6 +48,7 @@ def report(
         )
     with terminal.progress() as progress:
         results = examine(files, names, options, progress)
+    results = with_all_kernel_steps(results) if kernel_steps else results
     page = api.report(results, output, format=format, title=api.DEFAULT_TITLE if title is None else title)
     if output is None:
         click.echo(page, nl=False)

@@ -39,7 +39,9 @@ def print_details(result: Result, *, proofs: bool, trust: bool) -> None:
     lines = result.details()
     if trust and result.rests_on:
         lines.append(f"rests on: {', '.join(result.rests_on)}")
-    if proofs and result.proof is not None:
+    if proofs and result.proof is not None and result.proof.forward is not None:
+        lines += str(result.proof.forward).split("\n")
+    elif proofs and result.proof is not None:
         lines += [
             f"{number:3}. {'  ' * step.depth}{step.statement}   [{step.reason}]"
             for number, step in enumerate(result.proof.steps, 1)

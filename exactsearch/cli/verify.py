@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from exactsearch.cli.options import read_options, scope_options
+from exactsearch.cli.options import kernel_steps_option, read_options, scope_options
 from exactsearch.errors import InputError
 
 
@@ -13,7 +13,8 @@ from exactsearch.errors import InputError
 @scope_options
 @click.option("--at", metavar="JSON", help="Evaluate at one point, written as a witness is.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")
-@click.option("--proofs", is_flag=True, help="Print the steps of each proof.")
+@click.option("--proofs", is_flag=True, help="Print each proof, as a person would write it.")
+@kernel_steps_option
 @click.option("--certificates", metavar="DIR", help="Write DIR/NAME.json for each verdict of the kernel.")
 @click.option("--certified", is_flag=True, help="Let a verdict that trusts an engine fall short (exit 3).")
 @click.option("--smtlib", metavar="DIR", help="Save the queries that Z3 found unsatisfiable.")
@@ -26,6 +27,7 @@ def verify(
     at: str | None,
     as_json: bool,
     proofs: bool,
+    kernel_steps: bool,
     certificates: str | None,
     certified: bool,
     smtlib: str | None,
@@ -49,9 +51,10 @@ def verify(
     from exactsearch.cli.evidence import EvidenceFolders
     from exactsearch.kernel.evaluate.witness import load_json
     from exactsearch.notation.selection import claims_among, statements_in
-    from exactsearch.verification.result import Results
+    from exactsearch.verification.result import Results, with_kernel_steps
     from exactsearch.verification.session import verify_at, verify_each
 
+    proofs = proofs or kernel_steps
     options = read_options(
         **scope, certify=bool(certificates), keep_queries=bool(smtlib), certified=certified, narrated=proofs
     )
@@ -86,7 +89,8 @@ def verify(
         click.echo(json.dumps(Results(results).to_json(), indent=1))
     else:
         for result in results:
-            terminal.print_details(result, proofs=proofs, trust=proofs or len(claims) <= 5)
+            shown = with_kernel_steps(result) if kernel_steps else result
+            terminal.print_details(shown, proofs=proofs, trust=proofs or len(claims) <= 5)
         terminal.print_summary(results, len(claims) if stopped else len(results))
     if stopped:
         raise stopped

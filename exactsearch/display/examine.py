@@ -8,7 +8,7 @@ from exactsearch.derivation.session import derivations_among, derive_each
 from exactsearch.notation.reader import Origin
 from exactsearch.notation.selection import claims_among, statements_in
 from exactsearch.notation.tree import INT, Claim, Statement
-from exactsearch.verification.result import Result
+from exactsearch.verification.result import Result, with_kernel_steps
 from exactsearch.verification.scope import Options
 from exactsearch.verification.session import verify_each
 
@@ -38,6 +38,10 @@ def examine(
         found |= {x.name: x for x in results}
     found |= {x.name: x for x in derive_each(derivations, own(derivations))}
     return [found[statement.name] for statement in chosen]
+
+
+def with_all_kernel_steps(found: Iterable[Result | Derived]) -> list[Result | Derived]:
+    return [with_kernel_steps(x) if isinstance(x, Result) else x for x in found]
 
 
 def with_proofs(found: Iterable[object]) -> list[object]:

@@ -21,6 +21,7 @@ from exactsearch.display.document import (
     Table,
     Verdict,
 )
+from exactsearch.display.printed import printed
 from exactsearch.display.statements import number, related, separated, written
 from exactsearch.display.typeset import Typesetter
 from exactsearch.exact.real import Real
@@ -160,6 +161,8 @@ def _steps(result: Result) -> list[Block]:
 
 
 def proof(theorem: Theorem) -> list[Block]:
+    if theorem.forward is not None:
+        return printed(theorem.forward, theorem.claim)
     return [Paragraph(["each step was checked by the kernel."], "Proof"), statements.steps(theorem)]
 
 

@@ -124,7 +124,7 @@ def step(claim: Claim, number: int) -> Phrase | None:
     return [*lets, condition, *([" for ", *clauses] if clauses else []), *hints]
 
 
-def _reason(text: str, setter: Typesetter) -> list[Inline]:
+def with_notation(text: str, setter: Typesetter) -> list[Inline]:
     return [written(part, setter) if i % 2 else part for i, part in enumerate(re.split("`([^`]+)`", text))]
 
 
@@ -132,7 +132,7 @@ def steps(proof: Theorem) -> Items:
     setter = typesetter(proof.claim)
     return Items(
         [
-            Item(f"{i}.", [written(step.statement, setter)], step.depth, _reason(step.reason, setter))
+            Item(f"{i}.", [written(step.statement, setter)], step.depth, with_notation(step.reason, setter))
             for i, step in enumerate(proof.steps, 1)
         ]
     )

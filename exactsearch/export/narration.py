@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from exactsearch.errors import printable
 from exactsearch.export.printer import indexed_text, relation_text, text
@@ -14,6 +16,9 @@ from exactsearch.kernel.proof.goals import Assumed, Claimed, Declared, Needed, p
 from exactsearch.kernel.proof.scope import Conflict, Exists, Line, Remaining, Supposed, support
 from exactsearch.notation.tree import Claim
 from exactsearch.shown import Shown
+
+if TYPE_CHECKING:
+    from exactsearch.export.forward.lines import ForwardProof
 
 
 @dataclass(frozen=True)
@@ -33,21 +38,38 @@ class Step:
 
 @dataclass(frozen=True, repr=False)
 class Theorem(Shown):
-    """A claim that the kernel has proved for all sizes. `rests_on` names the facts that the proof assumes."""
+    """A claim that the kernel has proved for all sizes. `rests_on` names the facts that the proof assumes.
+
+    It prints as a person would write it. `steps` are the kernel's own, and `as_checked` prints those.
+    """
 
     claim: Claim
     rests_on: tuple[str, ...]
     steps: tuple[Step, ...]
+    _data: object = field(default=None, compare=False)
+
+    @cached_property
+    def forward(self) -> ForwardProof | None:
+        """The printed proof, which is worked out on request. A very large proof has none."""
+        if self._data is None:
+            return None
+        from exactsearch.export.forward.telling import forward_proof
+
+        return forward_proof(checker.check_proof(self.claim, self._data))
+
+    @property
+    def as_checked(self) -> Theorem:
+        return replace(self, _data=None)
 
     def __repr__(self) -> str:
-        return "\n".join(map(str, self.steps))
+        return str(self.forward or "\n".join(map(str, self.steps)))
 
 
 def narrate(proof: CheckedProof) -> Theorem:
     narrator = _Narrator()
     with checker.within_limits():
         narrator.tell(support(line for line in proof.lines if line.refutation), 0)
-    return Theorem(proof.claim, proof.rests_on, tuple(narrator.steps))
+    return Theorem(proof.claim, proof.rests_on, tuple(narrator.steps), proof.data)
 
 
 def _listed(items: Sequence[str]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, Self, TypeVar, overload
 
@@ -344,6 +344,11 @@ class ByName(Sequence[Item], Shown):
 
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT, "results": [result.to_json() for result in self._results]}
+
+
+def with_kernel_steps(result: Result) -> Result:
+    """The same result, with a proof that is shown as the kernel's steps."""
+    return replace(result, proof=result.proof.as_checked) if result.proof else result
 
 
 class Results(ByName[Result]):

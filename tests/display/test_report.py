@@ -122,7 +122,8 @@ def test_no_text_can_give_a_notebook_markup(text):
     assert listing.tags == ["pre", "code"]
 
 
-def test_a_proof_has_each_step_with_its_reason(proved):
+def test_the_kernels_proof_has_each_step_with_its_reason(proved):
+    proved = replace(proved, proof=proved.proof.as_checked)
     count = len(proved.proof.steps)
     tex = es.latex(proved.proof)
     assert re.findall(r"\\item\[\{(\d+)\.\}\] \$", tex) == [str(i + 1) for i in range(count)]

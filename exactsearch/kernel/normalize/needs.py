@@ -12,6 +12,8 @@ from exactsearch.kernel.normalize.logic import FALSE, TRUE, both, compare, impli
 from exactsearch.kernel.normalize.sets import Piece
 from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, poly
 
+FINITE = "a number is finite"  # the purpose of the needs that are the kernel's own
+
 
 class Need(NamedTuple):
     formula: Term
@@ -36,7 +38,7 @@ class Reader:
     def _finite(self, x: Value) -> Poly:
         number = extended(x)
         if number.infinite is not FALSE:
-            self.needs.append(Need(negate(number.infinite), "a number is finite"))
+            self.needs.append(Need(negate(number.infinite), FINITE))
         return number.finite
 
     @contextmanager

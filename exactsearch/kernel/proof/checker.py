@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from exactsearch.budget import OutOfBudget, current, spend
 from exactsearch.errors import InputError, NotationError, Undecided, printable
@@ -33,6 +33,7 @@ class CheckedProof:
     facts: tuple[str, ...]
     lines: tuple[Line, ...]
     lemmas: Mapping[str, CheckedProof]
+    data: object = field(default=None, compare=False, repr=False)  # the JSON that was checked
 
     @property
     def rests_on(self) -> tuple[str, ...]:
@@ -85,7 +86,7 @@ def _check(claim: Claim, proof: object) -> CheckedProof:
             lemmas[lemma.name] = _check(lemma, its_proof)
     checker = _GoalChecker(claim, lemmas, goals)
     lines = establish_by(claim, checker.refute)
-    return CheckedProof(claim, tuple(checker.facts), tuple(lines), lemmas)
+    return CheckedProof(claim, tuple(checker.facts), tuple(lines), lemmas, proof)
 
 
 def read_lemma(data: object, number: int) -> tuple[Claim, object]:
