@@ -88,6 +88,7 @@ def points(pool: Pool, where: Term) -> list[Value]:
     found += [x.args[0] for x in memberships if x.op == "in"]
     if where.op in ("subsets", "choose"):
         found += [v for v in pool.variables() if v.type == where.type.member]
+        found = [_written_out(x, where) for x in found]
     fitting = [x for x in dict.fromkeys(found) if sets.type_of(x) == where.type.member]
     exact = [x for x in fitting if sets.contains(where, x) is logic.TRUE]
     foreign = [
@@ -100,6 +101,19 @@ def points(pool: Pool, where: Term) -> list[Value]:
         and where.free
     ]
     return [x for x in fitting if x not in foreign][:6]
+
+
+def _written_out(x: Value, where: Term) -> Value:
+    """A sum over a subset of part of a space has that part's test too, so an instance must have it."""
+    known = sets.domain_of(x)
+    if (
+        known is None
+        or known is where
+        or known.op not in ("subsets", "choose")
+        or known.points.op in sets.FINITE
+    ):
+        return x
+    return sets.set_from(sets.pieces(x))
 
 
 def instances(pool: Pool) -> None:

@@ -310,6 +310,8 @@ def _solve(equations: Sequence[tuple[Term, Poly]], binding: Binding) -> Matches:
         elif not positions:
             if binding.varies(value) or (unknown.type.kind == "int" and not signs.is_whole(value)):
                 return
+            if binding.entry.unknowns[unknown].space is not None:  # a size does not say which set has it
+                return
             binding = binding.with_value(unknown, value)
         elif (vector := _abstracted(unknown, positions, value, binding)) is not None:
             binding = binding.with_vector(unknown, vector)

@@ -72,7 +72,7 @@ def sets_and_sizes(pool: Pool) -> None:
         is_over_sets = atom.op == "sum" and any(v.type.kind != "int" for v in atom.bound)
         return is_over_sets or _has_product(atom) or bool(_switches(atom))
 
-    simplifiers = [_decided, _by_size, _none_or_some, _free_points, _over_tuples, _over_bits, _products]
+    simplifiers = [_decided, _none_or_some, _free_points, _over_tuples, _over_bits, _by_size, _products]
     _repeat(pool, simplifiers, applies)
 
 

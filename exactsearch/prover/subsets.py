@@ -100,7 +100,9 @@ def free_points(t: Term, term: Poly) -> tuple[Poly, Change] | None:
 
     rest = where(points, lambda i: negate(either(among(True, i), among(False, i))))
     u = _smaller(t, rest, sets.size(where(points, lambda i: among(True, i))))
-    joined = where(points, lambda i: either(among(True, i), sets.contains(u, i)))
+    joined = where(
+        points, lambda i: either(among(True, i), both(sets.contains(rest, i), sets.contains(u, i)))
+    )
     part = where(rest, lambda i: sets.contains(t, i))
     i = sets.variable(points)
     members = [a.condition.member for a in tests if a.condition.op == "in"]

@@ -20,7 +20,8 @@ facts = pytest.mark.parametrize("name", AXIOMS)
 PATIENCE = 120
 # The largest size and the grid, for the facts that have too many cases at size 2 on grid 2.
 SMALLER_SCOPES = {
-    "double_counting": (2, 1),
+    "simplex_additivity": (1, 1),
+    "simplex_symmetry": (2, 1),
     "cauchy_schwarz": (2, 1),
     "log_sum": (2, 1),
     "fano": (2, 1),

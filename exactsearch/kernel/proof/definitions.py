@@ -5,7 +5,7 @@ from __future__ import annotations
 from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.logic import TRUE, both, compare, implies, negate
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, poly
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, Value, poly
 
 
 def membership(v: Term) -> Term:
@@ -13,7 +13,9 @@ def membership(v: Term) -> Term:
     where = v.domain
     if where.op == "choose":
         counted = sums.total(piece._replace(element=ONE) for piece in sets.pieces(v))
-        return both(sets.inhabited(where), compare(counted - where.length, "=="))
+        return both(sets.inhabited(where), compare(counted - where.length, "=="), _in_superset(v))
+    if where.op == "subsets":
+        return _in_superset(v)
     if where.op == "dist":
         return both(sets.inhabited(where), sets.is_dist(v))
     if where.op == "functions" and where.codomain.op == "dist":
@@ -21,6 +23,18 @@ def membership(v: Term) -> Term:
         each = (logic.every(row.variables, implies(row.guard, sets.is_dist(row.element))) for row in rows)
         return both(sets.inhabited(where), *each)
     return sets.inhabited(where)
+
+
+def _in_superset(v: Term) -> Term:
+    """A subset of part of a domain has no other member of that domain."""
+    parts = [piece for piece in sets.pieces(v.domain.points) if piece.variables]
+    return both(
+        *(logic.every(p.variables, implies(sets.contains(v, p.element), _has(v, p.element))) for p in parts)
+    )
+
+
+def _has(v: Term, point: Value) -> Term:
+    return sets.contains(v.domain.points, point)
 
 
 def meaning(atom: Term) -> Term:

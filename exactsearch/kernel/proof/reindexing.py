@@ -75,7 +75,8 @@ def _returns(side: Side, other: Side) -> Term:
     inside = [sets.contains(substitute(v.domain, values), x) for v, x in values.items()]
     back = [_is_value(v, substitute(x, values)) for v, x in _values(other, side).items()]
     arrives = both(*inside, substitute(other.condition, values), *back)
-    return logic.every(side.indices, implies(side.condition, arrives))
+    parts = logic.members("and", arrives)
+    return both(*(logic.every(side.indices, implies(side.condition, part)) for part in parts))
 
 
 def _is_value(v: Term, x: Value) -> Term:
