@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from fractions import Fraction
 from functools import lru_cache
 
@@ -11,6 +11,7 @@ from exactsearch.exact.rational import rational
 
 _NUMBER = re.compile(r"([+-]?)([0-9][0-9.,' ]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _USUAL_FLOAT = re.compile(r"[0-9]{1,30}\.[0-9]{4,30}(?:[eE][+-]?[0-9]{1,3})?")
+_ROUNDED = re.compile(r"[0-9]*(?:[.,]|(?=%))([0-9]*)(%?)(?:[eE]-?[0-9]+)?")
 _MIXED = re.compile(r"([0-9]+) ([0-9]+ ?/ ?[0-9]+)")
 _PLAIN = str.maketrans({"−": "-", "⁄": "/", "∕": "/", "’": "'", "％": "%", "．": "."})
 _PLAIN |= {ord("０") + digit: str(digit) for digit in range(10)}
@@ -69,6 +70,33 @@ def is_number(cell: str) -> bool:
 def plain_value(cell: str) -> Fraction | None:
     """The cell's value, with a lone separator taken for a decimal mark. It serves to find the layout."""
     return min(_quick_readings(cell).values(), default=None)
+
+
+def _rounding(cells: Iterable[str]) -> Fraction:
+    """How far rounding may have moved the sum of these cells: half a unit of the last place, for each."""
+    written = list(cells)
+    places = [len(match[1]) + 2 * len(match[2]) for cell in written if (match := _ROUNDED.fullmatch(cell))]
+    # A float's own error is in its 16th place, however many it is written with.
+    return Fraction(len(written), 2 * 10 ** min(max(places), 12)) if places else Fraction(0)
+
+
+def _sum(cells: Iterable[str]) -> Fraction:
+    return sum(filter(None, map(plain_value, cells)), Fraction(0))
+
+
+def has_total(cells: Sequence[str], total: Fraction | int) -> bool:
+    """Whether the cells have this sum, apart from their rounding. It serves to find the layout."""
+    return abs(_sum(cells) - total) <= _rounding(cells)
+
+
+def common_total(rows: Sequence[Sequence[str]]) -> Fraction | None:
+    """The sum that every row has, where that is no accident: probabilities, or counts of equal samples."""
+    for total in (1, 100):
+        if all(has_total(row, total) for row in rows):
+            return Fraction(total)
+    first, *others = map(_sum, rows)
+    is_enough = len(others) >= (1 if first % 10 == 0 else 2)
+    return first if is_enough and set(others) == {first} else None
 
 
 class CellReader:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from exactsearch.errors import InputError
 from exactsearch.runs import titles
-from exactsearch.runs.cells import is_number, plain_value
+from exactsearch.runs.cells import common_total, has_total, is_number, plain_value
 from exactsearch.runs.sheets import Row
 
 _SAMPLE = 50  # rows of the body that the first row is compared with
@@ -88,6 +88,43 @@ def _counts_points(cells: list[str]) -> bool:
     return titles.is_series(cells) and (cells[0] in ("0", "1") or cells[0][0] == "0" or len(cells) >= 5)
 
 
+def _is_sorted(numbers: Sequence[Fraction]) -> bool:
+    return len({a < b for a, b in pairwise(numbers)}) == 1
+
+
+def _is_progression(numbers: Sequence[Fraction]) -> bool:
+    """Rising by equal steps or equal ratios, as 10, 20, 30 or 2, 4, 8 do."""
+    if len(numbers) < 3 or not all(a < b for a, b in pairwise(numbers)):
+        return False
+    has_one_step = len({b - a for a, b in pairwise(numbers)}) == 1
+    return has_one_step or (numbers[0] > 0 and len({b / a for a, b in pairwise(numbers)}) == 1)
+
+
+def _is_unlike_the_body(cells: list[str], below: list[list[str]], normalize: bool) -> bool:
+    """Whether a first row of different numbers, which is no strategy, cannot well be one more resource."""
+    numbers, body = _numbers(cells), [_numbers(row) for row in below]
+    total, is_sorted = common_total(below), _is_sorted(numbers)
+    if total is not None and has_total(cells, total):
+        return False
+    if min(numbers) < 0:
+        return is_sorted or total is not None
+    if total == 1 and max(numbers) > 1:
+        return is_sorted or _are_whole(numbers) or not normalize
+    # A slip of the hand spoils a row's sum too, but seldom by much while the numbers stay in rising order.
+    is_far = total is not None and abs(sum(numbers) - total) > total / 4
+    is_rising = is_sorted and numbers[0] < numbers[1]
+    if is_far and (is_rising or (normalize and total != 1 and len(below) >= 3)):
+        return True
+    if all(map(str.isdigit, cells)) and max(numbers) > 1 and not any(map(_are_whole, body)):
+        return True
+    if not _are_whole(numbers) and all(cell.isdigit() for row in below for cell in row) and total != 1:
+        return True
+    if _is_progression(numbers) and not any(map(_is_progression, body)):
+        is_apart = min(numbers) > 4 * max((x for row in body for x in row), default=0)
+        return len(numbers) >= 4 or is_apart
+    return False
+
+
 def _numbers_are_header(cells: list[str], below: list[list[str]], normalize: bool) -> bool | None:
     """Whether a first row of numbers names the points. None if it can be read two ways."""
     numbers, body = _numbers(cells), [_numbers(row) for row in below]
@@ -101,17 +138,15 @@ def _numbers_are_header(cells: list[str], below: list[list[str]], normalize: boo
         return None if is_alike else True
     if is_strategy:
         return False
-    is_rising = all(a < b for a, b in pairwise(numbers))
+    if len(numbers) > 1 and _is_unlike_the_body(cells, below, normalize):
+        return True
     if any(len(cell) > 12 for cell in cells) and not _are_whole(numbers):  # floats that a program wrote
+        is_rising = all(a < b for a, b in pairwise(numbers))
         could_be_a_grid = is_rising and len(numbers) > 2 and round(sum(numbers), 6) != 1
         return None if could_be_a_grid else False
-    is_sorted = is_rising or all(a > b for a, b in pairwise(numbers))
-    if min(numbers) < 0 or max(numbers) > 1:
-        over_fractions = _are_whole(numbers) and not any(map(_are_whole, body))
-        if not normalize:
-            return True if over_strategies else None
-        if is_sorted and (over_strategies or over_fractions):
-            return True
+    if not normalize and (min(numbers) < 0 or max(numbers) > 1):
+        return True if over_strategies else None
+    is_sorted = len(numbers) < 2 or _is_sorted(numbers)
     return None if is_sorted or over_strategies or _are_whole(numbers) else False
 
 
@@ -138,11 +173,18 @@ def _is_header(first: Row, below: list[Row], normalize: bool) -> bool | None:
         has_words = any(map(titles.is_word, cells))
         is_mostly_text = 2 * len(numeric) < len(cells)
         could_be_titles = _are_whole(_numbers(numeric)) and len(set(numeric)) == len(numeric)
-        return (
-            True if is_mostly_text or (could_be_titles and (has_words or _counts_points(numeric))) else None
+        if is_mostly_text or (could_be_titles and (has_words or _counts_points(numeric))):
+            return True
+        # A slip is a mistyped number or a mark for a missing one. It is no plain word, and no `<5`.
+        are_titles = all(
+            is_number(x) or titles.is_bin(x) or (titles.is_word(x) and x.isalpha()) for x in cells
         )
+        is_rising = all(a < b for a, b in pairwise(_numbers(numeric)))
+        return True if (are_titles and is_rising) or titles.is_kind(cells[0]) else None
     if columns[0] > 0 and titles.follows(first.cells[0], below[0].cells[0]):  # run1 above run2
         return False
+    if columns[0] > 0 and titles.is_kind(first.cells[0]) and len(set(cells)) == len(cells):
+        return True
     width = max(len(row.cells) for row in below)
     if len(first.cells) < width and not is_number(below[0].cells[0]):  # no title over the names
         return True
@@ -167,7 +209,7 @@ def _find(rows: list[Row], comments: list[Row], header: bool | None, normalize: 
             comment = above[0]
             if not header or titles.is_series(comment.cells):
                 return Parts(comment, rows[start:])
-            if all(map(is_number, first.cells)):
+            if all(map(is_number, first.cells)) and (normalize or has_total(first.cells, 1)):
                 raise InputError(
                     f"row {comment.line} or row {first.line} could name the points: say which, as in "
                     f"--header {first.line} (in Python, header={first.line})"

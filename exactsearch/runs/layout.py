@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from itertools import pairwise
 
 from exactsearch.errors import InputError
 from exactsearch.runs import titles
-from exactsearch.runs.cells import is_number, plain_value
+from exactsearch.runs.cells import common_total, is_number, plain_value
 from exactsearch.runs.header import Parts
 
 _SAMPLE = 50  # rows whose sums are looked at
@@ -78,11 +79,13 @@ def _counts_rows(numbers: list[int], *, leading: bool) -> bool:
     steps = {b - a for a, b in pairwise(numbers)}
     if steps == {1} and numbers[0] in (0, 1):
         return len(numbers) >= (2 if leading else 3)
-    if len(steps) == 1:
-        return len(numbers) >= (3 if leading else 5)
+    if len(steps) == 1 and (step := steps.pop()) > 0:
+        if leading and step % 50 == 0 and numbers[0] in (0, step):
+            return True
+        is_usual = step == 1 or step % 5 == 0 or numbers[0] in (0, step)
+        return len(numbers) >= ((3 if is_usual else 4) if leading else 5)
     is_shuffled = max(numbers) - min(numbers) == len(numbers) - 1
-    is_rising = all(step > 0 for step in steps)
-    return (is_shuffled or is_rising) and len(numbers) >= (4 if leading else 8)
+    return (is_shuffled or numbers == sorted(numbers)) and len(numbers) >= (4 if leading else 8)
 
 
 class _Columns:
@@ -122,22 +125,73 @@ class _Columns:
 
     def _role_of_numbers(self, j: int, cells: list[str], *, leading: bool) -> _Role:
         title, numbers = self.titles[j], _whole_numbers(cells)
-        others = [other for other in self.titles[j + 1 :] if not titles.is_weight(other)] if leading else []
-        stands_apart = titles.is_series(others) and not titles.is_series([title, *others])
         counts_rows = numbers is not None and _counts_rows(numbers, leading=leading)
+        if not (leading or counts_rows or titles.is_counter(title) or titles.may_be_names(title)):
+            return _Role.POINT
+        columns = self._other_numbers(j, leading=leading)
+        others = [self.titles[i] for i in columns]
+        has_fractions = any(x and x.denominator > 1 for x in map(plain_value, cells))
         if titles.may_be_names(title) and leading:
-            counts_up = len(cells) > 1 and titles.is_series(cells) and cells[0] in ("0", "1")
-            is_told_by_sums = not self.normalize and set(cells) != {"0"}
-            is_likely = counts_up or is_told_by_sums or (numbers is not None and stands_apart)
-            return _Role.LIKELY_LABELS if is_likely else _Role.DOUBTFUL
-        if titles.is_counter(title):
-            return _Role.DOUBTFUL
+            if has_fractions and j > 0:
+                return _Role.POINT
+            return _Role.LIKELY_LABELS if self._shows_labels(j, columns) else _Role.DOUBTFUL
+        is_needed = len(others) < 2 and not titles.is_counter(title)  # for there to be a choice of points
+        if self.header and (is_needed or titles.belongs_with(title, others)):
+            return _Role.POINT
+        # Numbers of rows go at an edge of the table, and so need more than a title to be seen among points.
+        is_inside = not leading and any(i > j for i in columns) and not titles.are_alike(others)
+        if titles.is_counter(title) and (counts_rows or not is_inside):
+            return _Role.POINT if has_fractions and not titles.is_clock(title) else _Role.DOUBTFUL
         if numbers is None or self._is_in_series(j) or not (self.header or leading):
             return _Role.POINT
-        if counts_rows or titles.may_be_names(title):
+        if counts_rows or (titles.may_be_names(title) and not is_inside):
             return _Role.DOUBTFUL
-        is_apart = leading and len(cells) > 1 and (stands_apart or self._has_fractions_after(j))
-        return _Role.DOUBTFUL if is_apart else _Role.POINT
+        if not leading:
+            return _Role.POINT
+        is_odd_one = titles.are_alike(others) or titles.is_counting_letter(title)
+        is_apart = self._stands_apart(j, others) or self._has_fractions_after(j)
+        if (is_apart and len(cells) > 1) or (is_odd_one and self.normalize and numbers == sorted(numbers)):
+            return _Role.DOUBTFUL
+        return _Role.DOUBTFUL if self._spoils_the_sums(j, columns) else _Role.POINT
+
+    def _shows_labels(self, j: int, columns: list[int]) -> bool:
+        """Whether more than its title says that a column such as `run` numbers the rows."""
+        cells, others = self.cells(j), [self.titles[i] for i in columns]
+        if len(cells) > 1 and titles.is_series(cells) and cells[0] in ("0", "1"):
+            return True
+        if not self.normalize and set(cells) != {"0"}:  # the sums will tell
+            return True
+        numbers = _whole_numbers(cells)
+        if numbers is None:
+            return False
+        counts_up = len(cells) >= 3 and titles.is_series(cells)
+        if counts_up or self._stands_apart(j, others) or titles.are_alike(others):
+            return True
+        greatest = max((plain_value(cell) or 0 for row in self._rows(columns) for cell in row), default=0)
+        return self._spoils_the_sums(j, columns) or max(numbers) > max(10 * greatest, 10)
+
+    def _stands_apart(self, j: int, others: list[str]) -> bool:
+        return titles.is_series(others) and not titles.is_series([self.titles[j], *others])
+
+    def _spoils_the_sums(self, j: int, columns: list[int]) -> bool:
+        """Whether the rows have one total without this column, and not with it."""
+        return (
+            common_total(self._rows(columns)) is not None and common_total(self._rows([j, *columns])) is None
+        )
+
+    @cached_property
+    def _numeric(self) -> list[int]:
+        """The columns that could be points."""
+        first = self.body[0].cells
+        named = (j for j, title in enumerate(self.titles) if not titles.is_weight(title))
+        return [j for j in named if j < len(first) and is_number(first[j])]
+
+    def _other_numbers(self, j: int, *, leading: bool) -> list[int]:
+        """Those before a leading column are no points."""
+        return [i for i in self._numeric if i > j or (i < j and not leading)]
+
+    def _rows(self, columns: list[int]) -> list[list[str]]:
+        return [[row.cells[j] for j in columns if j < len(row.cells)] for row in self.body[:_SAMPLE]]
 
     def _is_in_series(self, j: int) -> bool:
         pairs = pairwise(self.titles[max(j - 1, 0) : j + 2])
@@ -150,11 +204,14 @@ class _Columns:
     def _sums_show_points(self, roles: list[_Role], open_columns: list[int]) -> bool:
         """Whether the rows come to 1 with these columns, or to one total, as counts of equal samples do."""
         columns = [j for j, role in enumerate(roles) if role is _Role.POINT] + open_columns
-        rows = ([row.cells[j] for j in columns if j < len(row.cells)] for row in self.body[:_SAMPLE])
+        rows = self._rows(columns)
         sums = {sum(filter(None, map(plain_value, cells))) for cells in rows}
         if not self.normalize:
             return sums == {1}
-        return len(sums) == 1 and all(len(set(self.cells(j))) > 2 for j in open_columns)
+        if len(sums) == 1 and all(len(set(self.cells(j))) > 2 for j in open_columns):
+            return True
+        total, rest = common_total(rows), self._rows(columns[: -len(open_columns)])
+        return total is not None and common_total(rest) is None and (total == 1 or len(rows) > 1)
 
     def roles(self) -> list[_Role]:
         """The role of each column, with none left open."""
@@ -165,6 +222,15 @@ class _Columns:
         if not open_columns:
             return roles
         are_points = self._sums_show_points(roles, open_columns)
+        first, *later = open_columns
+        if (
+            later
+            and not are_points
+            and roles[first] is _Role.LIKELY_LABELS
+            and any(map(plain_value, self.cells(first)))
+        ):
+            roles[first], open_columns = _Role.LABELS, later  # as in `seed,run,walk,rest`
+            are_points = self._sums_show_points(roles, open_columns)
         for j in open_columns:
             adds_nothing = not any(map(plain_value, self.cells(j)))  # so the sums cannot tell
             if are_points and not adds_nothing:

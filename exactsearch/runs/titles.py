@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from exactsearch.errors import InputError, printable
 from exactsearch.exact.space import brief
+from exactsearch.runs.cells import is_number
 
 _ID = r"(?:[ _.-]?(?:name|id|index|number|num|no\.?|nr\.?|#))"
 _NAMES = re.compile(
@@ -20,9 +21,18 @@ _COUNTERS = re.compile(
     r"(?:episode|epoch|step|iter|iteration|fold|round|rep|repeat|repetition|replicate|generation|sample"
     rf"|subject|participant|experiment|case|batch|year|time|idx|number|num|no\.|nr\.?)s?{_ID}?|.+[ _.-]id"
 )
+_CLOCKS = re.compile("(?:time|epoch|year)s?")  # the counters that need not be whole
+_KINDS = re.compile(
+    r"(?:algorithm|algo|alg|method|model|learner|classifier|optimi[sz]er|solver|agent|strategy|policy|function"
+    rf"|benchmark|condition|group|label|setting|config|configuration|variant)s?{_ID}?"
+)
+_COUNTING_LETTERS = (*"ijknt", "X", "N", "T")  # R puts X over an index that it has read back
+_LEFT_OVER = re.compile("none|others?|rest|else|unknown")
+_BIN = re.compile(r"[<>≤≥]=? ?[0-9.]+|[0-9.]+\+|[0-9.]+ ?[-–] ?[0-9.]+")
 _NOTES = re.compile("(?:note|remark|comment|description)s?")
 _WORD = re.compile(r"(?!(?:n/?a|nan|null|none|inf)$)[^\W\d]", re.IGNORECASE)
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,9})(\D*)")
+_COMPARED = 50  # titles
 _SUMS = ("total", "totals", "grand total", "sum")
 
 
@@ -47,6 +57,55 @@ def may_be_names(title: str) -> bool:
 
 def is_counter(title: str) -> bool:
     return bool(_COUNTERS.fullmatch(key(title)))
+
+
+def is_clock(title: str) -> bool:
+    return bool(_CLOCKS.fullmatch(key(title)))
+
+
+def is_kind(title: str) -> bool:
+    """Such as `algorithm`, which heads a column of names and is no name itself."""
+    return bool(_KINDS.fullmatch(key(title))) or may_be_names(title) or is_counter(title)
+
+
+def is_counting_letter(title: str) -> bool:
+    return title in _COUNTING_LETTERS
+
+
+def is_bin(title: str) -> bool:
+    """Such as `<5`, `5-9` or `10+`."""
+    return bool(_BIN.fullmatch(title))
+
+
+def is_left_over(title: str) -> bool:
+    """Such as `other`, the point that stands for all the rest."""
+    return bool(_LEFT_OVER.fullmatch(key(title)))
+
+
+def _shape(title: str) -> str | None:
+    """What titles that were made in one way share: x1 with x7, p_cat with p_dog, 10 with 0.5, u with d."""
+    if is_number(title) or is_bin(title):
+        return "a number"
+    if len(title) == 1:
+        return "a letter"
+    if prefixed := re.fullmatch(r"(.+?[_=:(\[]).+", title):
+        return prefixed[1]
+    numbered = re.sub(r"[0-9]+(?:\.[0-9]+)?", "#", title)
+    return None if numbered == title else numbered
+
+
+def are_alike(titles: Sequence[str]) -> bool:
+    shape = _shape(titles[0]) if len(titles) > 1 else None
+    return shape is not None and all(_shape(title) == shape for title in titles[1:_COMPARED])
+
+
+def belongs_with(title: str, others: Sequence[str]) -> bool:
+    """Whether a title is of the kind that the points' are. No column of row numbers is headed by a number."""
+    return (
+        is_number(title)
+        or is_left_over(title)
+        or (are_alike([title, *others]) and not is_counting_letter(title))
+    )
 
 
 def is_notes(title: str) -> bool:

@@ -75,6 +75,27 @@ def assert_holds(table, points, rows):
         (text('"","resource","a","b","c"', SHARES, ['"1"', '"2"'], ['"f"', '"g"']), {}, "abc", SHARES),
         (text('"a" "b" "c"', SHARES, ['"f 1"', '"g 2"'], delimiter=" "), {}, "abc", SHARES),
         (text("seed,a,b,c", COUNTS, [42, 7, 19]), NORMALIZE, "abc", COUNTS),
+        (text("run,x,z,y", COUNTS, "514"), NORMALIZE, "xzy", COUNTS),
+        (text("seed,up,down,out", COUNTS, [905, 64, 538]), NORMALIZE, ["up", "down", "out"], COUNTS),
+        (text("seed,run,walk,rest", SHARES, [92, 7]), {}, ["run", "walk", "rest"], SHARES),
+        (text("name,run,walk,rest", SHARES, "fg"), NORMALIZE, ["run", "walk", "rest"], SHARES),
+        (text("walk,run,rest", COUNTS[:2]), NORMALIZE, ["walk", "run", "rest"], COUNTS[:2]),
+        (text("fold,call,raise", SHARES), NORMALIZE, ["fold", "call", "raise"], SHARES),
+        (text("none,a,b", COUNTS), NORMALIZE, ["none", "a", "b"], COUNTS),
+        ("left,right\n1,5\n2,7\n", NORMALIZE, ["left", "right"], [[1, 5], [2, 7]]),
+        ("x1,x3,x7\n1,5,0\n2,7,1\n", NORMALIZE, ["x1", "x3", "x7"], [[1, 5, 0], [2, 7, 1]]),
+        ("up,down,out\n1,4,5\n2,3,5\n", NORMALIZE, ["up", "down", "out"], [[1, 4, 5], [2, 3, 5]]),
+        (text("0.001,0.01,0.1", SHARES), {}, ["0.001", "0.01", "0.1"], SHARES),
+        (text("0.1,0.2,0.5", COUNTS), NORMALIZE, ["0.1", "0.2", "0.5"], COUNTS),
+        ("0.0,0.3333333333333333,1.0\n0,1,0\n", {}, ["0.0", "0.3333333333333333", "1.0"], [[0, 1, 0]]),
+        (text("-1,0,1", COUNTS), NORMALIZE, ["-1", "0", "1"], COUNTS),
+        (text("<1,1,2+", COUNTS), NORMALIZE, ["<1", "1", "2+"], COUNTS),
+        (text("2021,2022,2023", COUNTS), NORMALIZE, ["2021", "2022", "2023"], COUNTS),
+        (text("2,4,8", COUNTS[:2]), NORMALIZE, "248", COUNTS[:2]),
+        (text("algorithm,8,2,4", COUNTS, "fgh"), NORMALIZE, "824", COUNTS),
+        ("2,4,6,8\n5,3,2,9\n", NORMALIZE, "2468", [[5, 3, 2, 9]]),
+        ("9,2,4\n0.33,0.33,0.33\n", NORMALIZE, "924", [[1, 1, 1]]),
+        (text("# my, own, runs\n0,1,2", SHARES), {}, "012", SHARES),
         ("a,b\n1,3\n2,2\n3,9\n", NORMALIZE, "ab", [[1, 3], [2, 2], [3, 9]]),
         ("u,d\n1,9\n2,8\n3,7\n", NORMALIZE, "ud", [[1, 9], [2, 8], [3, 7]]),
         ("u,d\n0,1\n1,0\n", {}, "ud", [[0, 1], [1, 0]]),
@@ -94,8 +115,8 @@ def test_what_can_be_read_one_way(path, content, options, points, rows):
         (text("Versuch,x,z,y", COUNTS, "123"), "'Versuch'.*--names", {"names": True}, "xzy"),
         (text("t,x,z,y", COUNTS, [100, 200, 300]), "'t'.*--names", {"names": True}, "xzy"),
         (text("key,a,b,c", COUNTS, [17, 4, 99]), "'key'.*--names", {"names": True}, "abc"),
-        (text("run,x,z,y", COUNTS, "514"), "'run'.*--names", {"names": True}, "xzy"),
-        (text("run,x,z,y", COUNTS, "456"), "'run'.*--names", {"names": True}, "xzy"),
+        (text("run,up,down,out", COUNTS, "514"), "'run'.*--names", {"names": True}, ["up", "down", "out"]),
+        (text("budget,2,4,8", COUNTS, [9, 12, 27]), "'budget'.*--names", {"names": True}, "248"),
         (text(",X,a,b,c", COUNTS, "123", "123"), "'X'.*--points a,b,c", {"points": "a,b,c"}, "abc"),
         (text("name,k,a,b,c", COUNTS, "fgh", "012"), "'k'.*--points", {"points": "a..c"}, "abc"),
         ("a,b,c,i\n5,3,2,0\n1,2,7,1\n4,4,3,2\n", "'i'.*--points", {"points": ["a", "b", "c"]}, "abc"),
@@ -123,7 +144,9 @@ def test_what_can_be_read_two_ways_names_the_option_that_settles_it(path, conten
         ('name;a;b\n"f;1;0\n"g;0;1\n', "row 2: a quotation mark"),
         ('a,b,note\n1,0,"last', "row 2: a quotation mark"),
         ("0,1\n1,0\n", "row 1 could name the points"),
-        ("0.0,0.3333333333333333,1.0\n0,1,0\n", "row 1 could name the points"),
+        ("0.5,0.03,0.2\n0,1,0\n", "row 1 could name the points"),
+        ("0.15,0.25,0.55\n0,1,0\n", "row 1 could name the points"),
+        ("0.5,0.3,0.02\n0,1,0\n", "row 1 could name the points"),
         ("0.2,0.3,0.4\n0,1,0\n", "row 1 could name the points"),
         ("0.5,n/a,0.5\n0,1,0\n", "row 1 could name the points"),
         ("0.5,O.3,0.2\n0,1,0\n", "row 1 could name the points"),
@@ -139,6 +162,21 @@ def test_no_row_is_lost_in_silence(path, content, message):
     path.write_text(content)
     with pytest.raises(es.InputError, match=message):
         es.read_table(path)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "10,20,30,40\n25,25,25,25\n5,5,50,40\n",
+        "1,3,5,7\n2,4,6,8\n",
+        "0.17,0.33,0.51\n0.33,0.33,0.33\n",
+        "key,up,down\n7,30%,70%\n",
+    ],
+)
+def test_counts_and_rounded_shares_are_not_taken_for_titles_nor_keys_for_points(path, content):
+    path.write_text(content)
+    with pytest.raises(es.InputError, match=r"could (name the points|be a point)"):
+        es.read_table(path, normalize=True)
 
 
 def test_the_command_says_what_it_decided(path):
