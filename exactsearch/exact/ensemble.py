@@ -40,6 +40,16 @@ def _shared_space(rows: list[Any]) -> Space | None:
     return Space(points) if agree or has_full_row else GuessedSpace(points)
 
 
+def _as_row(answer: Any, space: Space) -> Any:
+    """A deterministic learner may return its hypothesis, unless that could be a mass for each point."""
+    if hasattr(answer, "items"):
+        return answer
+    point = answer.tolist() if hasattr(answer, "tolist") else answer
+    point = tuple(point) if isinstance(point, list) else point
+    could_be_masses = isinstance(point, tuple) and len(point) == space.size
+    return {point: 1} if not could_be_masses and point in space else answer
+
+
 def _shows_its_space(answer: Any) -> bool:
     """A function's dict may list only what can happen, unless it lists a mass of 0 too."""
     if isinstance(answer, Dist):
@@ -103,7 +113,10 @@ class Ensemble(Shown):
             answers = {f: strategy(f) for f in each}
             # An answer that is a generator has not run yet.
             answers = {f: list(row) if isinstance(row, Iterator) else row for f, row in answers.items()}
-        if space is None and not any(map(_shows_its_space, answers.values())):
+        if space is not None:
+            space = Space.of(space)
+            answers = {f: _as_row(answer, space) for f, answer in answers.items()}
+        elif not any(map(_shows_its_space, answers.values())):
             named = {point: None for answer in answers.values() for point, _ in answer.items()}
             space = GuessedSpace(named) if named else None
         return Ensemble(answers, law, space=space)

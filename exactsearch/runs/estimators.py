@@ -20,6 +20,7 @@ _FIX_THE_SEED = (
     "give from_estimator seeds=range(10) for the mean over those seeds, or fix every random_state in the "
     "estimator, a shuffling splitter's included"
 )
+_SEEDS = ("random_state", "seed", "random_seed")  # the parameters that hold one
 _CLOSELY_WATCHED = 10  # training sets
 _NOT_CLASSIFIERS = ("regressor", "clusterer", "outlier_detector", "density_estimator")
 
@@ -80,9 +81,12 @@ def _seeded(estimator: Any, seeds: Points | None) -> list[Any]:
     if seeds is None:
         return [template]
     each = [values.whole(seed, "a seed", 0) for seed in Space.of(seeds)]
-    if not named("random_state"):
-        return [template]
-    return [clone(template).set_params(**dict.fromkeys(named("random_state"), seed)) for seed in each]
+    seeded = [key for parameter in _SEEDS for key in named(parameter)]
+    if seeded:
+        return [clone(template).set_params(**dict.fromkeys(seeded, seed)) for seed in each]
+    if not hasattr(template, "get_params"):
+        raise InputError(f"{name} has no parameters for `seeds` to set: derive it from BaseEstimator")
+    return [template]
 
 
 def _own_features(point: Point) -> Any:

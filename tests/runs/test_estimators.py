@@ -152,3 +152,20 @@ def test_without_scikit_learn(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn.base", None)
     with pytest.raises(es.InputError, match=r"exactsearch\[learners\]"):
         from_estimator(BernoulliNB(), BITS)
+
+
+def test_seeds_are_never_ignored_in_silence():
+    class Plain:
+        def __init__(self, seed=0):
+            self.seed = seed
+
+        def fit(self, X, y): ...
+
+        def predict(self, X):
+            return np.random.RandomState(self.seed).randint(2, size=len(X))
+
+    class Derived(Plain, BaseEstimator): ...
+
+    assert len(from_estimator(Derived(), BITS, seeds=3)(TWO).support) == 3
+    with pytest.raises(es.InputError, match="BaseEstimator"):
+        from_estimator(Plain(), BITS, seeds=3)

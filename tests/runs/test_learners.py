@@ -1,6 +1,7 @@
 import math
 from fractions import Fraction as F
 
+import numpy as np
 import pytest
 import sympy
 
@@ -150,3 +151,11 @@ def test_six_bits_are_never_listed():
     table = es.bounds(learned, near)
     assert table.measures["bias"] == es.bias(learned, near)
     assert "too many points" in table["theorem_5_4"].note
+
+
+@pytest.mark.parametrize("spelled", [tuple, list, np.array])
+def test_a_deterministic_learner_may_return_its_hypothesis(spelled):
+    examples = learners.training_sets(AND, INPUTS, 1)
+    assert es.Ensemble.over(examples, lambda s: spelled(AND), space=ALL).mean == es.Dist({AND: 1}, ALL)
+    # With one mass for each point, it is a row of masses as before.
+    assert es.Ensemble.over([0], lambda f: spelled((0, 1)), space=[(0, 1), (1, 0)]).mean[1, 0] == 1
