@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from fractions import Fraction
+from functools import partial
 from typing import Any, Literal
 
 from exactsearch.errors import InputError
@@ -89,6 +90,19 @@ def _seeded(estimator: Any, seeds: Points | None) -> list[Any]:
     return [template]
 
 
+def _cloner(template: Any) -> Callable[[], Any]:
+    """`clone` inspects signatures each time. Where all the state is plain parameters, that is done once."""
+    from sklearn.base import BaseEstimator, clone
+
+    if getattr(type(template), "__sklearn_clone__", None) is BaseEstimator.__sklearn_clone__:
+        parameters = template.get_params(deep=False)
+        are_plain = all(isinstance(x, bool | int | float | str | None) for x in parameters.values())
+        if are_plain and vars(template).keys() == parameters.keys():
+            build: Callable[..., Any] = template.__class__
+            return partial(build, **parameters)
+    return partial(clone, template, safe=False)
+
+
 def _own_features(point: Point) -> Any:
     """A tuple is a row, a number is one feature, and a text is its bits or else stays a text."""
     if isinstance(point, str) and point and set(point) <= {"0", "1"}:
@@ -153,7 +167,7 @@ class EstimatorLearner:
     """A function from a training set to a `Dist` over `space`. `from_estimator` makes it."""
 
     def __init__(self, seeded: list[Any], features: _Features, space: Strings, fits_one_class: bool) -> None:
-        self.space, self._seeded, self._features = space, seeded, features
+        self.space, self._cloners, self._features = space, list(map(_cloner, seeded)), features
         self._fits_one_class, self._name = fits_one_class, type(seeded[0]).__name__
         self._classes, self._fits = Space(_classes(space.letters)), 0
 
@@ -169,7 +183,7 @@ class EstimatorLearner:
             hypotheses = [(self.space.letters[seen.pop()],) * self.space.length]
         else:
             with self._watch():
-                hypotheses = [self._fit(template, pairs, examples) for template in self._seeded]
+                hypotheses = [self._fit(cloner(), pairs, examples) for cloner in self._cloners]
         counts = Counter(map(self.space.position, hypotheses))
         return sparse(self.space, {i: Fraction(count, len(hypotheses)) for i, count in counts.items()})
 
@@ -178,7 +192,7 @@ class EstimatorLearner:
         self._fits += 1
         if is_watched() and self._fits > _CLOSELY_WATCHED:
             return nullcontext()
-        return no_draws(self._name, _FIX_THE_SEED, self._seeded)
+        return no_draws(self._name, _FIX_THE_SEED, self._cloners)
 
     def _label_position(self, label: Any) -> int:
         position = self.space.letters.find(label)
@@ -189,13 +203,11 @@ class EstimatorLearner:
             )
         return position
 
-    def _fit(self, template: Any, pairs: list[tuple[Point, int]], examples: Examples) -> tuple[Any, ...]:
+    def _fit(self, model: Any, pairs: list[tuple[Point, int]], examples: Examples) -> tuple[Any, ...]:
         import numpy as np
-        from sklearn.base import clone
 
         X, y = self._features.of([x for x, _ in pairs]), np.array([self._classes[i] for _, i in pairs])
         try:
-            model = clone(template, safe=False)
             model.fit(X, y)
             predictions = np.asarray(model.predict(self._features.of_domain()))
         except Exception as problem:

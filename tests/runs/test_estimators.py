@@ -6,7 +6,7 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.cluster import KMeans
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
@@ -19,6 +19,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import exactsearch as es
+from exactsearch.runs.estimators import _cloner
 from exactsearch.runs.learners import from_estimator, functions, training_sets
 
 BITS = es.algorithms.bit_strings(3)
@@ -169,3 +170,11 @@ def test_seeds_are_never_ignored_in_silence():
     assert len(from_estimator(Derived(), BITS, seeds=3)(TWO).support) == 3
     with pytest.raises(es.InputError, match="BaseEstimator"):
         from_estimator(Plain(), BITS, seeds=3)
+
+
+@pytest.mark.parametrize("estimator", [DecisionTreeClassifier(max_depth=2), GaussianNB(priors=[0.5, 0.5])])
+def test_the_short_way_to_clone_agrees_with_the_usual_one(estimator):
+    cloner = _cloner(estimator)
+    first, second = cloner(), cloner()
+    assert first is not second
+    assert (type(first), vars(first)) == (type(estimator), vars(clone(estimator)))
