@@ -2,14 +2,16 @@
 
 proving       a claim and the lemmas that it turns out to need
 following     a written proof: its `outline`, the `gaps` in that, its `hints`, and likely `witnesses`
-search        the order in which lemmas are gathered, and which of them are then proved
+search        one goal: by cases, in `stages` of tactics, by a chain, or by induction
+attempts      which of the gathered lemmas are needed, and their proofs
+guide/        chains of inequalities, with numbers as a guide
 pool          the formulas that have been gathered
 shelf         which entries of the library a search looks at; `certifying` proves the library's lemmas
 patterns      an entry of the library as terms with unknowns
 matching      the ways in which such a term fits one of the goal; `binding` holds the unknowns' values
 completion    from a match to a value for each unknown
 instances     which terms are matched, and which instances kept; `regrouping` offers more terms
-basics, summing, reuse      general tactics: definitions, sums term by term, hints and induction
+basics, summing, terms_of_sums, reuse      general tactics: definitions, sums term by term, hints and induction
 rewriting     equations that restate the goal; `simplifying` finds them for sums over tuples and subsets
 reindexing, subsets, coordinates, factorwise, equals      tactics for changes of variables, and for products
 induction     the claim at a smaller size, and the goal cut down to it

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,8 +20,12 @@ SECONDS = 120
 def certify(lemma: LibraryEntry) -> Failure | None:
     """Search for a proof from the entries above the lemma. It is stored only if the kernel accepts it."""
     try:
+        claim, above = lemma.claim_to_prove(with_help=True), names_above(lemma.name)
+        for name in above:
+            if not entries()[name].is_established and re.search(rf"\b(by|using|,) {name}\b", lemma.text):
+                return Failure(f"it cites {name}, which has no proof")
         with Budget(SECONDS):
-            outcome = attempt_proof(lemma.claim_to_prove(with_help=True), {}, names_above(lemma.name))
+            outcome = attempt_proof(claim, {}, above)
         if isinstance(outcome, Failure):
             return outcome
         proof = outcome[0]

@@ -15,14 +15,15 @@ from exactsearch.prover.completion import atoms_of, completions, new_atoms, sets
 from exactsearch.prover.patterns import Cost, Entry, Pattern, functions_in, occurring
 from exactsearch.prover.pool import FactInstance, Pool, subterms, views
 
-MAX_INSTANCES = 45  # of one line in one stage
+MAX_INSTANCES = 45
 MAX_FUNCTIONS = 6  # of numbers, that are compared with each other
 
 
 class Library:
-    """The entries that one search may use."""
+    """The entries that one search may use. Each line is offered at `most` so many times in one stage."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[Entry], most: int = MAX_INSTANCES) -> None:
+        self._most = most
         self._lines = [(entry, pattern) for entry in entries for pattern in entry.patterns]
 
     def _fitting(self, pool: Pool, costs: Sequence[Cost]) -> Iterator[tuple[Entry, Pattern]]:
@@ -38,22 +39,24 @@ class Library:
         quotients = regrouping.logs_of_quotients(pool)
         for entry, pattern in self._fitting(pool, costs):
             if pattern.has_sums:
-                _offer(pool, entry, pattern, _sums_for(pool, pattern), [*pool.atoms(), *quotients])
+                _offer(
+                    self._most, pool, entry, pattern, _sums_for(pool, pattern), [*pool.atoms(), *quotients]
+                )
                 continue
             functions = _functions_for(pool, pattern, everywhere)
             if len(occurring(pattern.formula)) == 1:  # it has one instance for each term, so it can go early
                 functions += itertools.chain(*regrouping.exponentials(pool))
-            _offer(pool, entry, pattern, functions, functions)
+            _offer(self._most, pool, entry, pattern, functions, functions)
             if pattern.cost != Cost.CROWDED and any(trigger.op == "ln" for trigger in pattern.triggers):
                 for above, below in regrouping.differences_of_logs(pool):
-                    _offer(pool, entry, pattern, [above], [below], with_defaults=False)
+                    _offer(self._most, pool, entry, pattern, [above], [below], with_defaults=False)
 
     def propose_among(self, pool: Pool, groups: Sequence[Sequence[Term]], *costs: Cost) -> None:
         """Match lines about numbers within each of some groups of terms."""
         for entry, pattern in self._fitting(pool, costs):
             if not pattern.has_sums:
                 for group in groups:
-                    _offer(pool, entry, pattern, group, group)
+                    _offer(self._most, pool, entry, pattern, group, group)
 
     def propose_on_parts(self, pool: Pool) -> None:
         """What fits a sum over a space is also tried on each side of a set of its points."""
@@ -109,6 +112,7 @@ def _parts(pool: Pool, space: Term) -> Iterator[Term]:
 
 
 def _offer(
+    most: int,
     pool: Pool,
     entry: Entry,
     pattern: Pattern,
@@ -125,7 +129,7 @@ def _offer(
         for binding in completions(
             pool, entry, pattern, (trigger, target), linked, with_defaults=with_defaults
         ):
-            if offered == MAX_INSTANCES:
+            if offered == most:
                 return
             instance = ("instance", pattern.formula, binding.key)
             if pool.is_new(*instance) and _is_relevant(pool, pattern, binding, target):

@@ -160,6 +160,7 @@ class Pool:
     ) -> None:
         self.tick = tick
         self.scope, self.goal, self.depth = scope, list(goal), depth
+        self.stated = tuple(goal)  # as it was before any tactic restated it
         self.hypotheses = list(dict.fromkeys([*goal, *hypotheses]))
         self.formulas: dict[Term, Guess | None] = {}
         self._atoms: dict[Term, None] = {}

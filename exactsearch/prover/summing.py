@@ -266,34 +266,6 @@ def single_terms(pool: Pool) -> None:
             pool.termwise([view.variable], view.body * elsewhere)
 
 
-def says_all_vanish(formula: Term) -> bool:
-    """Whether it says that a sum of terms that are not negative is 0."""
-    if formula.op not in (">=", "==") or not any(atom.op == "sum" for atom in formula.left.atoms):
-        return False
-    return bool(signs.sign(-formula.left) or signs.sign(formula.left))
-
-
-def vanishing(pool: Pool) -> None:
-    """Where all the terms of one sum are 0, those of another may be."""
-    if any(map(says_all_vanish, pool.hypotheses)):
-        for atom in pool.atoms("sum"):
-            if atom in pool.original and pool.first_time("vanishing", atom):
-                variables, (body,) = opened(atom)
-                pool.termwise(variables, body, "==")
-
-
-def own_terms(pool: Pool) -> None:
-    """A sum of terms that are not negative is at least its term at the indices that the goal is about."""
-    indices = [v for v in pool.variables() if v.is_local]
-    waiting = [atom for atom in pool.atoms("sum") if atom in pool.original]
-    for atom in waiting:
-        for view, i in itertools.product(views(atom), indices):
-            if i.domain is view.domain and signs.sign(view.body) and pool.first_time("own", atom, view, i):
-                point = sets.value_of(i)
-                pool.fact("single_term", S=view.domain, x=view.at, i=point)
-                waiting += [inner for inner in view.at(point).atoms if inner.op == "sum"]
-
-
 def _over(variables: Sequence[Term], atom: Term) -> Poly | None:
     """A sum's term, if it can be written as a sum over these variables."""
     body = poly(atom)
@@ -330,7 +302,8 @@ def under_one_sum(p: Poly, bodies: dict[Term, Poly]) -> tuple[Poly, Poly]:
 
 def lifted_goal(pool: Pool) -> None:
     """Guess that the goal holds term by term, with its other parts spread over the terms or left out."""
-    for literal in (x for f in pool.goal for x in oracle.leaves(f) if x.op in logic.RELATIONS):
+    goals = dict.fromkeys([*pool.goal, *pool.stated])
+    for literal in (x for f in goals for x in oracle.leaves(f) if x.op in logic.RELATIONS):
         p, relation = -literal.args[0], "==" if literal.op == "!=" else ">="
         found = [a for a in p.atoms if a.op == "sum"]
         for variables, bodies in itertools.islice(aligned(found), 6):

@@ -59,6 +59,7 @@ class RewriteLaw(Enum):
     # Of a sum.
     LINEAR = "a sum is linear"
     FACTOR_OUT = "a factor that lacks the indices moves out"
+    SQUARE = "an even power undoes an absolute value, and a root of what is evidently not negative"
     MERGE = "a sum of sums is one sum"
     INNERMOST = "an index that no other's domain mentions is summed first"
     INDEPENDENT = "the sum of a product of independent factors is the product of their sums"

@@ -24,6 +24,7 @@ from exactsearch.kernel.normalize.terms import (
     add_up,
     from_monomial,
     make,
+    multiply,
     number,
     poly,
     rank,
@@ -83,6 +84,13 @@ def _sum_varying(variables: tuple[Term, ...], m: Monomial) -> Poly:
                     unreduced(variables + inner, merged),
                 )
             return summation(variables + inner, merged)
+    # Substitution undoes the square of a root, so a sum must too, or renaming its variable would change it.
+    if any(atom.op in ("sqrt", "abs") and e > 1 for atom, e in m):
+        plain = multiply(atoms.whole_power(poly(atom), e) for atom, e in m)
+        if plain != from_monomial(m):
+            if recording() is not None:
+                note(RewriteLaw.SQUARE, unreduced(variables, from_monomial(m)), unreduced(variables, plain))
+            return summation(variables, plain)
     for v in reversed(variables):
         others = tuple(w for w in variables if w is not v)
         if any(v in w.free for w in others):

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import heapq
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -21,7 +21,7 @@ from exactsearch.prover.guide import majorants, pairing, rewriting, tangents
 from exactsearch.prover.guide.floats import Unguided
 from exactsearch.prover.guide.samples import Samples, sampled
 from exactsearch.prover.guide.solving import solved
-from exactsearch.prover.guide.summands import Summand, summands_of
+from exactsearch.prover.guide.summands import Writing, summands_of
 from exactsearch.prover.pool import FactInstance, Guess, Pool, subterms
 
 MAX_LINKS = 5
@@ -40,7 +40,7 @@ class Tools:
 
     prove: Callable[[Pool], bool]
     gather: Callable[[Pool], None]
-    written: Sequence[Summand]
+    writing: Writing
 
 
 @dataclass(frozen=True)
@@ -65,50 +65,78 @@ class Link:
         return 0 if self.earlier is None else self.earlier.length + 1
 
 
-def samples_for(pool: Pool, hypotheses: Sequence[Term]) -> Samples | None:
-    """The goal's own formulas come last, so that it is they that no sample meets."""
+def samples_of(pool: Pool) -> Samples | None:
+    """The goal's own comparisons come last, so that it is they that no sample meets."""
     used = frozenset().union(*(formula.free for formula in pool.hypotheses))
     variables = [v for v in pool.scope.names.values() if v in used]
-    return sampled(
-        variables, sorted(hypotheses, key=lambda f: (f in pool.goal) * (1 + (f.op in (">", ">="))))
-    )
+    own = [formula for formula in pool.hypotheses if formula in pool.goal]
+    last = [formula for formula in own if formula.op in (">", ">=", "!=")]
+    formulas = list(dict.fromkeys([*last[::-1], *own[::-1], *pool.hypotheses[::-1]]))[::-1]
+    return pool.remembered(("samples", *formulas), lambda: sampled(variables, formulas))
 
 
-def chains_for(pool: Pool, tools: Tools) -> Iterator[Chain]:
-    samples = pool.remembered("samples", lambda: samples_for(pool, pool.hypotheses))
-    if samples is not None:
-        for formula in pool.goal:
-            if formula.op in (">", ">=") and formula in samples.unmet:
-                yield Chain(pool, formula, samples, tools)
+def by_chains(pool: Pool, tools: Tools, tries: int) -> bool:
+    """Refute a comparison among the pool's goals that no sample meets, trying so many links in each chain."""
+    samples = samples_of(pool)
+    if samples is None:
+        return False
+    for supposed in pool.goal:
+        if supposed.op not in (">", ">=", "!=") or supposed not in samples.unmet:
+            continue
+        context = [formula for formula in pool.hypotheses if formula is not supposed]
+        chain, parts = Chain(pool, context, samples, tools), _parts(logic.negate(supposed), samples)
+        if all(chain.reach(part, tries) for part in parts):
+            known = [*context, *(part.formula for part in parts)]
+            ending = Pool(pool.scope, [supposed], known, pool.depth, pool.tick)
+            if pool.scope.contradiction or tools.prove(ending):
+                return True
+    return False
+
+
+def _parts(goal: Term, samples: Samples) -> list[Link]:
+    """An equation is two inequalities, and so is an upper bound on the size of a sum."""
+    if goal.op == "==":
+        return [Link(goal.left, ">="), Link(-goal.left, ">=")]
+    for size in goal.left.atoms:
+        if size.op == "abs" and any(atom.bound for atom in size.argument.atoms):
+            sides = [rewriting.replaced(goal.left, size, size.argument * side) for side in (1, -1)]
+            if all(map(samples.supports, sides)):
+                return [Link(left, goal.op) for left in sides]
+    return [Link(goal.left, goal.op)]
 
 
 class Chain:
-    """For a pool whose goal has a `supposed` comparison that no sample meets. `samples` meet all the rest."""
+    """Goals are proved from the `context`, which the samples meet, and are added to the pool's scope."""
 
-    def __init__(self, pool: Pool, supposed: Term, samples: Samples, tools: Tools) -> None:
-        self.pool, self.supposed, self.samples, self.tools = pool, supposed, samples, tools
-        self.context = [formula for formula in pool.hypotheses if formula is not supposed]
-        self.familiar = {x for formula in self.context for x in subterms(formula)}
+    def __init__(self, pool: Pool, context: list[Term], samples: Samples, tools: Tools) -> None:
+        self.pool, self.context, self.samples, self.tools = pool, context, samples, tools
+        self.familiar = {x for formula in context for x in subterms(formula)}
 
-    def reach(self, tries: int) -> bool:
+    def reach(self, first: Link, tries: int) -> bool:
         """Try so many goals, the simplest first."""
-        goal = logic.negate(self.supposed)
-        first = Link(goal.left, goal.op)
-        waiting: list[tuple[float, int, Link]] = []
+        pool = self._pool_for(first)
+        if logic.negate(first.formula) not in self.pool.goal and self._have(first, pool):
+            return True
+        # A link waits to be tried, and then once more to be widened with the library's help.
+        waiting: list[tuple[float, int, Link, Pool | None]] = []
         seen, order = {first.formula}, itertools.count()
-        link, pool = first, self._pool_for(first)
-        for _ in range(tries):
-            for later in self._later(link, pool) if link.length < MAX_LINKS else ():
-                if later.formula not in seen and self._size(later) <= self._size(link) + MAX_GROWTH:
+        link, is_wide = first, False
+        while True:
+            for later in self._later(link, pool, is_wide) if link.length < MAX_LINKS else ():
+                is_new = later.formula not in seen or later.formula is TRUE  # each has a reason of its own
+                if is_new and self._size(later) <= self._size(link) + MAX_GROWTH:
                     seen.add(later.formula)
-                    heapq.heappush(waiting, (self._cost(later), next(order), later))
-            if not waiting:
+                    heapq.heappush(waiting, (self._cost(later), next(order), later, None))
+            if not is_wide:
+                heapq.heappush(waiting, (self._cost(link), next(order), link, pool))
+            if not waiting or tries == 0:
                 return False
-            link = heapq.heappop(waiting)[2]
-            pool = self._pool_for(link)
-            if self._have(link, pool) and self._go_back(link):
-                return True
-        return False
+            _, _, link, tried = heapq.heappop(waiting)
+            pool, is_wide = tried or self._pool_for(link), tried is not None
+            if not is_wide:
+                tries -= 1
+                if self._have(link, pool) and self._go_back(link):
+                    return True
 
     def _cost(self, link: Link) -> float:
         return self._size(link) + _COST_OF_A_LINK * link.length + 2 * (link.guard is not TRUE)
@@ -122,11 +150,8 @@ class Chain:
         return size + (len(link.left.terms) + degree) / 3
 
     def _pool_for(self, link: Link, *more: Term) -> Pool:
-        if link.earlier is None:
-            scope, goal = self.pool.scope, [self.supposed]
-        else:
-            scope = rules.suppose(self.pool.scope, link.formula)
-            goal = list(logic.members("and", logic.negate(link.formula)))
+        scope = rules.suppose(self.pool.scope, link.formula)
+        goal = list(logic.members("and", logic.negate(link.formula)))
         return Pool(scope, goal, [*self.context, *more], self.pool.depth, self.pool.tick)
 
     def _have(self, link: Link, pool: Pool) -> bool:
@@ -135,8 +160,7 @@ class Chain:
             return True
         if not (pool.scope.contradiction or self.tools.prove(pool)):
             return False
-        if link.earlier is not None:
-            outer.add(rules.infer(pool.scope, rules.Have(link.formula)))
+        outer.add(rules.infer(pool.scope, rules.Have(link.formula)))
         return True
 
     def _go_back(self, link: Link) -> bool:
@@ -149,14 +173,21 @@ class Chain:
             if not self._have(link.earlier, pool):
                 return False
             link = link.earlier
-        return self.pool.scope.contradiction is not None
+        return True
 
-    def _later(self, link: Link, pool: Pool) -> Iterator[Link]:
+    def _later(self, link: Link, pool: Pool, is_wide: bool) -> Iterator[Link]:
+        if link.formula is TRUE:
+            return
         try:
             samples = self.samples if link.guard is TRUE else self.samples.over([], link.guard)
         except Unguided:
             return
-        self._gather(link.left, pool, samples)
+        before = set(pool.formulas) if is_wide else set()
+        for step in (
+            self._widening(link.left, pool, samples) if is_wide else self._methods(link.left, pool, samples)
+        ):
+            with suppress(ProofError, Unguided):
+                step()
         links: list[Link] = []
         with suppress(ProofError):
             for left, guard, citations in solved(link.left, samples):
@@ -166,7 +197,8 @@ class Chain:
         ):
             pool.tick()
             with suppress(ProofError):
-                links += self._by_bound(link, pool, samples, solution, formula)
+                if formula not in before:
+                    links += self._by_bound(link, pool, samples, solution, formula)
         yield from links
 
     def _equations(self, link: Link, pool: Pool) -> Iterator[tuple[rewriting.Solution, Term]]:
@@ -176,26 +208,23 @@ class Chain:
                 solutions = rewriting.solutions(formula.left, rewriting.exposed(link.left))
                 yield from ((solution, formula) for solution in solutions)
 
-    def _gather(self, goal: Poly, pool: Pool, samples: Samples) -> None:
-        self.tools.gather(pool)
-        own = summands_of(pool, rewriting.exposed(goal), self.tools.written)[:MAX_SUMMANDS]
+    def _methods(self, goal: Poly, pool: Pool, samples: Samples) -> Iterator[Callable[[], None]]:
+        writing = self.tools.writing
+        yield partial(tangents.known_totals, pool, samples, goal, writing)
+        yield partial(tangents.gibbs, pool, samples, goal, writing)
+        yield partial(self._solve_hypotheses, pool, samples)
         atoms = [*rewriting.exposed(goal), *oracle.unknowns(pool.hypotheses)]
-        every = summands_of(pool, list(dict.fromkeys(atoms)), self.tools.written)[: 2 * MAX_SUMMANDS]
-        steps: list[Callable[[], None]] = [
-            lambda: tangents.known_totals(pool, samples, goal),
-            lambda: tangents.gibbs(pool, samples, goal),
-            lambda: pairing.cauchy_schwarz(pool, samples, every),
-            lambda: self._solve_hypotheses(pool, samples),
-        ]
-        for summand in every:
-            steps.append(partial(majorants.by_sign, pool, samples, summand))
-            steps.append(partial(tangents.jensen, pool, samples, summand))
-            steps.append(partial(majorants.by_cells, pool, samples, summand, every))
-        for summand in own:
-            steps.append(partial(majorants.majorants, pool, samples, summand, self.tools.gather))
-        for step in steps:
-            with suppress(ProofError, Unguided):
-                step()
+        summands = summands_of(pool, list(dict.fromkeys(atoms)), writing)[: 2 * MAX_SUMMANDS]
+        yield partial(pairing.cauchy_schwarz, pool, samples, summands)
+        for summand in summands:
+            yield partial(majorants.by_sign, pool, samples, summand)
+            yield partial(tangents.jensen, pool, samples, summand)
+            yield partial(majorants.by_cells, pool, samples, summand, summands)
+
+    def _widening(self, goal: Poly, pool: Pool, samples: Samples) -> Iterator[Callable[[], None]]:
+        yield partial(self.tools.gather, pool)
+        for summand in summands_of(pool, rewriting.exposed(goal), self.tools.writing)[:MAX_SUMMANDS]:
+            yield partial(majorants.majorants, pool, samples, summand, self.tools.gather)
 
     def _solve_hypotheses(self, pool: Pool, samples: Samples) -> None:
         for formula in self.context:
@@ -208,7 +237,7 @@ class Chain:
     ) -> list[Link]:
         atom, value, slope = solution
         names = set(self.pool.scope.names.values())
-        if formula is self.supposed or formula in pool.goal or not value.free <= names:
+        if formula in pool.goal or not value.free <= names:
             return []
         # Floats alone say that most bounds are too weak, or on the wrong side.
         before, after = (

@@ -44,7 +44,7 @@ def _among(pool: Pool, samples: Samples, i: Term, own: list[Poly]) -> None:
                 triples.append(((b == quotient and is_new, r not in own, factor), r, a, b * factor))
     for _, r, a, b in sorted(triples, key=lambda triple: triple[0])[:MAX_INSTANCES]:
         terms = {"r": function(r, i), "a": function(a, i), "b": function(b, i)}
-        pool.fact("cauchy_schwarz_termwise", S=i.domain, **terms)
+        pool.fact("_cauchy_schwarz_termwise", S=i.domain, **terms)
 
 
 def _factor(samples: Samples, r: Poly, a: Poly, b: Poly) -> int | None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import flint
+
 from exactsearch.kernel.normalize import atoms, logic, signs
 from exactsearch.kernel.normalize.substitution import rebuild
 from exactsearch.kernel.normalize.terms import (
@@ -88,23 +90,32 @@ def _over_power(numerator: Poly, inverse: Term, power: int) -> Poly:
     divisor = inverse.argument
     if power <= 0 or not numerator.terms:
         return numerator * from_monomial([(inverse, power)])
-    quotient, remainder = _divided(numerator, divisor)
-    if remainder.terms and divisor.atom is None:
+    if any(e < 0 for m in divisor.terms for _, e in m):
         return numerator * poly(inverse) ** power
+    if divisor.atom is not None:
+        divisible, remainder = numerator.split(lambda atom: atom is divisor.atom)
+        quotient = divisible * from_monomial([(divisor.atom, -1)])
+    else:
+        quotient = _exact_quotient(numerator, divisor)
+        remainder = ZERO if quotient.terms else numerator
     return _over_power(quotient, inverse, power - 1) + remainder * poly(inverse) ** power
 
 
-def _divided(p: Poly, divisor: Poly) -> tuple[Poly, Poly]:
-    """Long division in an atom that the divisor has linearly, with a constant slope."""
-    for atom in divisor.atoms:
-        rows = divisor.by_power(atom)
-        if set(rows) <= {0, 1} and (slope := rows[1].constant):
-            quotient = ZERO
-            while (degree := max(leading := p.by_power(atom), default=0)) > 0:
-                step = leading[degree] * poly(atom) ** (degree - 1) * (1 / slope)
-                quotient, p = quotient + step, p - step * divisor
-            return quotient, p
-    return ZERO, p
+def _exact_quotient(p: Poly, divisor: Poly) -> Poly:
+    """0 if there is a remainder."""
+    _, common, _ = p.content(signs.is_positive)
+    p *= from_monomial((atom, -e) for atom, e in common)
+    order = list(dict.fromkeys([*p.atoms, *divisor.atoms]))
+    ring = flint.fmpq_mpoly_ctx.get(("x", len(order)), "lex")
+    top, bottom = (
+        ring.from_dict({tuple(dict(m).get(atom, 0) for atom in order): c for m, c in x.terms.items()})
+        for x in (p, divisor)
+    )
+    quotient, remainder = divmod(top, bottom)
+    if remainder != 0:
+        return ZERO
+    rows = quotient.to_dict().items()
+    return add_up(from_monomial([*zip(order, map(int, m), strict=True), *common], c) for m, c in rows)
 
 
 def solutions(p: Poly, wanted: list[Term]) -> Iterator[Solution]:
@@ -132,6 +143,10 @@ def monotonicity(p: Poly, atom: Term, value: Poly) -> Iterator[FactInstance]:
                 continue
             if x.op == "ln":
                 yield comparing_logs(x.argument, cancelled(replaced(x.argument, atom, value)))
+            if x.op == "power" and atom not in exposed(x.exponent):
+                bases = x.base, cancelled(replaced(x.base, atom, value))
+                for low, high in (bases, bases[::-1]):
+                    yield FactInstance("power_increases", {"x": low, "y": high, "p": x.exponent}, 1)
             for argument in x.args:
                 yield from monotonicity(argument, atom, value)
 

@@ -14,7 +14,7 @@ from exactsearch.kernel.proof.calculus import derivative
 from exactsearch.prover.guide.floats import Array
 from exactsearch.prover.guide.rewriting import cancelled, exposed, replaced
 from exactsearch.prover.guide.samples import Samples
-from exactsearch.prover.guide.summands import Summand, gathered, masses_at
+from exactsearch.prover.guide.summands import Summand, Writing, gathered, masses_at
 from exactsearch.prover.pool import FactInstance, Pool
 from exactsearch.prover.summing import varies
 
@@ -107,12 +107,12 @@ def _nonsingular(shape: Poly, point: dict[Term, Poly]) -> Term:
     return logic.both(*(logic.compare(_at(x.args[0], point), ">") for x in singular))
 
 
-def gibbs(pool: Pool, samples: Samples, goal: Poly) -> None:
+def gibbs(pool: Pool, samples: Samples, goal: Poly, writing: Writing) -> None:
     """A sum of a L, where L has logs, is compared with the reference weights b = a exp(-L).
 
     The tangent of ln gives the sum of a L >= A ln(A / B), for the totals A and B.
     """
-    for (variables, term), _ in gathered(goal):
+    for (variables, term), _ in gathered(goal, writing):
         at_terms = samples.over(variables)
         for a, unit in _coefficients_of_logs(term, variables):
             with_a = Poly((m, c) for m, c in term.terms.items() if set(a.atoms) <= {x for x, _ in m})
@@ -170,14 +170,14 @@ def _exponential(p: Poly) -> tuple[Poly, Poly]:
     return above, below
 
 
-def known_totals(pool: Pool, samples: Samples, goal: Poly) -> None:
+def known_totals(pool: Pool, samples: Samples, goal: Poly, writing: Writing) -> None:
     """The goal may hold term by term once a multiple of a sum that is 0, or at most 0, is added to it."""
-    for (variables, term), rest in gathered(goal):
+    for (variables, term), rest in gathered(goal, writing):
         at_terms = samples.over(variables)
         spreads = [*masses_at(pool, variables), atoms.inverse(sums.summation(variables, ONE))]
         directions = [p - q for p, q in itertools.combinations(spreads, 2)]
         for formula in pool.hypotheses:
-            for other, constant in gathered(formula.left) if formula.op in (">=", "==") else ():
+            for other, constant in gathered(formula.left, writing) if formula.op in (">=", "==") else ():
                 if other.domains == tuple(v.domain for v in variables):
                     directions += [other.at(variables) + constant * spread for spread in spreads]
         fixed = [tuple(x for x in m if x[0].free.isdisjoint(variables)) for m in (term + rest).terms]

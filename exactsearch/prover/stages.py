@@ -1,0 +1,144 @@
+"""The tactics in stages, from what is cheap and often enough to what is dear and seldom needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from exactsearch.kernel.normalize.terms import ProofError
+from exactsearch.prover import (
+    basics,
+    calculus,
+    equals,
+    factorwise,
+    induction,
+    regrouping,
+    reindexing,
+    reuse,
+    simplifying,
+    subsets,
+    summing,
+    terms_of_sums,
+)
+from exactsearch.prover.instances import Library
+from exactsearch.prover.patterns import Cost, Entry
+from exactsearch.prover.pool import Pool, atoms_within
+from exactsearch.prover.shelf import Shelf
+
+Proposer = Callable[[Pool], None]
+Stage = Sequence[Proposer]
+
+
+def propose(pool: Pool, stage: Stage) -> None:
+    """A tactic that meets a term which the kernel cannot make is passed over."""
+    for tactic in [*stage, basics.define]:
+        pool.tick()
+        with suppress(ProofError):
+            tactic(pool)
+
+
+def _has_sums(pool: Pool) -> bool:
+    return any(atom.bound for atom in atoms_within(pool.goal))
+
+
+class Stages:
+    """`lemmas` are the earlier claims that may be cited."""
+
+    def __init__(self, shelf: Shelf, lemmas: Sequence[Entry]) -> None:
+        self._shelf = shelf
+        self._entries = [*shelf.everyday(), *lemmas]
+        self._library = Library(self._entries)
+        self._structural = self._matching(Cost.STRUCTURAL)
+        self._structure = [
+            summing.telescopes,
+            self._structural,
+            summing.thresholds,
+            summing.reciprocals,
+            summing.complementary_cases,
+            terms_of_sums.own_terms,
+            terms_of_sums.vanishing,
+            terms_of_sums.roots,
+        ]
+
+    def _matching(self, *costs: Cost, everywhere: bool = False) -> Proposer:
+        return lambda pool: self._library.propose(pool, *costs, everywhere=everywhere)
+
+    def _among(self, groups: Callable[[Pool], list[regrouping.Group]], *costs: Cost) -> Proposer:
+        return lambda pool: self._library.propose_among(pool, groups(pool), *costs)
+
+    def first(self) -> list[Stage]:
+        """All that a lemma within a lemma gets."""
+        products = [factorwise.logs, factorwise.comparisons, equals.entries, simplifying.fixed_numbers]
+        return [
+            [simplifying.tuples_and_products, basics.instances, summing.evident_bounds, basics.unfold],
+            [*self._structure, summing.universals, self._structural, summing.evident_bounds, equals.members],
+            [self._matching(Cost.SIMPLE), summing.ranges, self._structural, *products],
+        ]
+
+    def middle(self, pool: Pool) -> list[Stage]:
+        """Those that come before a chain of inequalities is looked for."""
+        on_points = [basics.extremes, basics.define, basics.instances, summing.universals]
+        restating = [simplifying.sets_and_sizes, subsets.pairings, equals.shifted_instances]
+        return [
+            [] if _has_sums(pool) else [calculus.refute],
+            [basics.sharpen],
+            [
+                self._library.propose_on_parts,
+                basics.congruences,
+                summing.single_terms,
+                summing.evident_bounds,
+            ],
+            [*on_points, self._matching(Cost.COMMON), *self._structure],
+            [summing.absolute_values, self._among(regrouping.solved_logs, Cost.SIMPLE)],
+            [summing.lifted_goal],
+            [induction.last_terms, *restating, summing.lifted_goal],
+        ]
+
+    def late(self, pool: Pool, by_induction: Stage = ()) -> list[Stage]:
+        changes = [reindexing.tests_as_ends, reindexing.shifts, summing.ranges, self._structural]
+        exponentials = [
+            self._among(regrouping.exponentials, Cost.SIMPLE, Cost.CURVED),
+            self._among(regrouping.least_exponentials, Cost.SIMPLE),
+        ]
+        crowded = self._matching(Cost.CROWDED, everywhere=True)
+        stages: list[Stage] = [
+            [*changes, self._matching(Cost.SIMPLE), reindexing.common_ranges, summing.lifted_goal],
+            [crowded, *exponentials, basics.unfold, summing.ranges, self._structural],
+            [self._matching(Cost.SIMPLE, everywhere=True)],
+            by_induction,
+            [self._matching(Cost.CURVED, everywhere=True)],
+        ]
+        if pool.depth == 0:
+            stages += [[summing.comparisons], [self._at_values_in_scope], [self._special_lemmas]]
+        return [*stages, [calculus.refute] if _has_sums(pool) else []]
+
+    def brief(self, pool: Pool) -> list[Stage]:
+        """For one link of a chain."""
+        start, structure, simple = self.first()
+        on_points = [basics.extremes, basics.define, basics.instances, summing.universals]
+        return [
+            [],
+            start,
+            [*structure, *simple, basics.sharpen],
+            [basics.congruences, summing.single_terms, *on_points],
+            [summing.lifted_goal] if _has_sums(pool) else [calculus.refute],
+        ]
+
+    def gather(self, pool: Pool) -> None:
+        """All that the library says of the pool's own terms, for a chain to choose from."""
+        propose(pool, [basics.extremes, basics.define, basics.instances, basics.unfold])
+        if pool.depth == 0:
+            propose(pool, [summing.evident_bounds, summing.universals, summing.ranges])
+        propose(pool, [self._matching(*Cost), self._among(regrouping.exponentials, *Cost)])
+        propose(pool, [self._special_lemmas])
+
+    def _special_lemmas(self, pool: Pool) -> None:
+        library = Library(self._shelf.special(pool.operations()), most=6)
+        library.propose(pool, *Cost)
+        library.propose_among(pool, regrouping.exponentials(pool), *Cost)
+
+    def _at_values_in_scope(self, pool: Pool) -> None:
+        """An entry with no sum or function in it, such as one about polynomials, has nothing to match."""
+        for entry in [*self._entries, *self._shelf.special(pool.operations())]:
+            if not any(line.triggers for line in entry.patterns):
+                reuse.at_values_in_scope(entry, pool)
