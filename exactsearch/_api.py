@@ -24,10 +24,14 @@ from exactsearch.exact.tails import sampling_tail, simplex_volume
 from exactsearch.notation.catalogue import catalogue
 from exactsearch.probing.result import FailureMap, Probe, Probes
 from exactsearch.probing.session import probe
-from exactsearch.runs import algorithms, learners, metrics, nfl
+from exactsearch.runs import algorithms, learners, metrics, nfl, problems
 from exactsearch.runs.bounds import bounds, dependence
 from exactsearch.runs.decomposability import decompose
+from exactsearch.runs.markov.hitting import HittingTime, hitting_time
+from exactsearch.runs.markov.long_run import long_run_strategy
 from exactsearch.runs.metrics import final_query, per_query
+from exactsearch.runs.replay.outcomes import outcomes
+from exactsearch.runs.replay.program import program
 from exactsearch.runs.runs import Run, run, run_over
 from exactsearch.runs.tables import read_table
 from exactsearch.verification.predicates import check
@@ -41,6 +45,7 @@ __all__ = [
     "Dist",
     "Ensemble",
     "FailureMap",
+    "HittingTime",
     "InputError",
     "NotationError",
     "Probe",
@@ -69,16 +74,21 @@ __all__ = [
     "expected_entropy",
     "expressivity",
     "final_query",
+    "hitting_time",
     "is_closed",
     "kl",
     "latex",
     "learners",
+    "long_run_strategy",
     "metrics",
     "mutual_information",
     "nfl",
+    "outcomes",
     "per_query",
     "plot",
     "probe",
+    "problems",
+    "program",
     "read_table",
     "recheck",
     "report",

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
@@ -192,6 +193,9 @@ class Dist(Shown):
     def _counts(self) -> Counts | None:
         return as_counts(self._masses)
 
+    def _multiplicities(self) -> Counter[Value]:
+        return Counter(self._masses)
+
     def items(self) -> list[tuple[Point, Value]]:
         masses = self.masses
         return list(zip(self.space, masses, strict=True))
@@ -261,6 +265,11 @@ def mass_at(P: Dist, position: int) -> Value:
 def held_counts(P: Dist) -> Counts | None:
     """The held masses over one denominator, if they are rational and that is short."""
     return P._counts
+
+
+def multiplicities(P: Dist) -> dict[Value, int]:
+    """How many points have each mass other than 0."""
+    return {mass: count for mass, count in P._multiplicities().items() if not values.is_zero(mass)}
 
 
 def counts_of(P: Dist) -> Counts | None:

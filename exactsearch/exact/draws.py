@@ -28,32 +28,34 @@ _LIBRARIES = sys.stdlib_module_names | {"flint", "mpmath", "numpy", "sympy"}
 _TOOLKITS = {"joblib", "narwhals", "pandas", "scipy", "sklearn", "threadpoolctl"}
 _PASS_ENTROPY_ON = {"numpy", "random", "secrets"}
 _NUMBERS = {"exactsearch.exact.real", "fractions"}
+# The shared generators are asked directly, because a replay takes over the modules' functions.
+_SHARED: random.Random = vars(random)["_inst"]
 
 
 def _package(module: object) -> str:
     return str(module).partition(".")[0]
 
 
-def _is_users(module: object) -> bool:
+def is_users(module: object) -> bool:
     package = _package(module)
     return (
         package not in _LIBRARIES and package not in _TOOLKITS and not str(module).startswith("exactsearch.")
     )
 
 
-def _names(code: CodeType) -> set[str]:
-    nested = (_names(constant) for constant in code.co_consts if isinstance(constant, CodeType))
+def names_in(code: CodeType) -> set[str]:
+    nested = (names_in(constant) for constant in code.co_consts if isinstance(constant, CodeType))
     return set(code.co_names).union(*nested)
 
 
 def _globals_read(function: FunctionType) -> list[object]:
     """The globals that a function names, and what it names inside the user's modules."""
-    names = _names(function.__code__)
+    names = names_in(function.__code__)
     read = [function.__globals__[name] for name in names if name in function.__globals__]
     read += [sys.modules[name] for name in names if name in sys.modules]  # imported inside the function
     opened = set()
     for item in read:
-        if isinstance(item, ModuleType) and item not in opened and _is_users(item.__name__):
+        if isinstance(item, ModuleType) and item not in opened and is_users(item.__name__):
             opened.add(item)
             read += [vars(item)[name] for name in names if name in vars(item)]
     return read
@@ -64,36 +66,39 @@ def _held(item: object) -> list[object]:
     kind = type(item)
     if type(item) is FunctionType:
         own: list[object] = [*(item.__closure__ or ()), item.__defaults__, item.__kwdefaults__, vars(item)]
-        return own + _globals_read(item) if _is_users(item.__globals__.get("__name__")) else own
+        return own + _globals_read(item) if is_users(item.__globals__.get("__name__")) else own
     if issubclass(kind, type):
-        return gc.get_referents(item) if _is_users(item.__module__) else []
+        return gc.get_referents(item) if is_users(item.__module__) else []
     if issubclass(kind, ModuleType | FrameType) or kind.__module__ in _NUMBERS:
         return []
     return [] if _package(kind.__module__) in ("logging", "sympy") else gc.get_referents(item)
 
 
-def _generators(roots: Iterable[object]) -> list[object]:
-    """The generators that can be reached from these objects, apart from the two shared ones."""
-    kinds: tuple[type, ...] = (random.Random,)
-    shared = [vars(random)["random"].__self__]
-    if numpy := sys.modules.get("numpy.random"):
-        kinds += (numpy.Generator, numpy.RandomState, numpy.BitGenerator, numpy.SeedSequence)
-        shared.append(numpy.rand.__self__)
-    generators = []
-    seen: dict[int, object] = {
-        id(item): item for item in shared
-    }  # holding the objects keeps their ids their own
+def reachable(roots: Iterable[object], ends: tuple[type, ...] = ()) -> Iterator[object]:
+    """Each object that code can get to from these, once. Instances of `ends` are not looked into."""
+    seen: dict[int, object] = {}  # holding the objects keeps their ids their own
     pending = list(roots)
     while pending:
         item = pending.pop()
-        if id(item) in seen:
-            continue
-        seen[id(item)] = item
-        if not issubclass(type(item), kinds):
-            pending += filter(gc.is_tracked, _held(item))
-        elif not isinstance(item, random.SystemRandom):  # which has no state
-            generators.append(item)
-    return generators
+        if id(item) not in seen:
+            seen[id(item)] = item
+            yield item
+            if not issubclass(type(item), ends):
+                pending += filter(gc.is_tracked, _held(item))
+
+
+def _generators(roots: Iterable[object]) -> list[object]:
+    """The generators that can be reached from these objects, apart from the two shared ones."""
+    kinds: tuple[type, ...] = (random.Random,)
+    shared = [_SHARED]
+    if numpy := sys.modules.get("numpy.random"):
+        kinds += (numpy.Generator, numpy.RandomState, numpy.BitGenerator, numpy.SeedSequence)
+        shared.append(numpy.mtrand._rand)
+    generators = (item for item in reachable(roots, kinds) if issubclass(type(item), kinds))
+    # The system's generator has no state.
+    return [
+        g for g in generators if not isinstance(g, random.SystemRandom) and all(g is not s for s in shared)
+    ]
 
 
 def _state(generator: object) -> object:
@@ -103,7 +108,7 @@ def _state(generator: object) -> object:
 def _numpy_state() -> bytes | None:
     """That of NumPy's shared generator, which NumPy makes when `numpy.random` is first named."""
     numpy = sys.modules.get("numpy")
-    return pickle.dumps(numpy.random.get_state(legacy=False)) if numpy else None
+    return pickle.dumps(numpy.random.mtrand._rand.get_state(legacy=False)) if numpy else None
 
 
 def _numpy_is_unused() -> bool:
@@ -118,11 +123,11 @@ class Watch:
     def __init__(self, roots: Iterable[object], refusal: str) -> None:
         self.roots, self._refusal = list(roots), refusal
         self.took_entropy, self.loans = False, 0
-        self._python, self._numpy = random.getstate(), _numpy_state()
+        self._python, self._numpy = _SHARED.getstate(), _numpy_state()
         self._own = {id(generator): (generator, _state(generator)) for generator in _generators(self.roots)}
 
     def _has_drawn(self) -> bool:
-        if self.took_entropy or self.loans or random.getstate() != self._python:
+        if self.took_entropy or self.loans or _SHARED.getstate() != self._python:
             return True
         if _numpy_state() != self._numpy and (self._numpy is not None or not _numpy_is_unused()):
             return True

@@ -1,14 +1,14 @@
 """Bias, and information in bits. Each takes one strategy, or an `Ensemble` or the rows that make one."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
 from exactsearch.errors import InputError, Undefined
 from exactsearch.exact import symbolic, values
-from exactsearch.exact.dist import Dist, as_dist, held, held_counts
+from exactsearch.exact.dist import Dist, as_dist, held, held_counts, multiplicities
 from exactsearch.exact.ensemble import Ensemble, as_ensemble
 from exactsearch.exact.logs import LogSum, settled, sum_of_logs
 from exactsearch.exact.space import Point, Target
@@ -33,7 +33,7 @@ def _entropies(parts: Iterable[tuple[Value, Dist]]) -> Value:
         for c, row in counted:
             total.add_cross_entropy(c, row, row)
         return settled(total.value())
-    repeats = ((c, Counter(mass for _, mass in held(P) if not values.is_zero(mass))) for c, P in parts)
+    repeats = ((c, multiplicities(P)) for c, P in parts)
     return _log_sum((-count * mass * c, mass) for c, masses in repeats for mass, count in masses.items())
 
 

@@ -39,9 +39,14 @@ from exactsearch.shown import Shown
 MAX_PRECISION = 1 << 16
 
 
+def _takes_over(other: object) -> bool:
+    """Whether the other operand's reflected method is to answer, as a random number's is."""
+    return hasattr(type(other), "takes_over_from_real")
+
+
 def _arithmetic(function: Callable[[Number, Number], Number]) -> Callable[[Real, object], Fraction | Real]:
     def method(self: Real, other: object) -> Any:
-        if isinstance(other, Iterable) and not isinstance(other, str):
+        if _takes_over(other) or (isinstance(other, Iterable) and not isinstance(other, str)):
             return NotImplemented  # an array's reflected method takes over
         value = _constant(other)
         # And so does SymPy's, but never for a constant: its `==` would miss ties.
@@ -51,7 +56,9 @@ def _arithmetic(function: Callable[[Number, Number], Number]) -> Callable[[Real,
 
 
 def _ordering(*signs: int) -> Callable[[Real, object], bool]:
-    def method(self: Real, other: object) -> bool:
+    def method(self: Real, other: object) -> Any:
+        if _takes_over(other):
+            return NotImplemented
         if isinstance(other, float) and math.isinf(other):
             return (-1 if other > 0 else 1) in signs
         return _side(self, other) in signs

@@ -8,16 +8,16 @@ A space of bit strings holds all those of one length: as tuples, as text, or as 
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from itertools import product
 from typing import Any, Literal, TypeAlias
 
-from exactsearch.errors import InputError
 from exactsearch.exact import values
-from exactsearch.exact.space import Point, Points, Space, require_count
+from exactsearch.exact.space import Point, Points, Space
 from exactsearch.exact.strings import all_strings
 from exactsearch.exact.values import Value
-from exactsearch.runs.protocol import Maximiser, State, Stateful, choose, oracle
+from exactsearch.runs.bits import Bits, Mutation
+from exactsearch.runs.protocol import Maximiser, State, Stateful, Symmetric, choose, oracle
 
 __all__ = [
     "bit_strings",
@@ -45,39 +45,23 @@ def _evenly(points: Iterable[Point]) -> Proposal:
     return {point: shares[count] for point, count in counts.items()}
 
 
-class _Bits:
-    """A space of bit strings, numbered in binary."""
+class _Independent:
+    """Every query is drawn from one distribution."""
 
-    def __init__(self, space: Space) -> None:
-        require_count(space.size, "bit strings to list")
-        self.length = len(space).bit_length() - 1
-        tuples = list(product((0, 1), repeat=self.length))
-        spellings: list[list[Any]] = [
-            tuples,
-            ["".join(map(str, x)) for x in tuples],
-            list(range(len(tuples))),
-        ]
-        for points in spellings:
-            if self.length and set(points) == set(space):
-                self.points = [space[space.position(point)] for point in points]
-                self.codes = {point: code for code, point in enumerate(self.points)}
-                return
-        raise InputError(
-            f"the space {space} is not all the bit strings of one length: use bit_strings(n) or "
-            "range(2**n), or, for a hill climber or Metropolis, give `neighbours`"
-        )
+    def __init__(self, proposal: Proposal) -> None:
+        self.proposal = proposal
 
-    def neighbours(self, point: Point) -> list[Point]:
-        return [self.points[self.codes[point] ^ 1 << i] for i in range(self.length)]
+    def start(self, info: Any) -> None:
+        return None
 
-    def flips(self, rate: object) -> list[Value]:
-        """The chance of each pattern of flips when every bit flips on its own: by default, 1 in n."""
-        p = Fraction(1, self.length) if rate is None else values.probability(rate, "rate")
-        by_count = [p**d * (1 - p) ** (self.length - d) for d in range(self.length + 1)]
-        return [by_count[mask.bit_count()] for mask in range(len(self.points))]
+    def propose(self, state: None) -> Proposal:
+        return self.proposal
+
+    def update(self, state: None, point: Point, value: Any) -> None:
+        return None
 
 
-class _Sampler:
+class _Sampler(Symmetric):
     """The state is the set of points that may not be drawn again."""
 
     def __init__(self, space: Points, *, replace: bool) -> None:
@@ -92,20 +76,43 @@ class _Sampler:
     def update(self, seen: frozenset[Point], point: Point, value: Any) -> frozenset[Point]:
         return seen if self.replace else seen | {point}
 
+    def on_ones(self, bits: Bits) -> Stateful | None:
+        return _Independent(bits.uniform_ones()) if self.replace else None
 
-class _LocalSearch(Maximiser):
-    """The state is the current point and its value. A point worse by d is accepted with chance ratio^d."""
 
-    def __init__(self, space: Space, vary: Callable[[Point], Proposal], ties: Ties, ratio: Value = 0) -> None:
-        choose("ties", ties, "move", "stay")
-        self.space, self.vary, self.moves_on_ties = space, vary, ties == "move"
-        self.ratio = None if values.is_zero(ratio) else ratio
+@dataclass(eq=False, repr=False)
+class LocalSearch(Maximiser, Symmetric):
+    """The state is the current point and its value. A point worse by d is accepted with chance ratio^d.
+
+    `vary_ones` is what `vary` does to the number of ones, if it treats all bits alike. The first query
+    is uniform, unless `first` is given.
+    """
+
+    space: Space
+    vary: Callable[[Point], Proposal]
+    vary_ones: Callable[[int], Proposal] | None
+    ties: Ties
+    ratio: Value | None = None
+    first: Proposal | None = None
+    mutation: Mutation | None = None  # if `vary` is its `offspring`
+
+    def __post_init__(self) -> None:
+        choose("ties", self.ties, "move", "stay")
+        self.moves_on_ties = self.ties == "move"
+
+    def on_ones(self, bits: Bits) -> Stateful | None:
+        if self.vary_ones is None:
+            return None
+        levels = Space(bits.length + 1)
+        return LocalSearch(levels, self.vary_ones, None, self.ties, self.ratio, bits.uniform_ones())
 
     def start(self, info: Any) -> None:
         return None
 
     def propose(self, state: State) -> Proposal | None:
-        return _evenly(self.space) if state is None else self.vary(state[0]) or None
+        if state is None:
+            return self.first or _evenly(self.space)
+        return self.vary(state[0]) or None
 
     def update(self, state: State, point: Point, value: Any) -> State:
         if state is None or (value >= state[1] if self.moves_on_ties else value > state[1]):
@@ -124,8 +131,8 @@ class _Genetic(Maximiser):
 
     def __init__(self, space: Space, size: int, rate: object, ties: Ties) -> None:
         choose("ties", ties, "move", "stay")
-        self.bits, self.size, self.moves_on_ties = _Bits(space), size, ties == "move"
-        self.flips = self.bits.flips(rate)
+        self.bits, self.size, self.moves_on_ties = Bits(space), size, ties == "move"
+        self.flips = Mutation(self.bits, rate).flips
         self.children: dict[tuple[int, ...], Proposal] = {}
 
     def start(self, info: Any) -> State:
@@ -173,21 +180,20 @@ def hill_climber(space: Points, *, ties: Ties, neighbours: Neighbours | None = N
 def metropolis(space: Points, ratio: object, *, ties: Ties, neighbours: Neighbours | None = None) -> Stateful:
     """A hill climber that also moves to a point worse by d, with chance ratio^d: ratio is exp(-1/T)."""
     space = Space.of(space)
-    around = _Bits(space).neighbours if neighbours is None else oracle(neighbours, space, "neighbourhood")
-    return _LocalSearch(space, lambda point: _evenly(around(point)), ties, values.probability(ratio, "ratio"))
+    accepts = values.probability(ratio, "ratio")
+    accepts = None if values.is_zero(accepts) else accepts
+    if neighbours is None:
+        bits = Bits(space)
+        return LocalSearch(space, lambda x: _evenly(bits.neighbours(x)), bits.neighbours_ones, ties, accepts)
+    around = oracle(neighbours, space, "neighbourhood")
+    return LocalSearch(space, lambda point: _evenly(around(point)), None, ties, accepts)
 
 
 def one_plus_one(space: Points, *, ties: Ties, rate: object = None) -> Stateful:
     """The (1+1) EA on bit strings: flip each bit with chance `rate`, 1/n by default, and keep the better."""
     space = Space.of(space)
-    bits = _Bits(space)
-    flips = bits.flips(rate)
-
-    def mutate(parent: Point) -> Proposal:
-        code = bits.codes[parent]
-        return {bits.points[code ^ mask]: chance for mask, chance in enumerate(flips)}
-
-    return _LocalSearch(space, mutate, ties)
+    mutation = Mutation(Bits(space), rate)
+    return LocalSearch(space, mutation.offspring, mutation.offspring_ones, ties, mutation=mutation)
 
 
 def genetic(space: Points, *, ties: Ties, population: int = 2, rate: object = None) -> Stateful:

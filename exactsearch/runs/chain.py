@@ -3,32 +3,35 @@
 import math
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import compress, repeat
+from itertools import compress, count, islice, repeat
 from typing import Any, NamedTuple
 
 from exactsearch.errors import InputError, TooLarge
 from exactsearch.exact import values
 from exactsearch.exact.dist import read_masses
-from exactsearch.exact.draws import RETURN_THE_LAW, no_draws
+from exactsearch.exact.draws import no_draws
 from exactsearch.exact.space import Point, Space, brief
+from exactsearch.exact.values import Value
 from exactsearch.runs import growth
-from exactsearch.runs.protocol import State, Stateful
+from exactsearch.runs.protocol import Form, Noise, State, Stateful
 
 TRANSITIONS_PER_STATE = 10
 PAIRS_PER_STATE = 100
+RANDOM_RESOURCE = "let a noisy resource return a Dist, or give run_over a distribution over fixed ones"
 _KEPT = 32  # the first states, which are searched for a generator of random numbers
+_ENDED = object()  # in place of the state after a query that ends the run
 _NORMALISE = "to divide them by their sum, return Dist(weights, normalize=True)"
 
 
 class Transitions(NamedTuple):
     """What can happen in one state. Outcome j has probability `weights[j] / denominator`.
 
-    It scores `points[j]` and leads to `successors[j]`; those are left out where no step can follow.
-    Weights are integers, unless the chain is not `rational`.
+    It scores `points[j]` and leads to `successors[j]`; the outcomes that no step can follow come last,
+    and have no successor. Weights are integers, unless the chain is not `rational`.
     """
 
     points: list[int]
@@ -45,6 +48,7 @@ class Chain:
     rows: list[Transitions | None]
     reached: list[int]  # reached[d]: how many states some run is in after at most d queries
     rational: bool
+    readings: dict[float, Fraction]  # of a program's floats
 
 
 class _Evaluations(dict[int, Any]):
@@ -52,9 +56,11 @@ class _Evaluations(dict[int, Any]):
 
     def __init__(self, resource: Callable[[Point], Any], space: Space) -> None:
         self.resource, self.space = resource, space
+        self.noisy = False
 
     def __missing__(self, position: int) -> Any:
         self[position] = value = self.resource(self.space[position])
+        self.noisy = self.noisy or isinstance(value, Noise)
         return value
 
 
@@ -62,7 +68,7 @@ class Explorer:
     """Breadth first, so that an error names the earliest step at which it can happen.
 
     `current` gives the point that is scored in the state after a query; without it the query is scored.
-    `merges` is false if no two histories share a state.
+    With no `steps`, every state is found. A run that scores a position of `ends` is followed no further.
     """
 
     def __init__(
@@ -72,12 +78,13 @@ class Explorer:
         resource: Callable[[Point], Any],
         *,
         current: Callable[[State], Point] | None,
-        merges: bool,
-        steps: int,
+        form: Form,
+        steps: int | None,
+        ends: Container[int],
         limit: int,
     ) -> None:
         self.algorithm, self.space, self.current = algorithm, space, current
-        self.merges, self.steps, self.limit = merges, steps, limit
+        self.form, self.steps, self.ends, self.limit = form, steps, ends, limit
         self.evaluations = _Evaluations(resource, space)
         self.states: list[State] = []
         self.numbers: dict[State, int] = {}
@@ -85,7 +92,7 @@ class Explorer:
         self.irrational: dict[frozenset[tuple[Any, int]], dict[Any, Any]] = {}
 
     def explore(self, info: Any) -> Chain:
-        fix = f"{RETURN_THE_LAW}. For a random resource, give run_over a distribution over fixed ones"
+        fix = f"{self.form.no_draws}; {RANDOM_RESOURCE}"
         roots = self.algorithm, self.evaluations.resource, info
         with no_draws("the algorithm or its resource", fix, *roots) as watch:
             try:
@@ -103,13 +110,16 @@ class Explorer:
         rows: list[Transitions | None] = []
         reached: list[int] = []
         transitions = pairs = 0
-        foresee_at = self.limit // 25 if self.merges else 1000
-        for step in range(1, self.steps + 1):
+        has_foreseen = False
+        for step in islice(count(1), self.steps):
             layer, before = range(len(rows), len(self.states)), transitions
             if not layer:
                 break
             reached.append(layer.stop)
-            if not self.merges and (pairs := pairs + len(layer) * (step - 1)) > PAIRS_PER_STATE * self.limit:
+            if (
+                not self.form.merges
+                and (pairs := pairs + len(layer) * (step - 1)) > PAIRS_PER_STATE * self.limit
+            ):
                 raise self._refusal(f"{PAIRS_PER_STATE * self.limit:,} pairs in all its histories")
             for done, state in enumerate(layer, 1):
                 try:
@@ -117,17 +127,23 @@ class Explorer:
                 except Exception:
                     with self._blame(state):
                         raise
-                if not self.merges and state >= _KEPT:
+                if not self.form.merges and state >= _KEPT:
                     self.states[state] = None  # no history comes twice, and together they are large
                 transitions += len(row.weights) if row else 0
                 # Once a layer's first states are done, half of what they foretell counts as spent.
-                foretold = (transitions - before) * (len(layer) - done) // (2 * done) if done >= 32 else 0
+                can_tell = done >= 32 or (self.steps is None and transitions - before > self.limit)
+                foretold = (transitions - before) * (len(layer) - done) // (2 * done) if can_tell else 0
                 if transitions + foretold > TRANSITIONS_PER_STATE * self.limit:
                     raise self._refusal(f"{TRANSITIONS_PER_STATE * self.limit:,} transitions")
-                if len(self.states) > foresee_at:
-                    foresee_at = self.limit
-                    self._foresee(layer, self.steps - step)
-        return Chain(start, rows, reached, not self.irrational)
+                if not has_foreseen and self._is_growing():
+                    has_foreseen = True
+                    self._foresee(layer, step)
+        return Chain(start, rows, reached, not self.irrational, self.form.readings)
+
+    def _is_growing(self) -> bool:
+        if self.form.merges:
+            return len(self.states) > self.limit // 25
+        return max(len(self.states), self.form.work) > 1000
 
     def _row(self, number: int, *, last: bool) -> Transitions | None:
         state = self.states[number]
@@ -137,11 +153,7 @@ class Explorer:
         queries, weights, denominator = self._queries(proposal)
         if last and not self.current:
             return Transitions(queries, [], weights, denominator)
-        points, found = (
-            map(self.space.points.__getitem__, queries),
-            map(self.evaluations.__getitem__, queries),
-        )
-        outcomes = list(map(self.algorithm.update, repeat(state), points, found))
+        outcomes = self._updates(state, queries)
         if any(map(isinstance, outcomes, repeat(dict))):
             branches = [self._outcome(outcome) for outcome in outcomes]
             scale = math.lcm(*{below for _, _, below in branches})
@@ -151,9 +163,39 @@ class Explorer:
             outcomes = [after for states, _, _ in branches for after in states]
             denominator *= scale
         scored = list(map(self.space.position, map(self.current, outcomes))) if self.current else queries
-        return Transitions(
-            scored, [] if last else self._numbers(outcomes, number, queries), weights, denominator
-        )
+        if last:
+            return Transitions(scored, [], weights, denominator)
+        ending = list(map(self.ends.__contains__, scored)) if self.ends else []
+        if any(ending):
+            order = sorted(range(len(ending)), key=ending.__getitem__)
+            going = order[: ending.count(False)]
+            scored, weights = [scored[j] for j in order], [weights[j] for j in order]
+            outcomes, queries = [outcomes[j] for j in going], [queries[j] for j in going]
+        return Transitions(scored, self._numbers(outcomes, number, queries), weights, denominator)
+
+    def _updates(self, state: State, queries: list[int]) -> list[State]:
+        """What follows each query. The algorithm is not told of one that is known to end the run."""
+        asked = [i for i in queries if i not in self.ends] if self.ends and not self.current else queries
+        points = map(self.space.points.__getitem__, asked)
+        answers = list(map(self.evaluations.__getitem__, asked))
+        update = self._noisy_update if self.evaluations.noisy else self.algorithm.update
+        outcomes = map(update, repeat(state), points, answers)
+        if len(asked) == len(queries):
+            return list(outcomes)
+        return [_ENDED if i in self.ends else next(outcomes) for i in queries]
+
+    def _noisy_update(self, state: State, point: Point, answer: Any) -> State:
+        if not isinstance(answer, Noise):
+            return self.algorithm.update(state, point, answer)
+        terms: dict[State, list[Value]] = {}
+        for value, chance in answer.chances:
+            states, weights, denominator = self._outcome(self.algorithm.update(state, point, value))
+            for after, weight in zip(states, weights, strict=True):
+                try:
+                    terms.setdefault(after, []).append(chance * weight / denominator)
+                except TypeError:
+                    raise _unhashable(after) from None
+        return {after: values.total(parts) for after, parts in terms.items()}
 
     def _queries(self, proposal: Any) -> tuple[list[int], list[Any], int]:
         if isinstance(proposal, dict):
@@ -226,47 +268,52 @@ class Explorer:
 
     def _number(self, state: State, origin: tuple[int, int] | None) -> int:
         try:
-            number = self.numbers.setdefault(state, len(self.states)) if self.merges else len(self.states)
+            number = (
+                self.numbers.setdefault(state, len(self.states)) if self.form.merges else len(self.states)
+            )
         except TypeError:
-            raise InputError(
-                f"the state {brief(state)} is not hashable: build it from tuples and frozensets"
-            ) from None
+            raise _unhashable(state) from None
         if number == len(self.states):
             if number == self.limit:
-                raise self._refusal(f"{self.limit:,} {'states' if self.merges else 'histories'}")
+                raise self._refusal(f"{self.limit:,} {'states' if self.form.merges else 'histories'}")
             self.states.append(state)
             self.origins.append(origin)
         return number
 
-    def _foresee(self, frontier: range, steps: int) -> None:
-        """Refuse now if the states that `steps` more steps reach will be too many."""
+    def _foresee(self, frontier: range, step: int) -> None:
+        """Refuse now if the states that the steps after this one reach will be too many."""
+        steps = self.steps or step + self.limit
 
         def ways(state: State) -> list[int]:
             proposal = self.algorithm.propose(state)
-            return [] if proposal is None else self._queries(proposal)[0]
+            queries = [] if proposal is None else self._queries(proposal)[0]
+            return [query for query in queries if query not in self.ends]
 
         def follow(state: State, query: int, chance: random.Random) -> State:
-            after = self.algorithm.update(state, self.space[query], self.evaluations[query])
+            after = self._noisy_update(state, self.space[query], self.evaluations[query])
             return chance.choice(self._outcome(after)[0]) if isinstance(after, dict) else after
 
         try:
-            if self.merges:
+            if self.form.merges:
                 states = [self.states[number] for number in frontier]
-                doomed = growth.too_many_states(states, ways, follow, steps, self.limit)
+                doomed = growth.too_many_states(states, ways, follow, steps - step, self.limit)
             else:
-                doomed = growth.too_many_histories(self.states[0], ways, follow, self.steps, self.limit)
+                affordable = self.limit * len(self.states) // max(len(self.states), self.form.work)
+                doomed = growth.too_many_histories(self.states[0], ways, follow, steps, affordable)
+        except TooLarge:
+            raise
         except Exception:  # the search itself will come to it, and report it with its history
             return
         if doomed:
-            raise self._refusal(f"{self.limit:,} {'states' if self.merges else 'histories'}")
+            raise self._refusal(f"{self.limit:,} {'states' if self.form.merges else 'histories'}")
 
     def _refusal(self, what: str) -> TooLarge:
-        advice = (
-            "Keep less in the state, and make it a tuple or give it __eq__: only equal states are merged"
-            if self.merges
-            else "Write the algorithm in the stateful form, as an object with start(info), propose(state) "
-            "and update(state, point, value): equal states are merged, so long runs stay cheap"
-        )
+        advice = self.form.advice
+        if self.steps is None:
+            return TooLarge(
+                f"the chain of all the algorithm's states would have more than {what}. {advice}. "
+                "Or take a smaller case, or raise `limit`"
+            )
         return TooLarge(
             f"a run of {self.steps} steps would have more than {what}. {advice}. "
             "Or take fewer steps, or raise `limit`"
@@ -289,6 +336,10 @@ class Explorer:
                 raise InputError(f"{where}: {problem}") from None
             problem.add_note(f"The algorithm was {where}.")
             raise
+
+
+def _unhashable(state: State) -> InputError:
+    return InputError(f"the state {brief(state)} is not hashable: build it from tuples and frozensets")
 
 
 def _possible(items: list[Any], weights: list[Any], denominator: int) -> tuple[list[Any], list[Any], int]:

@@ -10,7 +10,7 @@ from flint import fmpz_mat
 
 from exactsearch.exact.values import Value
 from exactsearch.runs.chain import Chain, Transitions
-from exactsearch.runs.rings import IntegerRing, Polynomials
+from exactsearch.runs.rings import IntegerRing, Polynomials, Ring
 
 
 class Numerators(NamedTuple):
@@ -44,7 +44,7 @@ class Flow:
 
     def __init__(self, chain: Chain) -> None:
         rows = {state: row for state, row in enumerate(chain.rows) if row}
-        self.ring = IntegerRing() if chain.rational else Polynomials([chain.start, *rows.values()])
+        self.ring: Ring = IntegerRing() if chain.rational else Polynomials([chain.start, *rows.values()])
         self.rows = {state: self.ring.row(row) for state, row in rows.items()}
         self.states, self.reached = len(chain.rows), chain.reached
         self.can_stop = len(rows) < self.states

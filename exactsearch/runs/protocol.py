@@ -1,14 +1,23 @@
-"""The two ways to write an algorithm, brought to one form."""
+"""The ways to write an algorithm, brought to one form."""
 
 import numbers
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sized
-from typing import Any, Literal, Protocol, TypeAlias
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from fractions import Fraction
+from types import FunctionType
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from exactsearch.errors import InputError
 from exactsearch.exact import values
+from exactsearch.exact.dist import Dist
+from exactsearch.exact.draws import RETURN_THE_LAW
 from exactsearch.exact.space import Point, Space, brief
 from exactsearch.exact.symbolic import is_symbolic
+from exactsearch.exact.values import Value
+from exactsearch.runs.bits import Bits
 
 State: TypeAlias = Any
 Score: TypeAlias = Literal["query", "current", "best"]
@@ -23,6 +32,43 @@ class Stateful(Protocol):
     def propose(self, state: State, /) -> Any: ...
 
     def update(self, state: State, point: Point, value: Any, /) -> State: ...
+
+
+@dataclass
+class Form:
+    """What exploring an algorithm needs to know of how it is written. A program's changes as it runs."""
+
+    merges: bool  # whether two histories may share a state
+    advice: str  # for a run with too many states
+    no_draws: str = f"{RETURN_THE_LAW}, or use es.program"
+    work: int = 0  # what has been spent beyond the states themselves, in the units of `limit`
+    readings: dict[float, Fraction] = field(default_factory=dict)  # of floats, as fractions
+
+
+def form_of(algorithm: Stateful) -> Form:
+    if isinstance(algorithm, FromHistory):
+        return Form(
+            merges=False,
+            advice="Write the algorithm in the stateful form, as an object with start(info), propose(state) "
+            "and update(state, point, value): equal states are merged, so long runs stay cheap",
+        )
+    if isinstance(algorithm, Symmetric):
+        return Form(
+            merges=True,
+            advice="Here only equal states are merged. They can be lumped if the resource is one of "
+            "es.problems that depends just on the number of ones",
+        )
+    return Form(
+        merges=True,
+        advice="Keep less in the state, and make it a tuple or give it __eq__: only equal states are merged",
+    )
+
+
+class Replayed(ABC):
+    """An algorithm that takes the stateful form anew for each run."""
+
+    @abstractmethod
+    def execution(self, info: Any, limit: int) -> AbstractContextManager[tuple[Stateful, Form]]: ...
 
 
 def choose(name: str, given: object, *options: str) -> None:
@@ -52,6 +98,40 @@ def comparable(value: Any) -> Any:
 
 class Maximiser:
     """An algorithm that ranks the values that it sees. `run` makes each `comparable`, once."""
+
+
+class Symmetric(ABC):
+    """An algorithm that may know itself to treat all the bits of a string alike."""
+
+    space: Space
+
+    @abstractmethod
+    def on_ones(self, bits: Bits) -> Stateful | None:
+        """The algorithm that queries just the numbers of ones, if those are all that matter to this one."""
+
+
+class Noise(NamedTuple):
+    """What a noisy resource answers: each query draws one of these values afresh."""
+
+    chances: list[tuple[Any, Value]]
+
+    def __repr__(self) -> str:
+        return f"<one of {brief([value for value, _ in self.chances])}>"
+
+
+def evaluator(resource: Callable[[Point], Any], *, ranked: bool) -> Callable[[Point], Any]:
+    """The resource as an algorithm meets it. If its values are `ranked`, each is made `comparable`."""
+
+    def seen(value: Any) -> Any:
+        return comparable(value) if ranked else value
+
+    def evaluate(point: Point) -> Any:
+        answer = resource(point)
+        if isinstance(answer, Dist):
+            return Noise([(seen(value), answer[value]) for value in answer.support])
+        return seen(answer)
+
+    return evaluate
 
 
 class _History:
@@ -101,6 +181,12 @@ class BestSoFar:
         return state[1][0]
 
 
+def _needs_two_arguments(function: object) -> bool:
+    if not isinstance(function, FunctionType):
+        return False
+    return function.__code__.co_argcount - len(function.__defaults__ or ()) == 2
+
+
 def stateful(algorithm: Any) -> Stateful:
     methods = ("start", "propose", "update")
     missing = [name for name in methods if not callable(getattr(algorithm, name, None))]
@@ -109,6 +195,11 @@ def stateful(algorithm: Any) -> Stateful:
     if not missing:
         return algorithm  # type: ignore[no-any-return]
     if callable(algorithm):
+        if _needs_two_arguments(algorithm):
+            raise InputError(
+                "the algorithm needs two arguments, but a function of the history gets one: for "
+                "fn(f, rng), give es.program(fn)"
+            )
         return FromHistory(algorithm)
     raise InputError(
         f"the algorithm has no {' and no '.join(missing)}: give a function of the history, or an object "

@@ -11,16 +11,16 @@ from exactsearch.exact.dist import Dist, collect, unchecked
 from exactsearch.exact.draws import no_draws
 from exactsearch.exact.ensemble import Ensemble
 from exactsearch.exact.rational import MAX_BITS, MAX_DIGITS
-from exactsearch.exact.space import Point, Points, Space, brief, require_count
+from exactsearch.exact.space import Point, Points, Space, brief, count_text, require_count
 from exactsearch.exact.values import Value
-from exactsearch.runs import metrics, protocol
-from exactsearch.runs.chain import Explorer
+from exactsearch.runs import metrics
 from exactsearch.runs.flow import NOTHING, Flow, Numerators
+from exactsearch.runs.levels import LevelDist
+from exactsearch.runs.markov.absorption import Absorption
 from exactsearch.runs.metrics import Metric, per_query
+from exactsearch.runs.problems import Problem
 from exactsearch.runs.protocol import Keep, Score
-
-MAX_STATES = 500_000
-MAX_STEPS = 100_000
+from exactsearch.runs.setting import MAX_STATES, MAX_STEPS, Lumping, Setting
 
 Weights = Mapping[tuple[int, int], Fraction]  # by a run's length and a step of it
 
@@ -28,13 +28,25 @@ Weights = Mapping[tuple[int, int], Fraction]  # by a run's length and a step of 
 class Run:
     """All the runs of one algorithm on one resource. `run` makes it."""
 
-    def __init__(self, flow: Flow, space: Space, steps: int) -> None:
-        self._flow, self.space, self.steps = flow, space, steps
+    def __init__(self, setting: Setting, steps: int) -> None:
+        chain = setting.chain(steps)
+        if any(chain.rows[state] is None for state in chain.start.successors):
+            raise InputError(
+                "at step 1, after the history (): the algorithm gave None, and a run with no query has no "
+                "strategy: return a dict from points to probabilities, or let a program call f first"
+            )
+        if len(chain.reached) < steps and all(chain.rows):  # it revisits its states
+            longest = max(row.denominator for row in chain.rows if row)
+            if steps * (longest.bit_length() - 1) > MAX_BITS:
+                raise TooLarge(
+                    f"the probabilities would have more than {MAX_DIGITS:,} digits: take fewer steps"
+                )
+        self._flow, self._limit, self.readings = Flow(chain), setting.limit, chain.readings
+        self.space, self.steps = setting.space, steps
 
     def __repr__(self) -> str:
-        return (
-            f"<Run of at most {self.steps} steps on {len(self.space)} points, through {self.states} states>"
-        )
+        points = count_text(self.space.size)
+        return f"<Run of at most {self.steps} steps on {points} points, through {self.states} states>"
 
     @property
     def states(self) -> int:
@@ -102,13 +114,9 @@ class Run:
 
     def hit_probability(self, target: Iterable[Point]) -> Value:
         """The chance that at least one step scores a point of the target. It is not decomposable."""
-        flow, inside = self._flow, self.space.subset(target)
-        outside = set(range(len(self.space))).difference(inside)
-        missed, hits = flow.start, NOTHING
-        for _ in range(max(self.length.space)):
-            hits = flow.combine([(1, hits), (1, flow.scored(missed).on(inside))])
-            missed = flow.advance(missed, outside)
-        return flow.total(hits)
+        flow, inside = self._flow, set(self.space.subset(target))
+        revisits = self.steps > 2 * len(flow.reached)  # or else lumping costs more than it saves
+        return Absorption(flow, inside, self._limit, lump=revisits).hit_within(self.steps)
 
     def paths(self) -> Dist:
         """The distribution of the whole sequence of scored points."""
@@ -129,9 +137,35 @@ class Run:
         return collect(pair for pair in ended if not values.is_zero(pair[1]))
 
 
+class _LumpedRun(Run):
+    """A run that follows the number of ones. Only a question about single strings follows them all."""
+
+    def __init__(self, setting: Setting, lumping: Lumping, steps: int) -> None:
+        self._setting, self._lumping, self._of_ones = setting, lumping, Run(lumping.setting, steps)
+        self._flow, self.readings = self._of_ones._flow, {}
+        self.space, self.steps = setting.space, steps
+
+    @cached_property
+    def _of_strings(self) -> Run:
+        return Run(self._setting, self.steps)
+
+    def strategy(self, metric: Metric = per_query) -> Dist:
+        return LevelDist(self._lumping.bits, self._of_ones.strategy(metric))
+
+    def hit_probability(self, target: Iterable[Point]) -> Value:
+        positions = self.space.subset(target)
+        levels = self._lumping.levels_of(positions)
+        if levels is None:
+            return self._of_strings.hit_probability({self.space[i] for i in positions})
+        return self._of_ones.hit_probability(levels)
+
+    def paths(self) -> Dist:
+        return self._of_strings.paths()
+
+
 def run(
     algorithm: Any,
-    space: Points,
+    space: Points | Problem,
     resource: Any = None,
     *,
     steps: int,
@@ -147,36 +181,12 @@ def run(
     update(state, point, value). `score` says what counts at each step: the "query", the algorithm's
     "current" point after it, or the "best" point so far, of which `keep` picks the "first" or "last".
     """
-    space = Space.of(space)
-    steps, limit = values.whole(steps, "steps", 1), values.whole(limit, "limit", 1)
-    protocol.choose("score", score, "query", "current", "best")
-    protocol.choose("keep", keep, "first", "last")
+    steps = values.whole(steps, "steps", 1)
     if steps > MAX_STEPS:
         raise TooLarge(f"a run has at most {MAX_STEPS:,} steps, in the stateful form too: take fewer")
-    algorithm = protocol.stateful(algorithm)
-    merges = not isinstance(algorithm, protocol.FromHistory)
-    evaluate = given = protocol.oracle(resource, space)
-    if isinstance(algorithm, protocol.Maximiser) and steps > 1:
-
-        def evaluate(point: Point) -> Any:
-            return protocol.comparable(given(point))
-
-    if score == "best":
-        algorithm = protocol.BestSoFar(algorithm, keep)
-    if score != "query" and not hasattr(algorithm, "current"):
-        raise InputError('the algorithm has no current(state): add that method, or use score="best"')
-    current = None if score == "query" else algorithm.current
-    explorer = Explorer(algorithm, space, evaluate, current=current, merges=merges, steps=steps, limit=limit)
-    chain = explorer.explore(info)
-    if any(chain.rows[state] is None for state in chain.start.successors):
-        raise InputError(
-            "at step 1, after the history (): the algorithm gave None, and a run with no query has no "
-            "strategy: return a dict from points to probabilities"
-        )
-    revisits = len(chain.reached) < steps and all(chain.rows)
-    if revisits and steps * (max(row.denominator for row in chain.rows if row).bit_length() - 1) > MAX_BITS:
-        raise TooLarge(f"the probabilities would have more than {MAX_DIGITS:,} digits: take fewer steps")
-    return Run(Flow(chain), space, steps)
+    setting = Setting.of(algorithm, space, resource, info=info, score=score, keep=keep, limit=limit)
+    lumping = setting.lumping()
+    return _LumpedRun(setting, lumping, steps) if lumping else Run(setting, steps)
 
 
 def run_over(
