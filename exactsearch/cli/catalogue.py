@@ -20,7 +20,9 @@ def list_(files: tuple[str, ...], library: bool) -> None:
         raise InputError("--library lists no file\nfix: give files or --library, not both")
     rows: list[tuple[str, str, str]] = []
     if not library:
-        rows += [(statement.block.word, statement.name, statement.title) for statement in statements_in(files)[0]]
+        rows += [
+            (statement.block.word, statement.name, statement.title) for statement in statements_in(files)[0]
+        ]
     for entry in () if files else entries().values():
         if library:
             cited = shelving.cited_by(entry)

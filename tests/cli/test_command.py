@@ -120,3 +120,13 @@ def test_an_interrupt_prints_what_was_finished(tmp_path):
     assert "1 proved" in output
     assert "not reached" in output
     assert "Traceback" not in errors
+
+
+def test_the_library_is_listed_and_shown_with_its_proofs():
+    assert "lemma   markov  " in run("list").stdout
+    rows = run("list", "--library").stdout.splitlines()
+    assert {row.split()[0] for row in rows} == {"axiom", "lemma"}
+    shown = run("show", "markov").stdout
+    assert "Axioms that it rests on:" in shown
+    assert "\n    proof\n    have " in shown
+    assert "size_S" not in shown

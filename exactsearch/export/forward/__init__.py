@@ -9,6 +9,7 @@ Each module imports only those above it:
     wording      the shortest text for a term
     instances    the phrases that a theorem or a sum brings in
     lines        the printed lines, each read back and checked
+    suppositions what each line of a refutation rests on
     facts        the lines of a refutation as statements that hold outright
     grounds      what may be used at each place in an argument
     chains       the search for a chain of comparisons

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from exactsearch.export.forward import instances, reasons, targets
-from exactsearch.export.forward.chains import Chain, ChainSearch, Link, relation_of, simplified
+from exactsearch.export.forward.chains import Chain, ChainSearch, Link, relation_of
 from exactsearch.export.forward.facts import Fact, Role, lines_within
 from exactsearch.export.forward.grounds import Grounds, fewest, informed
 from exactsearch.export.forward.lines import Page, ProofLine, Setting, domain_text
@@ -18,7 +18,7 @@ from exactsearch.export.forward.wording import Wording, operand
 from exactsearch.kernel.normalize import logic, sets
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import Poly, Term
-from exactsearch.kernel.proof import analysis, rules
+from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Exists, Refutation
 
 
@@ -64,31 +64,17 @@ class Argument:
         indices = {x.step.variable for x in lines_within(self.refutation) if isinstance(x.step, Exists)}
         for fact in behind:
             step, outright = fact.line.step, grounds.setting()
-            if not isinstance(step, rules.Inference) or len(step.new_variables()) != 1:
+            if not isinstance(step, rules.Obtain) or (v := step.witness()) in (*indices, *grounds.root.names):
                 continue
-            (v,) = step.new_variables()
             is_unconditional = all(grounds.applies(grounds.facts.of[x], outright) for x in fact.line.uses)
-            if not is_unconditional and not outright.knowledge.holds(logic.both(*step.premises())):
+            if not is_unconditional or any(w not in grounds.root.names for w in step.of.free):
                 continue
-            if (
-                v in indices
-                or v in grounds.root.names
-                or any(w not in grounds.root.names for w in fact.line.formula.free | v.free if w is not v)
-            ):
-                continue
-            sources = grounds.facts.behind(fact.line.uses) if is_unconditional else []
-            inner = grounds.setting([v])
-            if isinstance(step, rules.Obtain):
-                reason = self._summary(sources, outright)
-                (w,), (body,) = opened(step.of)
-                formula = substitute(body, {w: sets.value_of(v)})
-            else:
-                cites = tuple(n for x in sources if x.role is Role.KEY for n in self._tell(x))
-                reason = reasons.applied(step, outright.wording)._replace(cites=cites).reason
-                if isinstance(step, analysis.MeanValue):
-                    inner.wording.learn(instances.mean_value_text(step, inner.wording))
-                    inner = grounds.setting([v])
-                formula = grounds.facts.trimmed(fact.line.formula, inner.knowledge)
+            reason, inner = (
+                self._summary(grounds.facts.behind(fact.line.uses), outright),
+                grounds.setting([v]),
+            )
+            (w,), (body,) = opened(step.of)
+            formula = substitute(body, {w: sets.value_of(v)})
             condition = self.page.exactly(formula, inner.wording)
             ranges = ((inner.wording.names[v], domain_text(v, inner.wording)),)
             self._told[fact] = [self.page.add(ProofLine("obtain", condition, reason, ranges=ranges))]
@@ -153,7 +139,7 @@ class Argument:
             if len(moves) + len(rest) == 1:
                 move, there, next_text = (*moves, *rest)[0], sides.right, target.right
             else:
-                options = [(x, simplified(here + x.amount * sides.direction, known)) for x in (*moves, *rest)]
+                options = [(x, known.simplified(here + x.amount * sides.direction)) for x in (*moves, *rest)]
                 move, there = min(options, key=lambda x: _awkwardness(here, x[1], x[0] in rest, target))
                 next_text = wording.show(there)
             (rest if move in rest else moves).remove(move)
@@ -184,7 +170,7 @@ class Argument:
         """The key facts are told, and the rest is left as arithmetic."""
         behind = [fact for fact in behind if not self.grounds.is_idle(fact)]
         keys = [fact for fact in behind if fact.role is Role.KEY or fact in self._told]
-        self.lists += len(keys) + sum(fact.role is Role.WITNESS for fact in behind if fact not in keys)
+        self.lists += 0 if any(fact.role is Role.WITNESS for fact in behind) else len(keys)
         numbers = {n for fact in keys for n in self._tell(fact)}
         return reasons.summary(
             numbers,

@@ -34,14 +34,6 @@ class Chain(NamedTuple):
     rest: Poly
 
 
-def simplified(p: Poly, knowledge: Knowledge) -> Poly:
-    """With `q/q` and `sqrt(q)^2` cancelled, if that is shorter."""
-    p = knowledge.decided(p)
-    if not any(atom.op in ("inverse", "sqrt") for atom in p.atoms):
-        return p
-    return min(knowledge.quotient(p).value(), p, key=lambda q: (len(q.terms), len(q.atoms), q is not p))
-
-
 def relation_of(p: Poly, knowledge: Knowledge) -> str | None:
     """How p plainly compares with 0, if it is not below."""
     level = knowledge.sign(p)
@@ -78,7 +70,7 @@ class ChainSearch:
     def _extended(
         self, links: tuple[Link, ...], gap: Poly, wanted: str, unused: list[Term]
     ) -> Iterator[Chain]:
-        gap = simplified(gap, self.informed)
+        gap = self.informed.simplified(gap)
         if gap in self._seen and gap.terms:
             return
         self._seen.add(gap)

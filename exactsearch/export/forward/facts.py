@@ -12,9 +12,10 @@ from enum import Enum, auto
 
 from exactsearch.budget import spend
 from exactsearch.export.forward.knowledge import Knowledge
+from exactsearch.export.forward.suppositions import Suppositions
 from exactsearch.kernel.normalize import logic
-from exactsearch.kernel.normalize.terms import Term, Value
-from exactsearch.kernel.proof import rules
+from exactsearch.kernel.normalize.terms import ProofError, Term, Value
+from exactsearch.kernel.proof import analysis, rules
 from exactsearch.kernel.proof.goals import Assumed, Claimed, ClaimLine
 from exactsearch.kernel.proof.scope import Conflict, Exists, Line, Refutation, Supposed
 
@@ -25,7 +26,7 @@ QUIET = (rules.Define, rules.Congruence, rules.Specialize)
 class Role(Enum):
     KEY = auto()  # it gets a line of its own, or a link of a chain
     QUIET = auto()  # the reader knows it: it is named where it is used
-    WITNESS = auto()  # a theorem that names a value: it gets an `obtain` where it can
+    WITNESS = auto()  # a theorem that names a value: it is named where it is used
     ROUTINE = auto()  # it follows from quiet lines by arithmetic
     DERIVED = auto()  # it follows from key lines by arithmetic
 
@@ -52,7 +53,21 @@ def _values(step: object) -> list[Value]:
     """The terms of a step whose variables its conclusion may have lost."""
     if isinstance(step, rules.Application):
         return list(step.instantiation.values.values())
+    if isinstance(step, rules.Combine):
+        return [
+            x for product in step.products for x in (product.multiplier, *(y for y, _ in product.factors))
+        ]
     return []
+
+
+def _sign_of_slope(line: Line, siblings: Sequence[Line]) -> Line | None:
+    """After the mean value theorem, the line that gives the derivative its sign."""
+    if not isinstance(line.step, analysis.MeanValue):
+        return None
+    witness, atoms = line.step.witness(), set(line.step.slope().atoms)
+    haves = [x for x in siblings if isinstance(x.step, rules.Have) and x.formula.op in (">=", ">")]
+    about = [x for x in haves if witness in x.formula.free and atoms & set(x.formula.left.atoms)]
+    return max(reversed(about), key=lambda x: len(atoms & set(x.formula.left.atoms)), default=None)
 
 
 class Facts:
@@ -62,7 +77,10 @@ class Facts:
         lines = list(lines_within(refutation))
         self.hypotheses = hypotheses
         self.of: dict[Line, Fact] = {}
-        self._suppositions: dict[Line, tuple[Line, ...]] = {}
+        self._suppositions = Suppositions()
+        supposed = [line for line in refutation.lines() if isinstance(line.step, Supposed)]
+        self._slopes: set[Line] = set()
+        self._contrary = {x for line in supposed for x in logic.members("and", line.formula)}
         applied = [line.step for line in lines if isinstance(line.step, rules.Application)]
         self._premises = {x for step in applied for x in logic.members("and", step.instantiation.premise)}
         self._used = {
@@ -77,7 +95,9 @@ class Facts:
         self._gather(refutation, ())
 
     def _gather(self, refutation: Refutation, in_scope: tuple[Term, ...]) -> None:
-        for line in refutation.lines():
+        own = refutation.lines()
+        self._slopes |= {slope for line in own if (slope := _sign_of_slope(line, own))}
+        for line in own:
             spend(1)
             step = line.step
             if isinstance(step, Exists):
@@ -87,20 +107,19 @@ class Facts:
             if line.refutation:
                 indices = step.indices() if isinstance(step, rules.ByContradiction) else ()
                 self._gather(line.refutation, (*in_scope, *indices))
-            if isinstance(step, Supposed) or (isinstance(step, rules.Inference) and step.new_variables()):
-                behind: tuple[Line, ...] = (line,)
-            else:
-                behind = tuple({x: None for used in line.uses for x in self._suppositions.get(used, ())})
-            self._suppositions[line] = behind
-            conditions = tuple({x: None for b in behind for x in logic.members("and", b.formula)})
+            conditions = tuple(x for x in self._suppositions.conditions(line) if x is not logic.TRUE)
             free = frozenset().union(*(x.free for x in (line.formula, *conditions, *_values(step))))
+            if any(v.is_local and v not in in_scope for v in free):
+                raise ProofError("a variable comes from a step that nothing cites")
             # A line may rest on there being a value for a variable that it does not mention.
             needed = [v for v in in_scope if v in free or not self.hypotheses.holds(v.domain.inhabited())]
             variables = [v for v in dict.fromkeys(in_scope) if any(v in w.free for w in needed)]
-            self.of[line] = Fact(line, self._role(line), tuple(variables), conditions)
+            self.of[line] = Fact(line, self._role(line, conditions), tuple(variables), conditions)
 
-    def _role(self, line: Line) -> Role:
+    def _role(self, line: Line, conditions: tuple[Term, ...]) -> Role:
         step = line.step
+        if line in self._slopes and not self.hypotheses.assuming(*conditions).holds(line.formula):
+            return Role.KEY
         if isinstance(step, QUIET):
             return Role.QUIET
         if isinstance(step, rules.Inference) and not isinstance(step, BOOKKEEPING):
@@ -108,7 +127,7 @@ class Facts:
         behind = [*line.uses, *([line.refutation.end] if line.refutation else [])]
         if not any(self.of[x].role in (Role.KEY, Role.WITNESS, Role.DERIVED) for x in behind):
             return Role.QUIET if isinstance(step, rules.Obtain) else Role.ROUTINE
-        is_premise = line.formula in self._premises and not self._suppositions[line]
+        is_premise = line.formula in self._premises and not conditions
         if isinstance(step, rules.Have) and (is_premise or line.formula.op == "all"):
             return Role.KEY
         return Role.DERIVED
@@ -120,7 +139,8 @@ class Facts:
     def behind_part(self, whole: Sequence[Fact], part: Term, others: Sequence[Term]) -> list[Fact]:
         """Those of a goal's facts that one part of it needs, where the other parts are granted."""
         for fact in whole:
-            if isinstance(fact.line.step, rules.Have) and fact.line.refutation and fact.line.formula is part:
+            is_for_part = isinstance(fact.line.step, rules.Have) and fact.line.formula is part
+            if is_for_part and fact.line.refutation and self._contrary.issuperset(fact.conditions):
                 return self.behind([fact.line.refutation.end], others)
         return self.behind([fact.line for fact in whole[-1:]], others)
 

@@ -98,9 +98,9 @@ class Grounds:
     def comparisons(self, behind: Sequence[Fact], setting: Setting) -> dict[Term, Fact]:
         """Those that a chain may use, the key ones first, each with the fact that gives it."""
         sources: dict[Term, Fact] = {}
-        for roles in ([Role.KEY], [Role.QUIET, Role.WITNESS]):
+        for role in (Role.KEY, Role.QUIET):
             for fact in behind:
-                if fact.role not in roles or not self.applies(fact, setting):
+                if fact.role is not role or not self.applies(fact, setting):
                     continue
                 parts = list(logic.members("and", self.statement(fact, setting)[0]))
                 atom = fact.line.step.term.atom if isinstance(fact.line.step, rules.Define) else None

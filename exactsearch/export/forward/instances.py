@@ -8,14 +8,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from exactsearch.export.forward.factoring import guarded
-from exactsearch.export.forward.summands import sum_text, tight
+from exactsearch.export.forward.summands import tight
 from exactsearch.export.forward.vocabulary import Sides, is_bracketed
 from exactsearch.export.forward.wording import Wording, operand
 from exactsearch.kernel.normalize import logic, sets, sums
 from exactsearch.kernel.normalize.extended import extended
 from exactsearch.kernel.normalize.terms import ONE, Poly, ProofError, Term, Value
 from exactsearch.kernel.normalize.translate import Translator
-from exactsearch.kernel.proof import analysis, rules
+from exactsearch.kernel.proof import rules
 from exactsearch.notation.definitions import MASS
 from exactsearch.notation.tree import Expr
 from exactsearch.notation.unfolding import is_call
@@ -84,12 +84,6 @@ def arguments(step: rules.Application, wording: Wording) -> list[str]:
         if text and text != name and not is_whole_space and len(text) <= MAX_ARGUMENT:
             said.append(f"{name} = {text[1:-1] if is_bracketed(text) else text}")
     return said
-
-
-def mean_value_text(step: analysis.MeanValue, wording: Wording) -> str:
-    a, b = step.sides
-    rise = wording.show(step.value_at(b) - step.value_at(a))
-    return f"{operand(rise)} == {sum_text([wording.as_factor(b - a) * wording.as_factor(step.slope())])}"
 
 
 class Pointwise(NamedTuple):

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from exactsearch.budget import spend
-from exactsearch.export.forward.factoring import Factored, as_quotient
+from exactsearch.export.forward.factoring import Factored, as_quotient, factored
 from exactsearch.kernel.normalize import logic, sets, signs
 from exactsearch.kernel.normalize.signs import NONNEGATIVE, POSITIVE, UNKNOWN
 from exactsearch.kernel.normalize.substitution import opened, substitute
@@ -86,7 +86,10 @@ class Knowledge:
         self._settle()
         if logic.compare(p, "!=") in (logic.TRUE, *self.known):
             return True
-        return POSITIVE in (self._linear_sign(p), self._linear_sign(-p))
+        if POSITIVE in (self._linear_sign(p), self._linear_sign(-p)):
+            return True
+        powers = factored(p).powers
+        return sum(map(abs, powers.values())) > 1 and all(map(self.is_nonzero, powers))
 
     def decided(self, p: Poly) -> Poly:
         """With 0 or 1 for each indicator whose condition is settled."""
@@ -99,6 +102,13 @@ class Knowledge:
                 p = rows.get(0, ZERO) + rows.get(1, ZERO)
         return p
 
+    def simplified(self, p: Poly) -> Poly:
+        """With `q/q` and `sqrt(q)^2` cancelled, if that is shorter."""
+        p = self.decided(p)
+        if not _has_quotient(p):
+            return p
+        return min(p, self.quotient(p).value(), key=lambda q: (len(q.terms), len(q.atoms)))
+
     def quotient(self, p: Poly) -> Factored:
         return as_quotient(self.decided(p), self.is_nonzero, lambda q: self._linear_sign(q) != UNKNOWN)
 
@@ -106,7 +116,26 @@ class Knowledge:
         """POSITIVE or NONNEGATIVE if that plainly follows, and otherwise UNKNOWN."""
         self._settle()
         level = self._linear_sign(p)
-        return level if level == POSITIVE else max(level, self.sign_of_product(self.quotient(p)))
+        if level == POSITIVE:
+            return level
+        quotient = self.quotient(p)
+        level = max(level, self.sign_of_product(quotient))
+        for known in [x for x in self.known if x.op in (">=", ">", "==") and not level]:
+            if _has_quotient(p) or _has_quotient(known.left):
+                level = max(level, self._sign_as_multiple(quotient, known))
+        return level
+
+    def _sign_as_multiple(self, p: Factored, known: Term) -> int:
+        """The sign of p, if it is a known comparison in another form."""
+        q = self.quotient(known.left)
+        if not q.constant or not all(base in p.powers or self.is_nonzero(base) for base in q.powers):
+            return UNKNOWN
+        ratio = p.over(q)
+        if known.op == "==":
+            return (
+                NONNEGATIVE if all(e > 0 or self.is_nonzero(b) for b, e in ratio.powers.items()) else UNKNOWN
+            )
+        return min(self.sign_of_product(ratio), POSITIVE if known.op == ">" else NONNEGATIVE)
 
     def sign_of_product(self, product: Factored) -> int:
         """If a sign is found, no divisor is 0."""
@@ -137,6 +166,10 @@ class Knowledge:
                 level = POSITIVE
             self._signs[p] = level
         return self._signs[p]
+
+
+def _has_quotient(p: Poly) -> bool:
+    return any(atom.op in ("inverse", "sqrt") for atom in p.atoms)
 
 
 def _meets(relation: str, up: int, down: int) -> bool:

@@ -115,9 +115,11 @@ class Page:
         conditional = outright.assuming(logic.implies(logic.both(*setting.conditions), meant))
         if not setting.conditions or says is meant or not conditional.holds(logic.both(says, *needs)):
             if says is not meant and not setting.knowledge.assuming(meant).holds(says):
-                parts = [statement := Printer(wording.names).show(meant)]
-                reading = wording.vocabulary.read(statement, wording.bound)
-                needs = reading.needs if reading else [logic.FALSE]
+                # Reading may turn an equation inside a term around, in which case the two texts agree.
+                plain = Printer(wording.names).show(meant)
+                reading = wording.vocabulary.read(plain, wording.bound)
+                if reading is None or reading.formula is not says:
+                    statement, parts, needs = plain, [plain], reading.needs if reading else [logic.FALSE]
             self.may_be_undefined |= not setting.knowledge.holds(logic.both(*needs))
             for v in (v for v in setting.variables if v.domain.op != "interval"):
                 for test in (x for x in setting.conditions if x.op == "in"):

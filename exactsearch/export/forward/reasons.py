@@ -12,7 +12,7 @@ from exactsearch.export.forward.grounds import Grounds, fewest
 from exactsearch.export.forward.knowledge import Knowledge
 from exactsearch.export.forward.wording import Wording
 from exactsearch.kernel.normalize import logic, signs
-from exactsearch.kernel.normalize.terms import Poly, Term
+from exactsearch.kernel.normalize.terms import Poly, Term, poly
 from exactsearch.kernel.proof import analysis, rules
 from exactsearch.kernel.proof.goals import Assumed, Claimed, plain_text
 from exactsearch.kernel.proof.scope import Conflict, Exists, Supposed
@@ -39,6 +39,8 @@ class Why(NamedTuple):
 
 def listed(items: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(items))
+    if any(", with " in item for item in distinct[:-1]):
+        return f"{'; '.join(distinct[:-1])}; and {distinct[-1]}"
     return " and ".join([", ".join(distinct[:-1]), distinct[-1]] if len(distinct) > 2 else distinct)
 
 
@@ -64,6 +66,8 @@ def source(step: object) -> str:
             return "a comparison term by term"
         case analysis.MeanValue():
             return "the mean value theorem"
+        case rules.Reindex():
+            return "a change of variables"
         case analysis.Bisect():
             return "interval arithmetic"
         case rules.Inference():
@@ -73,12 +77,6 @@ def source(step: object) -> str:
 
 def applied(step: object, wording: Wording) -> Why:
     """A theorem or a rule, with what it is applied to."""
-    if isinstance(step, analysis.OnInterval):
-        inner = wording.binding([step.variable])
-        low, high = map(wording.show, step.sides)
-        function = inner.show(step.term)
-        of = f" for `{function}`," if len(function) <= MAX_QUOTED else ""
-        return Why(f"{source(step)}{of} with `{inner.names[step.variable]}` from `{low}` to `{high}`")
     if not isinstance(step, rules.Application):
         return Why(source(step))
     values = [f"`{value}`" for value in instances.arguments(step, wording)]
@@ -94,8 +92,10 @@ class Mention(NamedTuple):
 
 
 def _mention(fact: Fact, grounds: Grounds, wording: Wording) -> Mention | None:
+    if fact.role is Role.WITNESS:
+        return _mean_value(fact.line.step, wording) or Mention(source(fact.line.step))
     if not all(v in wording.names for v in fact.variables):
-        return Mention(source(fact.line.step)) if fact.role is Role.WITNESS else None
+        return None
     match fact.line.step:
         case Assumed(assumption=assumption):
             text = plain_text(assumption.text)
@@ -120,7 +120,27 @@ def _mention(fact: Fact, grounds: Grounds, wording: Wording) -> Mention | None:
             text = wording.show(term)
             is_named = len(text) > MAX_QUOTED or term.atom.op in ("max", "min")
             return Mention("the definition{s} of", term.atom.op if is_named else f"`{text}`")
-    return Mention(applied(fact.line.step, wording).words) if fact.role is Role.WITNESS else None
+    return None
+
+
+def _mean_value(step: object, wording: Wording) -> Mention | None:
+    if not isinstance(step, analysis.MeanValue):
+        return None
+    if any(v not in wording.names for v in step.term.free | step.variable.free if v is not step.variable):
+        return None
+    witness = step.witness()
+    inner = wording.binding([witness])
+    function, slope = (
+        inner.show(inner.knowledge.simplified(step.value_at(poly(witness)))),
+        inner.reduced(step.slope()),
+    )
+    if len(function) > 1.5 * MAX_QUOTED:
+        return None
+    aside = f", whose derivative is `{slope}`," if len(slope) <= MAX_QUOTED else ""
+    low, high = map(wording.show, step.sides)
+    return Mention(
+        f"{source(step)} for `{function}`{aside} with `{inner.names[witness]}`", f"from `{low}` to `{high}`"
+    )
 
 
 def _has(formula: Term, part: Term) -> bool:
@@ -140,7 +160,10 @@ def _grouped(mentions: Iterable[Mention | None]) -> list[str]:
 
 def recalled(facts: Iterable[Fact], grounds: Grounds, wording: Wording) -> list[str]:
     """Names for those of these facts that get no line of their own."""
-    return _grouped(_mention(fact, grounds, wording) for fact in facts if fact.role is not Role.KEY)
+    facts = [fact for fact in facts if fact.role is not Role.KEY]
+    if any(fact.role is Role.WITNESS for fact in facts):  # beside calculus, an end of an interval is routine
+        facts = [fact for fact in facts if not isinstance(fact.line.step, rules.Congruence | rules.Define)]
+    return _grouped(_mention(fact, grounds, wording) for fact in facts)
 
 
 def _split(fact: Fact, wording: Wording) -> Mention | None:

@@ -44,7 +44,7 @@ def _parts(goal: Term, setting: Setting, behind: Sequence[Fact], grounds: Ground
     if goal.op in CHAINED:
         if goal in wording.written_comparisons:
             return [Target(setting, *wording.written_comparisons[goal])]
-        sides = wording.sides(goal.left, goal.op)
+        sides = wording.sides(setting.knowledge.simplified(goal.left), goal.op)
         return [Target(setting, sides, wording.show(sides.left), wording.show(sides.right), False)]
     if goal.op == "and":
         parts = [x for x in goal.args if x.op in CHAINED or not setting.knowledge.holds(x)]
@@ -52,6 +52,8 @@ def _parts(goal: Term, setting: Setting, behind: Sequence[Fact], grounds: Ground
         return None if None in each else [target for some in each for target in some or ()]
     if goal.op == "or" and goal.args:
         conditions, conclusion = as_implication(goal)
+        if sum(case.op == "and" for case in goal.args) > 1:
+            return None
         return _parts(conclusion, grounds.within(setting, conditions), behind, grounds)
     if goal.op == "all":
         steps = (fact.line.step for fact in behind)
@@ -119,4 +121,5 @@ def as_products(target: Target, behind: Sequence[Fact]) -> list[str] | None:
         return None
     smaller, greater = [target.left, target.right][:: sides.direction]
     difference = greater if smaller == "0" else f"{operand(greater)} - {tight(smaller)}"
-    return [difference, "==", sum_text([*terms, *wording.summands(rest)])]
+    total = sum_text([*terms, *wording.summands(rest)])
+    return [difference, "==", total] if length(total) <= 3 * length(difference) else None

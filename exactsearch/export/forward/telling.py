@@ -20,7 +20,7 @@ from exactsearch.kernel.proof.goals import Claimed, Needed, plain_text
 from exactsearch.kernel.proof.scope import Refutation
 
 WHERE_DEFINED = "Each line is meant where it is defined. The kernel's proof also covers the other points."
-MAX_WORK = 3_000_000
+MAX_WORK, GOAL_WORK = 3_000_000, 600_000
 MAX_SPLITS = 3  # the conditions that are tried for a proof by cases
 
 
@@ -43,15 +43,36 @@ def _found(proof: CheckedProof) -> Page:
         page.add(ProofLine("induction", f"on {size}"))
     for line in proof.lines:
         if isinstance(line.step, Claimed) and line.refutation:
-            goal, text = line.formula, plain_text(line.step.show.text)
-            argument = Argument(line.refutation, wording.assuming(), page.copy())
-            argument.tell(goal, text)
-            # The steps before a `case` hold in all cases, so only the last goal can be split.
-            if argument.lists > 1 and line is proof.lines[-1]:
-                return _by_cases(line.refutation, goal, text, wording, page, argument.lists) or argument.page
-            page, wording = argument.page, argument.grounds.root
+            text, is_last = plain_text(line.step.show.text), line is proof.lines[-1]
+            try:
+                with current().part(work=GOAL_WORK):
+                    page, wording = _argued(line.refutation, line.formula, text, wording, page, is_last)
+            except (OutOfBudget, ProofError, RecursionError):
+                page.add(ProofLine("have", text, _in_brief(line.refutation)))
         wording = wording.assuming(line.formula)
     return page
+
+
+def _argued(
+    refutation: Refutation, goal: Term, text: str, wording: Wording, before: Page, is_last: bool
+) -> tuple[Page, Wording]:
+    """The page with one more goal, and the wording with the witnesses that it names."""
+    argument = Argument(refutation, wording.assuming(), before.copy())
+    argument.tell(goal, text)
+    # The steps before a `case` hold in all cases, so only the last goal can be split.
+    if (
+        is_last
+        and argument.lists > 1
+        and (cases := _by_cases(refutation, goal, text, wording, before, argument.lists))
+    ):
+        return cases, wording
+    return argument.page, argument.grounds.root
+
+
+def _in_brief(refutation: Refutation) -> str:
+    steps = [line.step for line in lines_within(refutation) if reasons.is_theorem(line.step)]
+    theorems = f", with {reasons.listed(map(reasons.source, steps))}" if steps else ""
+    return f"by an argument that is too long to outline{theorems}"
 
 
 def _by_cases(
@@ -96,8 +117,6 @@ def _splits(refutation: Refutation, known: Knowledge) -> list[Term]:
     for step in (line.step for line in lines_within(refutation)):
         if isinstance(step, rules.Application):
             conditions += logic.members("and", step.instantiation.premise)
-        elif isinstance(step, rules.Inference) and step.new_variables():
-            conditions += step.premises()
     comparisons = [x for x in conditions if x.op in logic.RELATIONS and not any(v.is_local for v in x.free)]
     undecided = [x for x in comparisons if not known.holds(x) and not known.holds(logic.negate(x))]
     distinct = {frozenset((x, logic.negate(x))): x for x in undecided}
@@ -112,8 +131,8 @@ def _definedness(proof: CheckedProof) -> list[str]:
         steps = [line.step for line in lines_within(refutation) if reasons.is_theorem(line.step)]
         if sources := reasons.listed(map(reasons.source, steps)):
             wording = wording or Wording(Vocabulary(proof.claim), Knowledge(need for need, _ in needs))
-            text = wording.show(formula)
-            is_brief = formula.op in logic.RELATIONS and len(text) <= reasons.MAX_QUOTED
+            text = wording.show(formula) if formula.op in logic.RELATIONS else ""
+            is_brief = 0 < len(text) <= reasons.MAX_QUOTED
             details.append(f"since `{text}` by {sources}" if is_brief else f"by {sources}")
     how = ", and ".join(dict.fromkeys(details)) or "by routine steps"
     return [f"The claim is defined, {how}."] if needs else []

@@ -15,6 +15,7 @@ from exactsearch.budget import spend
 from exactsearch.export.forward.factoring import (
     LN2,
     PER_BIT,
+    Factored,
     clearing_scales,
     factored,
     guarded,
@@ -197,14 +198,27 @@ class Wording(Printer):
                 text = f"({then} if {self._clause(atom.condition)} else {otherwise})"
                 yield [Summand(p, Fraction(1), ((text, 1),))]
         if len(p.terms) > 1:
-            constant, powers = factored(p)
-            if sum(exponent for base, exponent in powers.items() if len(base.terms) > 1) > 1:
-                product = Summand(poly(constant), constant)
-                for base, exponent in powers.items():
-                    unit = self.as_factor(base if exponent > 0 else atoms.inverse(base))
-                    for _ in range(abs(exponent)):
-                        product *= unit
-                yield [product]
+            factors = factored(p)
+            if sum(exponent for base, exponent in factors.powers.items() if len(base.terms) > 1) > 1:
+                yield [self._as_product(factors)]
+
+    def _as_product(self, factors: Factored) -> Summand:
+        product = Summand(poly(factors.constant), factors.constant)
+        for base, exponent in factors.powers.items():
+            unit = self.as_factor(base if exponent > 0 else atoms.inverse(base))
+            for _ in range(abs(exponent)):
+                product *= unit
+        return product
+
+    def reduced(self, p: Poly) -> str:
+        """In lowest terms, where its divisors are known not to be 0. A product is preferred, for its sign."""
+        if not p.atoms:
+            return self.show(p)
+        product, terms = (
+            sum_text([self._as_product(self.knowledge.quotient(p))]),
+            self.show(self.knowledge.simplified(p)),
+        )
+        return product if length(product) <= FAMILIAR * length(terms) else terms
 
     def _size(self, p: Poly) -> float:
         """A quick estimate of its length when it is multiplied out."""
@@ -296,7 +310,7 @@ class Wording(Printer):
             rows = exponent.by_power(atom)
             if atom.op != "ln" or set(rows) != {1} or any(a.op == "ln" for a in rows[1].atoms):
                 continue
-            if self.knowledge.sign(atom.argument) == signs.POSITIVE:
+            if signs.sign(atom.argument) == signs.POSITIVE:
                 return f"{self._tight(atom.argument)}^{self._tight(rows[1])}"
         return f"exp({self.show(exponent)})"
 
