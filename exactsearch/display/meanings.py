@@ -5,6 +5,7 @@ from contextlib import suppress
 from exactsearch.errors import NotationError
 from exactsearch.notation.definitions import Definition, Scope
 from exactsearch.notation.elaborate import Elaborator
+from exactsearch.notation.steps import Step
 from exactsearch.notation.syntax import BlockLine, Syntax
 from exactsearch.notation.tree import Expr, Statement, variable
 
@@ -43,6 +44,15 @@ class Meanings:
             self.scope |= {name.value: givens[name.value] for name in line.names}
         elif line.word == "let" and value is not None:
             self.scope[line.names[0].value] = value
+
+    def read_step(self, step: Step) -> None:
+        """Add the names that a step of the statement's proof brings, and learn its text."""
+        for line in step.lets:
+            self._read(line, {})
+        if step.word != "induction":
+            self.scope |= {given.name: variable(given.name, given.type) for given in step.givens}
+            for part in (*(clause.children[0] for clause in step.line.clauses), step.line.expression):
+                self.learn(part)
 
     def learn(self, node: Syntax) -> Expr | None:
         """Where the whole has no value, as a real domain has none, its parts still may."""

@@ -105,9 +105,10 @@ def step(claim: Claim, number: int) -> Phrase | None:
     own = next((each for each in proof.steps if each.number == number), None) if proof else None
     if proof is None or own is None or own.word == "case" or not _fits(own.text):
         return None
-    earlier = [line for each in proof.before(own) for line in (*each.lets, each.line)]
-    names = [name.value for line in (*earlier, *own.lets) for name in line.introduced]
-    setter = typesetter(claim).knowing([*names, *(given.name for given in own.givens)])
+    meanings = Meanings(claim)
+    for each in (*proof.before(own), own):
+        meanings.read_step(each)
+    setter = Typesetter(meanings, meanings.scope)
     clauses = separated(
         [setter.member(setter.name(clause.value[0], claim.text), clause.children[0])]
         if clause.kind == "for"

@@ -2,6 +2,8 @@
 
 proving       a claim and the lemmas that it turns out to need
 following     a written proof: its `outline`, the `gaps` in that, its `hints`, and likely `witnesses`
+likeness      arguments for a hint, from the way that a step is written
+auditing      how far each step of a written proof got, and what became of each hint
 search        one goal: by cases, in `stages` of tactics, by a chain, or by induction
 attempts      which of the gathered lemmas are needed, and their proofs
 guide/        chains of inequalities, with numbers as a guide

@@ -27,6 +27,9 @@ from exactsearch.prover.outcomes import Failure, Lemma, Proof
 from exactsearch.prover.outline import Task
 from exactsearch.prover.shelf import Shelf
 
+MAX_REMEMBERED = 64
+_proofs: dict[str, Proof] = {}  # by the claim's text, so that a file's later claims need not find them again
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -40,8 +43,9 @@ class Attempt:
 
 def attempt_unaided(claim: Claim, earlier: Sequence[Claim]) -> Attempt:
     """With the claim's `using` lines, but not its written proof."""
-    shelf, lemmas = Shelf(), [Lemma(other) for other in earlier]
+    shelf, lemmas = Shelf(), _as_lemmas(earlier)
     outcome = proving.checked(claim, lambda: proving.prove(replace(claim, proof=None), shelf, lemmas))
+    _remember(claim, outcome, lemmas)
     if not isinstance(outcome, Failure):
         return Attempt(outcome, (), _notes(claim.using, _cited_in(outcome[1]), lemmas, shelf))
     with suppress(OutOfBudget):  # a search proves a lemma only once it has a use for it
@@ -49,6 +53,19 @@ def attempt_unaided(claim: Claim, earlier: Sequence[Claim]) -> Attempt:
             if lemma.claim.name in claim.hints and not lemma.has_failed:
                 proving.establish_lemma(lemma, shelf, lemmas[:place])
     return Attempt(outcome, _goals_left(claim, outcome), _notes(claim.using, None, lemmas, shelf))
+
+
+def _as_lemmas(claims: Sequence[Claim]) -> list[Lemma]:
+    return [Lemma(claim, _proofs.get(claim.text)) for claim in claims]
+
+
+def _remember(claim: Claim, outcome: tuple[Proof, CheckedProof] | Failure, lemmas: Sequence[Lemma]) -> None:
+    """The kernel checks a proof again wherever it is used."""
+    _proofs.update({lemma.claim.text: lemma.proof for lemma in lemmas if lemma.proof is not None})
+    if not isinstance(outcome, Failure):
+        _proofs[claim.text] = outcome[0]
+    for oldest in list(_proofs)[:-MAX_REMEMBERED]:
+        del _proofs[oldest]
 
 
 def _goals_left(claim: Claim, failure: Failure) -> tuple[str, ...]:
@@ -90,9 +107,8 @@ class Auditor:
 
     def __init__(self, claim: Claim, earlier: Sequence[Claim]) -> None:
         self._claim, self._shelf = claim, Shelf()
-        self._earlier = [Lemma(other) for other in earlier]
+        self._earlier = _as_lemmas(earlier)
         self._obligations = obligations.obligations_of(claim)
-        self._efforts = list(Effort)  # those still to come
         self._facts: dict[Task, tuple[str, ...]] = {}
         self._checked: dict[Lemma, CheckedProof] = {}
         self._outcome: tuple[Proof, CheckedProof] | Failure = Failure("time ran out")
@@ -107,8 +123,9 @@ class Auditor:
         if self._follower is None:
             return
         skipped = [job for place in settled for job in self._jobs(self._follower, self._obligations[place])]
-        while self._efforts and self._efforts[0] <= up_to:
-            self._follower.work(self._efforts.pop(0), lambda job: job not in skipped)
+        for effort in Effort:
+            if effort <= up_to:
+                self._follower.work(effort, lambda job: job not in skipped)
 
     def attempt(self) -> Attempt:
         follower = self._follower
@@ -118,6 +135,7 @@ class Auditor:
         follower.outline.refresh()
         if isinstance(self._outcome, Failure):
             self._outcome = proving.checked(self._claim, follower.outcome)
+        _remember(self._claim, self._outcome, self._earlier)
         progress = tuple(self._progress(follower, obligation) for obligation in self._obligations)
         cited = None
         if not isinstance(self._outcome, Failure):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -10,23 +10,27 @@ from exactsearch.budget import OutOfBudget, current
 from exactsearch.export.printer import text
 from exactsearch.export.writing import written_goals
 from exactsearch.kernel.normalize import logic
-from exactsearch.kernel.normalize.terms import Poly, ProofError, Term
+from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value
+from exactsearch.kernel.normalize.translate import Translator
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.notation import obligations
 from exactsearch.notation.steps import INDUCTION, Hint
-from exactsearch.notation.tree import Claim
+from exactsearch.notation.tree import Claim, Expr
 from exactsearch.prover.arithmetic import have
 from exactsearch.prover.gaps import QUICK_STAGES, Effort, lines_behind, with_names
 from exactsearch.prover.hints import Citation
 from exactsearch.prover.outcomes import Failure, Lemma, Proof
 from exactsearch.prover.outline import Outline, Task
 from exactsearch.prover.patterns import Entry, entry_of
-from exactsearch.prover.pool import is_quantified, subterms
+from exactsearch.prover.pool import subterms
 from exactsearch.prover.search import Search
 from exactsearch.prover.shelf import Shelf
 
 MAX_WORK = 20_000_000  # for one gap at one effort
+SHARE_OF_A_GAP = 0.6
+MAX_WRITTEN_SETS = 3
+BUILT_SETS = ("set", "union", "intersection", "difference")
 GROWING = ("sum", "prod", "exp", "power", "factorial", "binomial")
 
 # Proves a lemma, if it has not yet been tried, with the help of those before it. Says whether it has a proof.
@@ -51,17 +55,18 @@ class Follower:
         return [*self._lemmas[: self._earlier], *self.outline.lemmas.values(), *self._lemmas[self._earlier :]]
 
     def work(self, effort: Effort, is_wanted: Callable[[Task | Lemma], bool]) -> None:
-        """Each gap may take half of the time that is left, and the very last one all of it."""
+        """Each gap may take most of the time that is left. An effort that time cuts short is made again."""
         jobs: list[Task | Lemma] = [task for task in self.outline.tasks if task.gap.is_open]
         if effort > Effort.QUICK:
             jobs[:0] = [lemma for lemma in self.outline.lemmas.values() if lemma.proof is None]
         for job in filter(is_wanted, jobs):
-            is_last = job is jobs[-1] and effort == Effort.FULL
-            with suppress(OutOfBudget), current().part(current().left / (1 if is_last else 2), MAX_WORK):
+            seconds = current().left * (1 if job is jobs[-1] else SHARE_OF_A_GAP)
+            with suppress(OutOfBudget), current().part(seconds, MAX_WORK):
                 if isinstance(job, Lemma):
                     self.has_proof(job)
-                else:
-                    self._close(job, effort)
+                    continue
+                while job.efforts and job.efforts[0] <= effort and not self._close(job, job.efforts[0]):
+                    del job.efforts[0]
 
     def is_needed(self, job: Task | Lemma) -> bool:
         """Whether the claim may rest on it. Until each `show` is reached, there is no telling."""
@@ -159,7 +164,7 @@ class Follower:
     ) -> bool:
         names = task.place.values | scope.values
         bare = [each.entry for each in citations if not each.arguments and each.before is None]
-        search = Search(self.claim, self._shelf, lemmas, bare)
+        search = Search(self.claim, self._shelf, lemmas, bare if effort > Effort.QUICK else [])
         # A step is judged without the claim's own induction, unless the proof has begun one.
         search.may_induct = task.place.induction is not None or (
             task.step is None and not self._has_induction
@@ -169,12 +174,15 @@ class Follower:
             search.may_induct = False  # its tactic begins at the least value, so the hypothesis is only cited
         cited = list(_at_witnesses(task, scope, goal)) if effort > Effort.QUICK else []
         cited += _extremes(scope, goal)
+        written = [task.step.condition.expr] if task.step else [show.expr for show in self.claim.shows]
+        cited += _at_written_sets(scope, [*goal, *cited], written, names)
         for citation in citations:
             values = citation.values(names)
             if values is not None and citation.is_complete(values):
                 cited += self._state(task, effort, search, scope, citation, citation.lines(values))
             else:
-                search.citations.append(partial(citation.propose, names=names))
+                propose = partial(citation.propose, names=names, written=written)
+                search.citations.append(partial(propose, is_thorough=effort > Effort.QUICK))
         for hypotheses, stages in task.gap.turns(effort, cited):
             inner = scope.nested()
             if inner.contradiction or search.reach_from(inner, goal, hypotheses, stages):
@@ -284,11 +292,23 @@ def _at_witnesses(task: Task, scope: Scope, goal: Sequence[Term]) -> Iterable[Te
 
 
 def _extremes(scope: Scope, goal: Sequence[Term]) -> Iterable[Term]:
-    """The meaning of each maximum inside a quantifier, where no tactic looks."""
-    inside = (x for formula in goal if is_quantified(formula) for x in subterms(formula))
+    """The meaning of each maximum, even inside a quantifier, where no tactic looks."""
+    inside = (x for formula in goal for x in subterms(formula))
     for atom in dict.fromkeys(inside):
         if atom.op in ("max", "min") and atom.free <= {*scope.names.values()}:
             yield from logic.members("and", scope.add(rules.define(atom)).formula)
+
+
+def _at_written_sets(
+    scope: Scope, formulas: Sequence[Term], written: Sequence[Expr], names: Mapping[str, Value]
+) -> Iterator[Term]:
+    """What is said of all sets, said of those that the writer built. The normal form shows only variables."""
+    built = [x for each in written for x in each.walk() if x.op in BUILT_SETS and x.free <= names.keys()]
+    for formula in [formula for formula in formulas if formula.op == "all"]:
+        for x in [x for x in dict.fromkeys(built) if x.type == formula.bound[0].type][:MAX_WRITTEN_SETS]:
+            with suppress(ProofError):
+                line = scope.add(rules.instance(formula, Translator(defined=True)(x, names)))
+                yield from logic.members("and", line.formula)
 
 
 def _label(task: Task) -> str:

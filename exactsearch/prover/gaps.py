@@ -39,13 +39,15 @@ class Unproved(Justification):
 class Gap:
     """A `goal`, whose contrary the `scope` supposes. Later steps may rest on `end` before it is reached.
 
-    The `premises` are always at hand. `steps` has the formulas of each earlier step, in order.
+    The `premises` are always at hand. `steps` has the formulas of each earlier step, in order. A gap that
+    `ends_proof` is that before a `show` line.
     """
 
     goal: Term
     scope: Scope
     premises: list[Term]
     steps: list[list[Term]]
+    ends_proof: bool = False
     end: Line = field(default_factory=lambda: Line(logic.FALSE, Unproved()))
 
     @property
@@ -70,6 +72,8 @@ class Gap:
             Effort.FOCUSED: [near],
             Effort.FULL: [each for each in (related, formulas, []) if each != near],
         }
+        if effort == Effort.QUICK and self.ends_proof:  # the steps should need no more than adding up
+            yield [*self.premises, *formulas, *cited], 1
         for chosen in dict.fromkeys(map(tuple, choices[effort])):
             yield [*self.premises, *chosen, *cited], QUICK_STAGES if effort == Effort.QUICK else None
 

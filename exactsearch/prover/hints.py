@@ -15,6 +15,7 @@ from exactsearch.library.entries import UNIVERSE
 from exactsearch.notation.tree import Expr, Given
 from exactsearch.prover import basics, reuse
 from exactsearch.prover.binding import Binding, Vector
+from exactsearch.prover.likeness import likenesses
 from exactsearch.prover.matching import match
 from exactsearch.prover.patterns import Entry
 from exactsearch.prover.pool import Pool, atoms_within
@@ -23,6 +24,7 @@ MAX_MATCHES = 12  # of one atom at one term
 MAX_BINDINGS = 60
 MAX_DEFAULTS = 12  # ways to complete one binding
 MAX_TRIED = 48
+MAX_FOR_A_LIKENESS = 3
 MAX_KEPT = 8
 
 Values = Mapping[str, Value]
@@ -83,19 +85,31 @@ class Citation:
                 fitted[given.name] = _fitted(values[given.name], _domain(given, fitted))
         return {name: reuse.as_argument(x) for name, x in fitted.items()}
 
-    def propose(self, pool: Pool, names: Values) -> None:
-        """Offer the instances that have the most in common with the pool."""
-        given = self.values({**names, **pool.scope.values})
+    def propose(self, pool: Pool, names: Values, written: Sequence[Expr], *, is_thorough: bool) -> None:
+        """Offer the instances that have the most in common with the pool.
+
+        Those that read like the `written` come first. Unless it `is_thorough`, one that fits will do.
+        """
+        names = {**names, **pool.scope.values}
+        given = self.values(names)
         if given is None:
             return
-        scored = []
-        for values in itertools.islice(self._completions(pool, given), MAX_TRIED):
+        scored: list[tuple[int, Line, dict[str, Value]]] = []
+        tried = set()
+        for values in self._proposals(pool, given, names, written if pool.depth == 0 else ()):
+            if frozenset(values.items()) in tried:
+                continue
+            tried.add(frozenset(values.items()))
             pool.tick()
+            fits_entirely = False
             for line in self.lines(values):
                 terms = _telling_atoms(rules.instantiation_of(line).shown)
                 known = sum(map(pool.has, terms))
+                fits_entirely |= known == len(terms) > 1
                 if known or not terms or self.is_complete(given):
                     scored.append((len(terms) - 2 * known, line, values))
+            if fits_entirely and not is_thorough:
+                break
         scored.sort(key=lambda item: item[0])
         for place, (_, line, values) in enumerate(scored[: MAX_KEPT * len(self.entry.claim.shows)]):
             step = line.step
@@ -105,6 +119,14 @@ class Citation:
                 pool.apply(step.claim, self.entry.rule, dict(arguments), [show], before=self.before)
                 if place == 0:  # the tactics are to work on its terms as on the goal's
                     pool.original.update(atoms_within([step.instantiation.shown]))
+
+    def _proposals(
+        self, pool: Pool, given: dict[str, Value], names: Values, written: Sequence[Expr]
+    ) -> Iterator[dict[str, Value]]:
+        for guessed in likenesses(self.entry.claim, written):
+            if values := replace(self, arguments={**guessed, **self.arguments}).values(names):
+                yield from itertools.islice(self._completions(pool, values), MAX_FOR_A_LIKENESS)
+        yield from itertools.islice(self._completions(pool, given), MAX_TRIED)
 
     def _completions(self, pool: Pool, given: dict[str, Value]) -> Iterator[dict[str, Value]]:
         """Those that matching fixes the most of come first."""

@@ -20,7 +20,7 @@ from exactsearch.notation import build, obligations
 from exactsearch.notation.domains import MembersDomain
 from exactsearch.notation.steps import Hint, Step, WrittenProof
 from exactsearch.notation.tree import FALSE, Claim, Condition, Expr, Given
-from exactsearch.prover.gaps import Gap, Unproved
+from exactsearch.prover.gaps import Effort, Gap, Unproved
 from exactsearch.prover.outcomes import Lemma
 from exactsearch.prover.witnesses import likely_witnesses
 
@@ -61,7 +61,8 @@ class Task:
     hints: tuple[Hint, ...] = ()
     givens: tuple[Given, ...] = ()
     witnesses: tuple[Value, ...] = ()
-    why: str = "the search ran out of ideas"
+    efforts: list[Effort] = field(default_factory=lambda: list(Effort))  # those yet to be made
+    why: str = "time ran out"
 
 
 class _Finished(Exception):
@@ -170,6 +171,7 @@ class Outline:
         hints: tuple[Hint, ...] = (),
     ) -> Task:
         gap = Gap(goal, rules.suppose(place.scope, goal), list(place.premises), list(place.steps))
+        gap.ends_proof = step is None and bool(place.steps)
         if gap.scope.contradiction:
             gap.close(gap.scope.contradiction)
         self.tasks.append(Task(gap, replace(place, values=dict(place.values)), label, role, step, hints))

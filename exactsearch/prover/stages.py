@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from exactsearch.kernel.normalize.terms import ProofError
 from exactsearch.prover import (
+    averaging,
     basics,
     calculus,
     equals,
@@ -69,9 +70,10 @@ class Stages:
     def first(self) -> list[Stage]:
         """All that a lemma within a lemma gets."""
         products = [factorwise.logs, factorwise.comparisons, equals.entries, simplifying.fixed_numbers]
+        universals = [averaging.best_members, summing.universals, averaging.subsets_of_a_part]
         return [
             [simplifying.tuples_and_products, basics.instances, summing.evident_bounds, basics.unfold],
-            [*self._structure, summing.universals, self._structural, summing.evident_bounds, equals.members],
+            [*self._structure, *universals, self._structural, summing.evident_bounds, equals.members],
             [self._matching(Cost.SIMPLE), summing.ranges, self._structural, *products],
         ]
 

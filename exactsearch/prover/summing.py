@@ -92,10 +92,13 @@ def absolute_values(pool: Pool) -> None:
             most = add_up(atoms.absolute(from_monomial(m, c)) for m, c in x.terms.items())
             pool.termwise(variables, rest * (most - poly(size)))
             if any(a.op == "indicator" for view in pool.views() for a in view.body.atoms):
-                for y in (x, -x):
-                    pool.termwise(
-                        variables, rest * (poly(size) - y * (indicator(compare(y, ">=")) * 2 - 1)), "=="
+                for y, relation in itertools.product((x, -x), (">=", ">")):
+                    term = rest * (poly(size) - y * (indicator(compare(y, relation)) * 2 - 1))
+                    is_written = relation == ">=" or not pool.adds_sums(
+                        compare(sums.summation(variables, term), "==")
                     )
+                    if is_written:
+                        pool.termwise(variables, term, "==")
             point = sets.value_of(variables[0])
             chosen = [t for t in pool.variables() if t.type == variables[0].args[0].type][:2]
             for turn in [ONE, *(indicator(sets.contains(t, point)) * 2 - 1 for t in chosen)]:

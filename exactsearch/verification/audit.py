@@ -42,6 +42,8 @@ class Audit(Schedule):
         for effort, fraction in enumerate(timetable.STEP_PROOFS):
             if self._may_prove and self._unsettled():
                 self._follow(effort, self._turn.share(fraction))
+            if self.evidence.proof is not None:  # the claim needs no time of its own
+                self._turn = self._budget
             for step in self._unsettled():
                 self._put_to_engines(step, effort)
         self._join_steps()

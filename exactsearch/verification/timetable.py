@@ -41,8 +41,8 @@ MOVING_ON = Share(1, most=3.0)
 
 # A written proof: the part of the timeout for its steps. Each round has a fraction of what is then left of
 # that for the prover, and then so much for each open step in the engines; the first round only glances.
-STEPS = 3 / 4
-STEP_PROOFS = (1 / 2, 1 / 2, 2 / 3)
+STEPS = 4 / 5
+STEP_PROOFS = (2 / 3, 2 / 3, 3 / 4)
 STEP_SEARCH = Share(1 / 20, most=1.0)
 STEP_LAST_SEARCH = Share(1 / 5, most=5.0)
 # A step that is seen to fail gets this long, to find its smallest witness.

@@ -1,0 +1,54 @@
+"""Some member of a set does at least as well as the mean. These lemmas let that be said of any set."""
+
+from __future__ import annotations
+
+from exactsearch.kernel.normalize import logic, sets, sums
+from exactsearch.kernel.normalize.substitution import opened
+from exactsearch.kernel.normalize.terms import ONE, Term
+from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.scope import Scope
+from exactsearch.prover import basics
+from exactsearch.prover.arithmetic import Arithmetic, have
+from exactsearch.prover.pool import Pool, function, is_quantified, views
+from exactsearch.prover.summing import without
+
+
+def best_members(pool: Pool) -> None:
+    """Where every member of part of a space is to fail, name one, so that their sum fails strictly too."""
+    for formula in [f for f in pool.goal if f.op == "all" and pool.first_time("best member", f)]:
+        variables, (body,) = opened(formula)
+        cases = logic.members("or", body)
+        strict = [case for case in cases if case.op == ">"]
+        if len(strict) != 1 or len(cases) == 1 or is_quantified(body):
+            continue
+        inside = logic.negate(logic.either(*(case for case in cases if case is not strict[0])))
+        if _follows(pool, sums.occupied(variables, inside)):
+            for atom in sums.maximum(variables, inside, strict[0].left).atoms:
+                if atom.op in ("max", "min") and not pool.has(atom):
+                    pool.add(rules.define(atom))
+            basics.define(pool)
+
+
+def _follows(pool: Pool, goal: Term) -> bool:
+    """By arithmetic alone."""
+
+    def settle(scope: Scope) -> bool:
+        return Arithmetic(pool.tick).settle(scope, [*pool.hypotheses, logic.negate(goal)])
+
+    return have(pool.scope, goal, settle)
+
+
+def subsets_of_a_part(pool: Pool) -> None:
+    """Double counting among the k-subsets of a set such as a complement, which no pattern is matched in."""
+    for view in pool.views():
+        family = view.domain
+        if family.op != "choose" or family.points.op != "set":
+            continue
+        for inner in (each for atom in view.body.atoms if atom.op == "sum" for each in views(atom)):
+            point = sets.value_of(inner.variable)
+            if sets.type_of(point) != family.points.type.member:
+                continue
+            weight = without(inner.body, *logic.indicator(sets.contains(view.variable, point)).atoms)
+            if view.variable not in weight.free and pool.first_time("part", view.atom):
+                x = function(weight, inner.variable)
+                pool.fact("double_counting", S=family.points, T=family, x=x, w=lambda size: ONE)
