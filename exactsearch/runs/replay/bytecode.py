@@ -12,6 +12,7 @@ _NEVER_FALL_THROUGH = {"JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERR
 _NEVER_FALL_THROUGH |= {"RAISE_VARARGS", "RETURN_CONST", "RETURN_VALUE"}
 _CONSTANTS = {"LOAD_CONST", "LOAD_SMALL_INT"}
 _READ_EVERY_VARIABLE = {"eval", "exec", "f_locals", "locals", "vars"}
+_LOOPING = {"accumulate", "apply_along_axis", "dropwhile", "filter", "map", "reduce", "starmap", "takewhile"}
 _CALL_PARTS = {"CALL", "PRECALL", "PUSH_NULL", "BINARY_OP", "BINARY_SUBSCR", "UNARY_NEGATIVE"}
 
 
@@ -162,6 +163,16 @@ class Layout:
             if step.opcode in _JUMPS:
                 return False
             if step.opname.startswith("CALL") and _span(step)[1] <= _span(self._steps[index])[0]:
+                return True
+        return False
+
+    def calls_back(self, offset: int) -> bool:
+        """Whether the statement in progress may have a built-in function run a loop, as `map` does."""
+        for step in self._statement(self._index(offset)):
+            constant = self.code.co_consts[step.arg or 0] if step.opcode in dis.hasconst else None
+            if isinstance(constant, tuple) and "key" in constant:
+                return True
+            if step.opcode in dis.hasname and step.argval in _LOOPING:
                 return True
         return False
 

@@ -34,7 +34,7 @@ def _refusal(x: float) -> InputError:
     else:
         meant = "compute it with Fraction, or with SymPy, as in sympy.exp(-Fraction(1, 2))"
     return InputError(
-        f"the float {x!r} is rounded, and from no fraction with a denominator under "
+        f"the float {x!r} is no short decimal, nor clearly a fraction with a denominator under "
         f"{DENOMINATORS_BELOW:,}: {meant}. For the float's own value, write Fraction({x!r})"
     )
 

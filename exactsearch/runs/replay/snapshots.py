@@ -7,6 +7,7 @@ can be reached from it, and which of those objects are one and the same.
 import enum
 import io
 import numbers
+import sys
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -91,7 +92,8 @@ class _Freezer:
         names = _global_names(code)
         variables = self.named(namespace, names)
         for name in names:
-            if isinstance(module := namespace.get(name), ModuleType) and is_own(vars(module)):
+            module = namespace.get(name, sys.modules.get(name))  # it may be imported inside the function
+            if isinstance(module, ModuleType) and is_own(vars(module)):
                 variables += self.named(vars(module), names)
         return variables
 
@@ -127,7 +129,11 @@ class _Freezer:
         if not is_own_class(kind):
             return kind.__module__, kind.__qualname__
         attributes = vars(kind)
-        names = [name for name in attributes if not name.startswith(("__", "_abc_")) or name == "__call__"]
+        names = [
+            name
+            for name, value in attributes.items()
+            if not name.startswith(("__", "_abc_")) or isinstance(value, FunctionType)
+        ]
         return kind.__qualname__, self.named(attributes, names), self.each(kind.__bases__)
 
     def _array(self, array: Any) -> Hashable:
@@ -218,6 +224,11 @@ def at_mark(frames: list[FrameType], marked: object, ignored: Collection[str]) -
                     raise InputError(
                         f"line {frame.f_lineno} holds the result of another call while the mark is made, "
                         "and that cannot be seen: put the result in a variable first"
+                    )
+                if code.calls_back(frame.f_lasti):
+                    raise InputError(
+                        f"line {frame.f_lineno} may make the mark from inside `map`, a `key` or the like, "
+                        "and what is left of that loop cannot be seen: mark the state outside it"
                     )
                 names |= code.in_hand(frame.f_lasti)
                 taker = code.after_call(frame.f_lasti)

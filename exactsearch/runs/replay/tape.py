@@ -155,8 +155,8 @@ class Replay:
         if self.position - self.start >= MAX_DRAWS:
             self.refuse(
                 f"the function loops without querying or returning: it has made {MAX_DRAWS} random choices "
-                "or marks in a row. A `while` loop that may go on for ever must come back to the same "
-                "values of its variables, as one that rejects a draw does. Bound it, or drop its counter",
+                "or marks in a row. Only a `while` loop may go on for ever, and it must come back to the "
+                "same values of its variables, as one that rejects a draw does. Write it so, or bound it",
                 TooLarge,
             )
         self.tape.append((question, answer))

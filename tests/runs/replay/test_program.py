@@ -189,6 +189,22 @@ def turn(rng):
     return rng.choice([0, TURNS[0]])
 
 
+class Turn:
+    def __init__(self, rng):
+        self.point = turn(rng)
+
+
+def in_a_constructor(f, rng):
+    restart()
+    while True:
+        f.mark()
+        f(Turn(rng).point)
+
+
+def restart():
+    TURNS[0] = 0
+
+
 def catching(f, rng):
     while True:
         f.mark()
@@ -210,6 +226,7 @@ def catching(f, rng):
         holding,
         in_an_object,
         in_a_global,
+        in_a_constructor,
         catching,
     ],
 )
@@ -252,6 +269,14 @@ def holding_a_draw(f, rng):
         f(rng.randrange(2) * bool(step(f, rng, 1)))
 
 
+def mapping(f, rng):
+    list(map(lambda top: step(f, rng, top), [1, 1, 2]))  # noqa: C417
+
+
+def keyed(f, rng):
+    max([1, 1, 2], key=lambda top: step(f, rng, top) or 0)
+
+
 def never_again(f, rng):
     f(0)
     while True:
@@ -277,6 +302,8 @@ def leaky(f, rng, x=[0]):  # noqa: B006
         (over_a_list, es.InputError, "inside the `for` loop"),
         (with_a_generator, es.InputError, "state of `points` cannot be read"),
         (holding_a_draw, es.InputError, "put the result in a variable"),
+        (mapping, es.InputError, "inside `map`"),
+        (keyed, es.InputError, "a `key`"),
         (never_again, es.InputError, "for ever without querying"),
         (recursive, es.InputError, "calls deep"),
         (leaky, es.InputError, "something else when it is replayed"),
