@@ -13,7 +13,7 @@ patterns      an entry of the library as terms with unknowns
 matching      the ways in which such a term fits one of the goal; `binding` holds the unknowns' values
 completion    from a match to a value for each unknown
 instances     which terms are matched, and which instances kept; `regrouping` offers more terms
-basics, summing, terms_of_sums, reuse      general tactics: definitions, sums term by term, hints and induction
+basics, summing, terms_of_sums, reuse   tactics for definitions, for sums term by term, and for hints
 rewriting     equations that restate the goal; `simplifying` finds them for sums over tuples and subsets
 reindexing, subsets, coordinates, factorwise, equals      tactics for changes of variables, and for products
 induction     the claim at a smaller size, and the goal cut down to it

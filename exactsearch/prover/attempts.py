@@ -7,14 +7,12 @@ from collections.abc import Callable, Sequence
 from exactsearch.budget import check_time
 from exactsearch.kernel.normalize import logic, sets
 from exactsearch.kernel.normalize.substitution import substitute
-from exactsearch.kernel.normalize.terms import ProofError, Term
+from exactsearch.kernel.normalize.terms import Term
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import oracle, terms_of_sums
 from exactsearch.prover.arithmetic import Arithmetic, have
 from exactsearch.prover.guide.chains import samples_of
-from exactsearch.prover.guide.floats import Unguided
-from exactsearch.prover.guide.samples import Samples
 from exactsearch.prover.pool import FactInstance, Guess, Pool, atoms_within, named
 from exactsearch.prover.stages import Stage, propose
 
@@ -102,7 +100,7 @@ class Attempts:
             return False
         if not all(formula in self.goals or formula in pool.goal for formula in samples.unmet):
             return False
-        false = [guess for guess in doubtful if _fails(guess, samples)]
+        false = [guess for guess in doubtful if samples.refutes_guess(guess)]
         for guess in false:
             pool.settle(guess, proved=False)
         return bool(false)
@@ -112,15 +110,6 @@ def _is_doubtful(guess: Guess) -> bool:
     if not guess.variables:
         return bool(guess.premises)
     return logic.compare(guess.term, guess.relation) is not logic.TRUE
-
-
-def _fails(guess: Guess, samples: Samples) -> bool:
-    if not guess.variables:
-        return any(samples.share(premise) not in (None, 1) for premise in guess.premises)
-    try:
-        return _is_doubtful(guess) and samples.over(guess.variables).refutes(guess.term, guess.relation)
-    except (Unguided, ProofError):
-        return False
 
 
 def _as_known(pool: Pool, formula: Term) -> list[Term]:

@@ -24,7 +24,9 @@ from exactsearch.prover.stages import Proposer, Stage, Stages
 # Counts, so that a hopeless search ends early on any machine.
 MAX_QUESTIONS = 80  # to the oracle, for one goal
 QUESTIONS_FOR_A_LINK = 25
-LINKS_AT_DEPTH = (12, 3)  # of lemmas within lemmas; one deeper still gets only the first stages
+# The links that a chain tries before the late stages and after them, at each depth of lemmas within lemmas.
+# A lemma that lies deeper still gets only the first stages.
+LINKS_AT_DEPTH = ((5, 9), (3, 0))
 
 
 class Search:
@@ -140,14 +142,21 @@ class Search:
             return True
         if is_deepest or self.most_stages is not None:
             return self.attempts.attempt(pool, integers=True)
-        if self._by_chains(pool):
-            return True
+        by_induction: Stage = [self._induction, basics.define, summing.ranges] if pool.depth == 0 else []
+        if not any(v.type.kind in ("vector", "set") for v in pool.variables()):
+            if self.attempts.through(pool, [by_induction]):
+                return True
+            by_induction = []
+        early_links, late_links = LINKS_AT_DEPTH[pool.depth]
+        stages = self.stages.late(pool, by_induction)
         if pool.depth == 0:
-            stages = self.stages.late(pool, [self._induction, basics.define, summing.ranges])
             stages.append([partial(self._induction, bases=4), summing.ranges])
-        else:
-            stages = self.stages.late(pool)
-        return self.attempts.through(pool, stages) or self.attempts.attempt(pool, integers=True)
+        return (
+            self._by_chains(pool, early_links)
+            or self.attempts.through(pool, stages)
+            or self.attempts.attempt(pool, integers=True)
+            or self._by_chains(pool, late_links)
+        )
 
     def _deeper(self, pool: Pool, inner: Scope, helping: Sequence[FactInstance] = ()) -> bool:
         """Refute a scope inside a pool's, from those of its hypotheses that bear on it."""
@@ -156,12 +165,12 @@ class Search:
         goal = [f for f, line in inner.known.items() if line.serial >= inner.start]
         return self._refute(inner, goal, pool.hypotheses, pool.depth + 1, 1, helping)
 
-    def _by_chains(self, pool: Pool) -> bool:
+    def _by_chains(self, pool: Pool, tries: int) -> bool:
         lines = [*self.claim.assumptions, *self.claim.shows]
         if self.claim.proof:
             lines += [step.condition for step in self.claim.proof.steps]
         writing = written_in([line.expr for line in lines], pool.scope.values)
-        return by_chains(pool, Tools(self._link, self.stages.gather, writing), LINKS_AT_DEPTH[pool.depth])
+        return by_chains(pool, Tools(self._link, self.stages.gather, writing), tries)
 
     def _link(self, pool: Pool) -> bool:
         """One link of a chain has its own few questions."""

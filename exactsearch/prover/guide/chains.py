@@ -76,7 +76,10 @@ def samples_of(pool: Pool) -> Samples | None:
 
 
 def by_chains(pool: Pool, tools: Tools, tries: int) -> bool:
-    """Refute a comparison among the pool's goals that no sample meets, trying so many links in each chain."""
+    """Refute a comparison among the pool's goals that no sample meets, trying so many links in each chain.
+
+    A second call for the same pool goes on from where the first one stopped.
+    """
     samples = samples_of(pool)
     if samples is None:
         return False
@@ -84,8 +87,12 @@ def by_chains(pool: Pool, tools: Tools, tries: int) -> bool:
         if supposed.op not in (">", ">=", "!=") or supposed not in samples.unmet:
             continue
         context = [formula for formula in pool.hypotheses if formula is not supposed]
-        chain, parts = Chain(pool, context, samples, tools), _parts(logic.negate(supposed), samples)
-        if all(chain.reach(part, tries) for part in parts):
+        parts = _parts(logic.negate(supposed), samples)
+        chains = (
+            pool.remembered(("chain", part.formula), partial(Chain, part, pool, context, samples, tools))
+            for part in parts
+        )
+        if all(chain.reach(tries) for chain in chains):
             known = [*context, *(part.formula for part in parts)]
             ending = Pool(pool.scope, [supposed], known, pool.depth, pool.tick)
             if pool.scope.contradiction or tools.prove(ending):
@@ -105,38 +112,47 @@ def _parts(goal: Term, samples: Samples) -> list[Link]:
     return [Link(goal.left, goal.op)]
 
 
+def _has_sums(x: Term) -> bool:
+    return any(part.op in ("sum", "prod") for part in subterms(x))
+
+
 class Chain:
-    """Goals are proved from the `context`, which the samples meet, and are added to the pool's scope."""
+    """Proves the `first` goal from the `context`, which the samples meet, and adds it to the pool's scope."""
 
-    def __init__(self, pool: Pool, context: list[Term], samples: Samples, tools: Tools) -> None:
-        self.pool, self.context, self.samples, self.tools = pool, context, samples, tools
+    def __init__(self, first: Link, pool: Pool, context: list[Term], samples: Samples, tools: Tools) -> None:
+        self.first, self.pool, self.context, self.samples, self.tools = first, pool, context, samples, tools
         self.familiar = {x for formula in context for x in subterms(formula)}
+        self._seen = {first.formula}
+        self._order = itertools.count()
+        # A link waits to be tried, and then once more, with its pool, to be widened with the library's help.
+        self._waiting: list[tuple[float, int, Link, Pool | None]] = []
+        self._wait(first)
 
-    def reach(self, first: Link, tries: int) -> bool:
+    def reach(self, tries: int) -> bool:
         """Try so many goals, the simplest first."""
-        pool = self._pool_for(first)
-        if logic.negate(first.formula) not in self.pool.goal and self._have(first, pool):
-            return True
-        # A link waits to be tried, and then once more to be widened with the library's help.
-        waiting: list[tuple[float, int, Link, Pool | None]] = []
-        seen, order = {first.formula}, itertools.count()
-        link, is_wide = first, False
-        while True:
-            for later in self._later(link, pool, is_wide) if link.length < MAX_LINKS else ():
-                is_new = later.formula not in seen or later.formula is TRUE  # each has a reason of its own
-                if is_new and self._size(later) <= self._size(link) + MAX_GROWTH:
-                    seen.add(later.formula)
-                    heapq.heappush(waiting, (self._cost(later), next(order), later, None))
-            if not is_wide:
-                heapq.heappush(waiting, (self._cost(link), next(order), link, pool))
-            if not waiting or tries == 0:
-                return False
-            _, _, link, tried = heapq.heappop(waiting)
-            pool, is_wide = tried or self._pool_for(link), tried is not None
-            if not is_wide:
+        while self._waiting and tries > 0 and self.first.formula not in self.pool.scope.known:
+            _, _, link, tried = heapq.heappop(self._waiting)
+            pool = tried or self._pool_for(link)
+            is_pool_own = logic.negate(link.formula) in self.pool.goal
+            if tried is None and not is_pool_own:
                 tries -= 1
                 if self._have(link, pool) and self._go_back(link):
                     return True
+            if link.length < MAX_LINKS and link.formula is not TRUE:
+                self._extend(link, pool, is_wide=tried is not None)
+        return self.first.formula in self.pool.scope.known
+
+    def _wait(self, link: Link, tried: Pool | None = None) -> None:
+        heapq.heappush(self._waiting, (self._cost(link), next(self._order), link, tried))
+
+    def _extend(self, link: Link, pool: Pool, *, is_wide: bool) -> None:
+        for later in self._later(link, pool, is_wide):
+            is_new = later.formula not in self._seen or later.formula is TRUE  # each has a reason of its own
+            if is_new and self._size(later) <= self._size(link) + MAX_GROWTH:
+                self._seen.add(later.formula)
+                self._wait(later)
+        if not is_wide:
+            self._wait(link, pool)
 
     def _cost(self, link: Link) -> float:
         return self._size(link) + _COST_OF_A_LINK * link.length + 2 * (link.guard is not TRUE)
@@ -176,8 +192,6 @@ class Chain:
         return True
 
     def _later(self, link: Link, pool: Pool, is_wide: bool) -> Iterator[Link]:
-        if link.formula is TRUE:
-            return
         try:
             samples = self.samples if link.guard is TRUE else self.samples.over([], link.guard)
         except Unguided:
@@ -193,7 +207,7 @@ class Chain:
             for left, guard, citations in solved(link.left, samples):
                 links += self._if_plausible(link, samples, left, guard, None, citations)
         for solution, formula in itertools.chain(
-            majorants.bounds_in(pool, samples, link.left), self._equations(link, pool)
+            list(majorants.bounds_in(pool, samples, link.left)), self._equations(link, pool)
         ):
             pool.tick()
             with suppress(ProofError):
@@ -236,9 +250,13 @@ class Chain:
         self, link: Link, pool: Pool, samples: Samples, solution: rewriting.Solution, formula: Term
     ) -> list[Link]:
         atom, value, slope = solution
-        names = set(self.pool.scope.names.values())
+        names = {v for v in self.pool.scope.names.values() if not v.is_local or v in self.first.formula.free}
+        names.update(v for formula in self.pool.stated for v in formula.free)
         if formula in pool.goal or not value.free <= names:
             return []
+        guess = pool.origins.get(formula)
+        if not atom.free or (formula not in self.context and _has_sums(formula) and not _has_sums(atom)):
+            return []  # a fact about sums serves to bound a sum
         # Floats alone say that most bounds are too weak, or on the wrong side.
         before, after = (
             samples.values(link.left),
@@ -251,10 +269,14 @@ class Chain:
             (too_weak & is_regular).any() and formula not in samples.unmet
         ):
             return []
+        if guess is not None and guess.make_line is not None and not pool.realise(guess):
+            return []
+        if guess is not None and samples.refutes_guess(guess):
+            return []
         left = rewriting.cancelled(rewriting.replaced(link.left, atom, value))
         citations = tuple(rewriting.monotonicity(link.left, atom, value))
         guard = TRUE if is_regular.all() else compare(slope, "!=")
-        return self._if_plausible(link, samples, left, guard, pool.origins.get(formula), citations)
+        return self._if_plausible(link, samples, left, guard, guess, citations)
 
     def _if_plausible(
         self,

@@ -10,7 +10,7 @@ from exactsearch.kernel.normalize import logic, sets, signs
 from exactsearch.kernel.normalize.terms import ZERO, Poly, ProofError, Term, make, poly
 from exactsearch.notation.tree import BOOL
 from exactsearch.prover.guide.floats import Array, Floats, Unguided, as_codes
-from exactsearch.prover.pool import parts, subterms
+from exactsearch.prover.pool import Guess, parts, subterms
 
 DRAWN = 900  # points
 KEPT = 240
@@ -46,9 +46,15 @@ class Samples:
         """1 or -1 if p seems to keep that sign, and otherwise 0."""
         return next((side for side in (1, -1) if self.supports(p * side)), 0)
 
-    def refutes(self, p: Poly, relation: str) -> bool:
-        values = self.values(p)
-        return bool((np.abs(values) > 0).any() if relation == "==" else (values < 0).any())
+    def refutes_guess(self, guess: Guess) -> bool:
+        """Whether its term, or one of its premises, fails at some point."""
+        if not guess.variables:
+            return any(self.share(premise) not in (None, 1) for premise in guess.premises)
+        try:
+            values = self.over(guess.variables).values(guess.term)
+        except (Unguided, ProofError):
+            return False
+        return bool((np.abs(values) > 0).any() if guess.relation == "==" else (values < 0).any())
 
     def share(self, formula: Term) -> float | None:
         """Of the points, those that meet a formula."""
