@@ -17,7 +17,7 @@ basics, summing, terms_of_sums, reuse   tactics for definitions, for sums term b
 rewriting     equations that restate the goal; `simplifying` finds them for sums over tuples and subsets
 reindexing, subsets, coordinates, factorwise, equals      tactics for changes of variables, and for products
 induction     the claim at a smaller size, and the goal cut down to it
-arithmetic    from gathered formulas to the kernel's steps, guided by `oracle` and `products`
+arithmetic    from formulas to the kernel's steps, guided by `oracle`, `products` and `squares`
 elementary, region          terms as functions of their parameters; sample points of those, as a guide
 planning, curves, calculus  inequalities between numbers, by rewriting, factors, logs and derivatives
 """

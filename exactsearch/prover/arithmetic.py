@@ -15,8 +15,11 @@ from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.rules import COMBINABLE, Product
 from exactsearch.kernel.proof.scope import Scope
-from exactsearch.prover import oracle
+from exactsearch.prover import oracle, squares
 from exactsearch.prover.products import Programme, factors
+
+MAX_COLUMNS = 15_000
+FEW = 8  # so many comparisons are added up before Z3 is asked which of them matter
 
 Tactic = Callable[[Scope], bool]
 
@@ -52,23 +55,38 @@ def open_cases(scope: Scope, formula: Term) -> list[Term]:
     return [case for case in cases if scope.against(case) is None]
 
 
+class _TooHard(Exception):
+    """A contradiction has had its share of linear programming."""
+
+
 class Arithmetic:
     def __init__(self, tick: Callable[[], None]) -> None:
         self.tick = tick
+        self.columns = 0  # in all the programmes of one call of `settle`
 
     def settle(self, scope: Scope, formulas: Sequence[Term], roundings: int = 0) -> bool:
         """Reach a contradiction from these formulas, which the scope knows or which are evident."""
+        self.columns = 0
+        try:
+            return self._settle(scope, formulas, roundings)
+        except _TooHard:
+            return False
+
+    def _settle(self, scope: Scope, formulas: Sequence[Term], roundings: int) -> bool:
         self.tick()
         if scope.contradiction:
             return True
         active = [f for formula in formulas for f in resolved(scope, formula)]
+        are_few = 0 < len(active) <= FEW and all(f.op in COMBINABLE for f in active)
+        if are_few and self._by_combining(scope, Programme(active)):
+            return True
         advice = oracle.ask(active + oracle.evident_bounds(active), model=roundings > 0)
         if advice.consistent:
             if not advice.fractional:
                 return False
             atom, value = advice.fractional[0]
             below = compare(math.floor(value) - poly(atom), ">=")
-            return split(scope, below, lambda inner, new: self.settle(inner, active + new, roundings - 1))
+            return split(scope, below, lambda inner, new: self._settle(inner, active + new, roundings - 1))
         core = active + oracle.evident_bounds(active) if advice.core is None else advice.core
         literals = [f for f in core if f.op in COMBINABLE]
         clauses = [f for f in core if f.op in ("or", "!=")]
@@ -80,7 +98,7 @@ class Arithmetic:
         if not clauses:
             return self.algebra(scope, literals, 0)
         case = min((open_cases(scope, f) for f in clauses), key=len)[0]
-        return split(scope, case, lambda inner, new: self.settle(inner, core + new, roundings))
+        return split(scope, case, lambda inner, new: self._settle(inner, core + new, roundings))
 
     def _by_programme(self, scope: Scope, programme: Programme, effort: int) -> bool:
         """Solve it at each effort that has not been tried, up to this one."""
@@ -92,6 +110,9 @@ class Arithmetic:
         return False
 
     def _by_combining(self, scope: Scope, programme: Programme) -> bool:
+        self.columns += len(programme.columns)
+        if self.columns > MAX_COLUMNS:
+            raise _TooHard
         if (products := programme.solve()) is not None:
             scope.add(rules.combine(scope, _without_slack(scope, products)))
         return scope.contradiction is not None
@@ -109,7 +130,7 @@ class Arithmetic:
         choice = _easiest_atom(literals)
         if choice is not None and self._eliminate(scope, literals, *choice, depth):
             return True
-        if self._by_programme(scope, programme, 3):
+        if self._by_programme(scope, programme, 3) or (depth == 0 and by_squares(scope, literals)):
             return True
         for factor in (f for x in literals for f in _odd_factors(x.left)):
             if not _sign(scope, factor) and compare(factor, "==") not in scope.known:
@@ -169,6 +190,12 @@ class Arithmetic:
             ]
         slopes = [compare(_slope(x, atom) * side, ">") for x, side in sides.items()]
         return self._again(scope, rest + new + slopes, depth)
+
+
+def by_squares(scope: Scope, literals: Sequence[Term]) -> bool:
+    if (products := squares.contradiction(literals)) is not None:
+        scope.add(rules.combine(scope, products))
+    return scope.contradiction is not None
 
 
 def resolved(scope: Scope, formula: Term) -> list[Term]:

@@ -65,8 +65,11 @@ def unfold(pool: Pool) -> None:
 
 
 def sharpen(pool: Pool) -> None:
+    """Bound each constant to a few more digits than any number in the hypotheses has."""
+    sides = [x.left for f in pool.hypotheses for x in oracle.leaves(f) if x.op in logic.RELATIONS]
+    bits = max((c.height_bits() for p in sides for c in p.terms.values()), default=0)
     for atom in pool.fresh("sharpen", "ln", "exp", "sqrt", "power"):
-        _enclose(pool, poly(atom), 9)
+        _enclose(pool, poly(atom), min(max(9, bits // 3 + 3), 60))
 
 
 def extremes(pool: Pool) -> None:

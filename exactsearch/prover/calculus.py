@@ -43,6 +43,7 @@ from exactsearch.prover.planning import (
     adding,
     by_contradiction,
     contrary,
+    degree,
     once,
     rational_bounds,
     summing,
@@ -50,7 +51,9 @@ from exactsearch.prover.planning import (
 from exactsearch.prover.pool import Pool
 from exactsearch.prover.region import PRECISION, Point, Region, parameters_of
 
-FUEL = 8  # a derivative that makes the goal easier takes 1
+EFFORT_AT_DEPTH = (450, 250, 80)
+ANALYSIS = 6  # the effort of looking for anchors, where that of any other short goal is 1
+FUEL = 10  # a derivative that makes the goal easier takes 1
 SETBACK = 3  # and any other takes this much
 MAX_PARAMETERS = 8
 MAX_OPTIONS = 4  # the anchors that are tried for one goal
@@ -59,6 +62,7 @@ MAX_OPTIONS = 4  # the anchors that are tried for one goal
 class Calculus(Planner):
     def analyse(self, goal: Term, region: Region, fuel: int) -> Plan | None:
         p = goal.left
+        self.effort -= ANALYSIS
         ways = [
             self._by_bisection,
             self._by_slopes,
@@ -293,8 +297,12 @@ def refute(pool: Pool) -> None:
     current = [
         f for formula in pool.hypotheses if formula in pool.scope.known for f in resolved(pool.scope, formula)
     ]
+    for atom in pool.atoms("floor"):  # which is a parameter, between these bounds
+        if atom in pool.original:
+            current += logic.members("and", pool.scope.add(rules.define(atom)).formula)
     formulas = list(dict.fromkeys(filter(elementary.is_arithmetic, current)))
     curved = [f for f in formulas if any(varying(p, *TRANSCENDENTAL, "sqrt") for p in sides_of(f))]
+    curved += [f for f in formulas if f in pool.goal and any(degree(p) > 1 for p in sides_of(f))]
     goal = set(parameters_of(pool.goal))
     for formula in [f for f in curved if not goal or goal & set(parameters_of([f]))][:3]:
         if len(parameters_of([formula])) > MAX_PARAMETERS or not pool.first_time("calculus", formula):
@@ -303,7 +311,7 @@ def refute(pool: Pool) -> None:
         region = _around(region, [f for f in formulas if f is not formula])
         with working_precision(PRECISION):
             try:
-                plan = Calculus().plan(negate(formula), region, FUEL) if region.points else None
+                plan = Calculus(EFFORT_AT_DEPTH[pool.depth]).plan(negate(formula), region, FUEL)
                 if plan is not None and plan(pool.scope):
                     return
             except Exhausted:

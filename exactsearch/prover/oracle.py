@@ -5,20 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
+from time import process_time
 from typing import Any
 
 import z3
+from flint import fmpq
 
+from exactsearch.budget import Budget, check_time, current
 from exactsearch.kernel.normalize import logic, signs
 from exactsearch.kernel.normalize.terms import Poly, Term, poly
 
-# Z3's own count of work, which does not depend on the machine. The time limit is for where it loses count.
+# Z3's own count of work, which does not depend on the machine. Where it loses count, it is stopped after so
+# much of the processor's time, however busy the machine is.
 EFFORT = 150_000
-MILLISECONDS = 600
+SECONDS = 0.6
 
 
-@dataclass
+@dataclass(frozen=True)
 class Advice:
     """`core` is a contradictory part of the formulas, if Z3 found one."""
 
@@ -66,11 +70,15 @@ def _name(x: Term) -> str:
     return f"x{x.key[:16]}"
 
 
+def _number(c: fmpq) -> str:
+    size = f"(/ {abs(c.numerator)} {c.denominator})" if c.denominator > 1 else f"{abs(c.numerator)}.0"
+    return size if c > 0 else f"(- {size})"
+
+
 def _polynomial(p: Poly) -> str:
     terms = []
     for m, c in sorted(p.terms.items(), key=lambda item: [(a.key, e) for a, e in item[0]]):
-        number = f"(/ {abs(c.numerator)} {c.denominator})" if c.denominator > 1 else f"{abs(c.numerator)}.0"
-        factors = [number if c > 0 else f"(- {number})", *(_name(a) for a, e in m for _ in range(e))]
+        factors = [_number(c), *(_name(a) for a, e in m for _ in range(e))]
         terms.append(f"(* {' '.join(factors)})" if m else factors[0])
     return f"(+ 0.0 {' '.join(terms)})"
 
@@ -112,22 +120,41 @@ def _script(formulas: Sequence[Term], integers: bool) -> str:
     return "\n".join(lines)
 
 
-def _solver(complete: bool) -> Any:
+def _solver(complete: bool, seconds: float) -> Any:
     """Cylindrical decomposition is the faster on these problems; linearisation also knows integers."""
     if complete:
-        solver = z3.Then("simplify", "tseitin-cnf", "nlsat").solver()
+        solver = _decomposition().solver()
         solver.set(unsat_core=True)
     else:
         solver = z3.SimpleSolver()
         solver.set("arith.nl.grobner", False, "arith.nl.horner", False)
-    solver.set(rlimit=EFFORT, timeout=MILLISECONDS)
+    solver.set(rlimit=EFFORT, timeout=1 + int(1000 * seconds))
     return solver
 
 
-def _ask(formulas: Sequence[Term], integers: bool, complete: bool, model: bool = False) -> Advice:
-    solver = _solver(complete)
-    solver.from_string(_script(formulas, integers))
-    answer = solver.check(*map(_switch, range(len(formulas))))
+@cache
+def _decomposition() -> Any:
+    return z3.Then("simplify", "tseitin-cnf", "nlsat")
+
+
+def _checked(script: str, count: int, complete: bool) -> tuple[Any, Any]:
+    """A solver and its answer. Z3 can only watch the clock, so a run that was kept waiting is repeated."""
+    seconds = SECONDS
+    while True:
+        solver, clock, started = _solver(complete, min(seconds, current().left)), Budget(), process_time()
+        solver.from_string(script)
+        answer = solver.check(*map(_switch, range(count)))
+        used = process_time() - started
+        if answer == z3.unknown:
+            check_time()
+        if answer != z3.unknown or clock.elapsed < seconds or used > 0.8 * SECONDS or seconds > 8 * SECONDS:
+            return solver, answer
+        seconds *= 3
+
+
+@lru_cache(maxsize=1 << 9)
+def _ask(formulas: tuple[Term, ...], integers: bool, complete: bool, model: bool) -> Advice:
+    solver, answer = _checked(_script(formulas, integers), len(formulas), complete)
     if answer == z3.unsat:
         chosen = {a.get_id() for a in solver.unsat_core()}
         return Advice([f for i, f in enumerate(formulas) if _switch(i).get_id() in chosen])
@@ -143,9 +170,25 @@ def _switch(i: int) -> Any:
 
 def ask(formulas: Sequence[Term], integers: bool = False, model: bool = False) -> Advice:
     """Can these all hold? Atoms are unknowns with their evident signs, and real unless `integers` is set."""
-    formulas = list(dict.fromkeys(formulas))
-    advice = Advice() if integers else _ask(formulas, False, True, model)
-    return advice if advice.consistent or advice.core is not None else _ask(formulas, integers, False, model)
+    distinct = tuple(dict.fromkeys(formulas))
+    advice = Advice() if integers else _ask(distinct, False, True, model)
+    return advice if advice.consistent or advice.core is not None else _ask(distinct, integers, False, model)
+
+
+def exact_support(columns: Sequence[dict[int, fmpq]], free: Sequence[bool]) -> list[int] | None:
+    """The columns that a solution needs, by an exact simplex method. Row 0 adds up to 1, the rest to 0."""
+    rows: dict[int, list[str]] = {0: []}
+    lines = []
+    for j, column in enumerate(columns):
+        lines.append(f"(declare-const w{j} Real)" + ("" if free[j] else f"(assert (>= w{j} 0.0))"))
+        for i, c in column.items():
+            rows.setdefault(i, []).append(f"(* {_number(c)} w{j})")
+    lines += [f"(assert (= (+ 0.0 {' '.join(terms)}) {int(i == 0)}.0))" for i, terms in rows.items()]
+    solver, answer = _checked("\n".join(lines), 0, False)
+    if answer != z3.sat:
+        return None
+    model = solver.model()
+    return [j for j in range(len(columns)) if model.eval(z3.Real(f"w{j}"), True).numerator_as_long()]
 
 
 def _fractional(model: Any, atoms: Sequence[Term]) -> list[tuple[Term, Fraction]]:
@@ -163,6 +206,6 @@ def smallest(core: Sequence[Term], integers: bool = False) -> list[Term]:
     kept = list(core)
     for formula in sorted(core, key=lambda f: -len(_formula(f))):
         if formula in kept and len(kept) > 1:
-            smaller = _ask([f for f in kept if f is not formula], integers, not integers).core
+            smaller = _ask(tuple(f for f in kept if f is not formula), integers, not integers, False).core
             kept = kept if smaller is None else smaller
     return kept

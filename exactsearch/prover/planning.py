@@ -26,9 +26,9 @@ from exactsearch.kernel.normalize.terms import (
 )
 from exactsearch.kernel.proof import definitions, rules
 from exactsearch.kernel.proof.enclosure import constant_ends
-from exactsearch.kernel.proof.rules import Product
+from exactsearch.kernel.proof.rules import COMBINABLE, Product
 from exactsearch.kernel.proof.scope import Scope
-from exactsearch.prover import elementary, oracle
+from exactsearch.prover import elementary, oracle, squares
 from exactsearch.prover.arithmetic import Arithmetic, have
 from exactsearch.prover.elementary import TRANSCENDENTAL, inner_atoms, parameters, sides_of, varying
 from exactsearch.prover.products import division, factors
@@ -37,7 +37,7 @@ from exactsearch.prover.region import Region, parameters_of
 # A plan adds its goal to a scope that knows what its region does. It returns whether it could.
 Plan = Callable[[Scope], bool]
 
-MAX_GOALS = 400
+FEW_TERMS = 6  # so few may have their sign from algebra alone, whatever their logs and exponentials are
 MAX_TERMS = 150
 ALGEBRAIC = ("inverse", "sqrt", "abs", "indicator", "power")
 
@@ -82,11 +82,11 @@ def rational_bounds(p: Poly, digits: int) -> tuple[Poly, Poly] | None:
 
 
 class Planner:
-    """`fuel` is how much calculus a goal may still take."""
+    """`fuel` is how much calculus a goal may still take, and `effort` how many short goals may be tried."""
 
-    def __init__(self) -> None:
+    def __init__(self, effort: int) -> None:
         self.arithmetic = Arithmetic(check_time)
-        self.goals = 0
+        self.effort = effort
         self._plans: dict[tuple[Term, Region], tuple[Plan | None, int]] = {}
         self._regions: dict[Region, Region] = {}  # so that each is sampled once
 
@@ -98,8 +98,8 @@ class Planner:
         region = self._regions.setdefault(region, region)
         plan, tried = self._plans.get((goal, region), (None, -1))
         if plan is None and tried < fuel:
-            self.goals += 1
-            if self.goals > MAX_GOALS:
+            self.effort -= 1 + sum(len(p.terms) for p in sides_of(goal)) // 12
+            if self.effort < 0:
                 raise Exhausted
             self._plans[goal, region] = None, fuel  # which also ends a circle
             try:
@@ -135,14 +135,16 @@ class Planner:
             )
         is_algebraic = not varying(p, *TRANSCENDENTAL)
         is_given = any(set(varying(p, *TRANSCENDENTAL)) & set(inner_atoms(q)) for q in _sides(region.known))
-        if (is_given or (is_algebraic and _degree(p) <= 2)) and (plan := self.by_arithmetic(goal, region)):
+        if (is_given or (is_algebraic and degree(p) <= (1 if varying(p, "sqrt") else 2))) and (
+            plan := self.by_arithmetic(goal, region)
+        ):
             return plan
-        for simplify in (self._equations, self._functions, self._denominators, self._factors):
+        for simplify in (self._equations, self._functions, self._denominators, self._factors, self._roots):
             for plan in simplify(goal, region, fuel):
                 return plan  # each gives an equivalent goal, so no other way would do better
-        if is_algebraic and (direct := self.by_arithmetic(goal, region)):
+        if (is_algebraic or len(p.terms) <= FEW_TERMS) and (direct := self.by_arithmetic(goal, region)):
             return lambda scope: direct(scope) or (self.analyse(goal, region, fuel) or direct)(scope)
-        return self.analyse(goal, region, fuel) if _degree(p) > 1 or not is_algebraic else None
+        return self.analyse(goal, region, fuel) if degree(p) > 1 or not is_algebraic else None
 
     def _summing_to_absurd(self, goal: Term, low: Poly) -> Plan:
         return adding(rules.Combine([once(*contrary(goal)), once(goal.left - low, ">")]))
@@ -189,10 +191,15 @@ class Planner:
             bounds = [rules.Enclose(c, *ends) for c in constants if (ends := rational_bounds(c, digits))]
             added = {step: logic.members("and", step.conclusion()) for step in (*steps, *bounds)}
             question = [*formulas, *(part for parts in added.values() for part in parts)]
-            core = oracle.ask(question + oracle.evident_bounds(question)).core
-            if core is not None:
+            question += oracle.evident_bounds(question)
+            advice = oracle.ask(question)
+            if (core := advice.core) is not None:
                 used = [adding(step) for step, parts in added.items() if any(part in core for part in parts)]
                 return by_contradiction(goal, *used, self.settling(core))
+            if not advice.consistent and (
+                products := squares.contradiction([f for f in question if f.op in COMBINABLE])
+            ):
+                return by_contradiction(goal, *map(adding, added), summing(products))
         return None
 
     def settling(self, formulas: Sequence[Term]) -> Plan:
@@ -217,7 +224,7 @@ class Planner:
         """The goal where u is positive, negative and 0."""
         return self.by_cases(goal, region, fuel, compare(u, ">"), compare(-u, ">"))
 
-    # If one of the next four applies, it yields a plan or None. Only the first that is yielded counts.
+    # If one of the next five applies, it yields a plan or None. Only the first that is yielded counts.
 
     def _equations(self, goal: Term, region: Region, fuel: int) -> Iterator[Plan | None]:
         options = [(x, value, region) for x, value in region.solved if x in parameters(goal.left)]
@@ -273,7 +280,7 @@ class Planner:
         """A simple term whose sign changes where that of u does."""
         unsettled = [f for f, _ in factors(elementary.numerator(u)) if len(region.signs(f)) > 1]
         factor = min(unsettled, key=lambda f: (f.depth, len(f.terms)), default=u)
-        if varying(factor, *TRANSCENDENTAL, "sqrt") or _degree(factor) > 1:
+        if varying(factor, *TRANSCENDENTAL, "sqrt") or degree(factor) > 1:
             if not region.signs(factor) >= {1, -1}:  # then it is 0 at an edge of the region
                 zeros = [point for point in region.points if not point.sign(factor)]
                 edges = [f.left for f in region.facts if f.op == ">=" and region.signs(f.left) == {0, 1}]
@@ -367,6 +374,28 @@ class Planner:
             goal, rest, summing([once(*contrary(goal)), product._replace(multiplier=scale)])
         )
 
+    def _roots(self, goal: Term, region: Region, fuel: int) -> Iterator[Plan | None]:
+        """a >= b from a^2 >= b^2, where a root is a factor of one side and not in the other."""
+        p = goal.left
+        if varying(p, *TRANSCENDENTAL):
+            return
+        options = []
+        for root in (atom for atom in p.atoms if atom.op == "sqrt" and atom.free):
+            part = p.by_power(root)[1] * poly(root)
+            options += [(a, b) for a, b in ((part, p - part), (p - part, part)) if -1 not in region.signs(a)]
+        for positive, rest in options:
+            if 1 not in region.signs(rest):
+                squared = positive * positive - rest * rest
+                needs = self.all_of([compare(positive, ">="), compare(squared, goal.op)], region, fuel)
+                parts = [
+                    Product(ONE, [contrary(goal)] * 2),
+                    Product(poly(2), [contrary(goal), (positive, ">=")]),
+                ]
+                yield needs and by_contradiction(goal, needs, summing([*parts, once(squared, goal.op)]))
+        for _, rest in options[:1]:
+            if region.signs(rest) >= {1, -1}:
+                yield self.by_cases(goal, region, fuel, compare(rest, ">="))
+
     def by_logs(self, goal: Term, region: Region, fuel: int) -> Plan | None:
         """a >= b, for two positive products with exponentials in them, from ln(a) >= ln(b)."""
         p = goal.left
@@ -416,7 +445,7 @@ def _sides(formulas: Iterable[Term]) -> list[Poly]:
     return [p for formula in formulas for p in sides_of(formula)]
 
 
-def _degree(p: Poly) -> int:
+def degree(p: Poly) -> int:
     return max(
         (sum(abs(e) + (atom.op in ALGEBRAIC) for atom, e in m if atom.free) for m in p.terms), default=0
     )

@@ -24,8 +24,10 @@ from exactsearch.kernel.normalize.terms import (
     times,
 )
 from exactsearch.kernel.proof.rules import Product
+from exactsearch.prover import oracle
 
 MAX_COLUMNS = 2500
+MAX_EXACT = 600  # the columns of a programme that is solved without floats
 
 
 class _Ring:
@@ -209,15 +211,31 @@ class Programme:
             len(e) * (1 + len(p.factors) + len(p.multiplier.atoms))
             for e, p in zip(entries, products, strict=True)
         ]
-        chosen = _support(entries, len(rows), [equation for _, _, equation in columns], costs)
-        weights = None if chosen is None else _exactly([entries[j] for j in chosen])
-        if chosen is None or weights is None:
+        free = [equation for _, _, equation in columns]
+        weights = _weights(entries, free, _support(entries, len(rows), free, costs))
+        if weights is None and len(entries) <= MAX_EXACT and any(_is_delicate(x.left) for x in self.literals):
+            weights = _weights(entries, free, oracle.exact_support(entries, free))
+        if weights is None:
             return None
-        weighted = [(products[j], w) for j, w in zip(chosen, weights, strict=True) if w]
-        if any(w < 0 and not _is_equation(p) for p, w in weighted):
-            return None
+        weighted = [(products[j], w) for j, w in weights.items()]
         unit = next((abs(w) for p, w in weighted if p.factors), fmpq(1))
         return [p._replace(multiplier=p.multiplier * (w / unit)) for p, w in weighted]
+
+
+def _is_delicate(p: Poly) -> bool:
+    """Whether a product of two coefficients may have more digits than the floats' tolerance allows for."""
+    return any(c.height_bits() > 12 for c in p.terms.values())
+
+
+def _weights(
+    entries: Sequence[dict[int, fmpq]], free: Sequence[bool], chosen: list[int] | None
+) -> dict[int, fmpq] | None:
+    """The exact weights of the chosen columns, if they have the signs that they must."""
+    exact = None if chosen is None else _exactly([entries[j] for j in chosen])
+    if chosen is None or exact is None:
+        return None
+    weights = {j: w for j, w in zip(chosen, exact, strict=True) if w}
+    return weights if all(w > 0 or free[j] for j, w in weights.items()) else None
 
 
 def _is_equation(product: Product) -> bool:
@@ -236,6 +254,7 @@ def _support(
     solver = highspy.Highs()
     solver.setOptionValue("output_flag", False)
     solver.setOptionValue("threads", 1)
+    solver.setOptionValue("presolve", "on" if len(entries) > 100 else "off")
     solver.setOptionValue("simplex_iteration_limit", 20_000)
     model = highspy.HighsLp()
     model.num_col_, model.num_row_ = len(entries), rows

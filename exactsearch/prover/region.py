@@ -16,13 +16,14 @@ from flint import arb
 from exactsearch.budget import spend
 from exactsearch.exact.balls import ball_power
 from exactsearch.kernel.normalize import atoms, logic, signs
-from exactsearch.kernel.normalize.terms import Monomial, Poly, Term, poly
+from exactsearch.kernel.normalize.terms import ONE, Monomial, Poly, Term, poly
 from exactsearch.kernel.proof.enclosure import Ball
 from exactsearch.prover.elementary import (
     inner_atoms,
     linear,
     numerator,
     parameters,
+    roots,
     sides_of,
     substituted_formula,
 )
@@ -115,6 +116,8 @@ def _limits(facts: Iterable[Term], x: Term) -> Iterator[_Limit]:
             form = linear(numerator(fact.left) if fact.op == "==" else fact.left, x)
             if form is not None:
                 yield _Limit(*form, fact.op)
+            elif fact.op == "==" and x in parameters(fact.left):
+                yield from (_Limit(ONE, -root, "==") for root in roots(fact.left, x))
 
 
 def parameters_of(formulas: Iterable[Term]) -> list[Term]:
@@ -164,8 +167,14 @@ class Region:
         return Region(self.known, (), unknowns, (*self.solved, (x, value)), self.names).implying(*self.facts)
 
     def signs(self, p: Poly) -> set[int]:
-        found = [(point.sign(p), point.is_extreme) for point in self.points]
-        return {side for side, is_extreme in found if side or not is_extreme} or {0}
+        if p not in self._signs:
+            found = [(point.sign(p), point.is_extreme) for point in self.points]
+            self._signs[p] = {side for side, is_extreme in found if side or not is_extreme} or {0}
+        return self._signs[p]
+
+    @cached_property
+    def _signs(self) -> dict[Poly, set[int]]:
+        return {}
 
     def seems(self, formula: Term) -> bool:
         return all(point.meets(formula) for point in self.points)
@@ -173,7 +182,7 @@ class Region:
     def bounds(self, x: Term, side: int) -> list[Poly]:
         """The values that some fact puts below x, if the side is 1, or above it, if it is -1."""
         limits = _limits(self._all_facts, x)
-        fitting = (limit for limit in limits if self.signs(limit.slope) == {side})
+        fitting = (limit for limit in limits if limit.relation != "==" and self.signs(limit.slope) == {side})
         return list(dict.fromkeys(-limit.offset * atoms.inverse(limit.slope) for limit in fitting))
 
     def end(self, x: Term, side: int) -> Poly | None:
@@ -260,7 +269,7 @@ def _draw(
     """A value within the limits: often at an end, or close to one."""
     ends: dict[int, Ball] = {}
     closed: dict[int, bool] = {}
-    for slope, offset, relation in limits:
+    for slope, offset, relation in rng.sample(limits, len(limits)):
         if side := point.sign(slope):
             value = -point.value(offset) / point.value(slope)
             if relation == "==":
