@@ -24,6 +24,11 @@ _CALLS = {op: op for op in (*sets.FINITE, "dist", "closed", "abs", "sqrt", "floo
 _CALLS["choose"] = "subsets"
 
 
+def _is_power(p: Poly) -> bool:
+    """Read back, the log of a power would become a product."""
+    return p.atom is not None and p.atom.op == "power"
+
+
 def new_names(kind: str, taken: Iterable[str]) -> Iterator[str]:
     used = set(taken)
     names = (letter + (str(n) if n else "") for n in itertools.count() for letter in _LETTERS.get(kind, "z"))
@@ -160,7 +165,7 @@ class Printer:
                 return f"(1 if {self.show(x.condition)} else 0)"
             case "inverse":
                 return f"1/{self._tight(x.argument)}"
-            case "ln" if signs.sign(x.argument):
+            case "ln" if signs.sign(x.argument) and not _is_power(x.argument):
                 return f"ln({self.show(x.argument)})"
             case "ln":
                 return f"ln(abs({self.show(x.argument)}))"
