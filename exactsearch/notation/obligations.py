@@ -44,7 +44,14 @@ def formula_text(step: Step) -> str:
         f"for {clause.name} in {clause.text}" if isinstance(clause, Given) else f"if {clause.text}"
         for clause in step.clauses
     ]
-    return f"{'all' if step.word == 'have' else 'any'}({step.condition.text} {' '.join(clauses)})"
+    condition, loops = step.condition.text, " ".join(clauses)
+    if step.word == "have":
+        return (
+            f"count(not ({condition}) {loops}) == 0"
+            if step.lacks_quantifiers
+            else f"all({condition} {loops})"
+        )
+    return f"count({condition} {loops}) > 0" if step.lacks_quantifiers else f"any({condition} {loops})"
 
 
 def supposing(step: Step) -> list[str]:
@@ -70,7 +77,7 @@ def parts(step: Step) -> list[Expr]:
 
 
 def read_claim(name: str, lines: Iterable[str]) -> Claim:
-    """Raises `ValueError` if the lines pass a limit, or if a writer's name hides `all` or `any`."""
+    """Raises `ValueError` if the lines pass a limit, or need a function that a writer's name hides."""
     try:
         return read_claims(Source(claim_text(name, lines)))[0]
     except NotationError as error:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, cast
 
 from exactsearch.notation.build import logic
 from exactsearch.notation.definitions import Definition, Scope
@@ -44,6 +44,7 @@ class Step:
     condition: Condition
     formula: Expr | None
     hints: tuple[Hint, ...] = ()
+    lacks_quantifiers: bool = False  # a name of the writer's hides `all` or `any`
 
     @property
     def text(self) -> str:
@@ -159,9 +160,10 @@ class ProofReader:
         hints = self.hints(line, outer if line.word == "obtain" else inner)
         if line.word == "obtain":
             self._scope |= {name.value: inner[name.value] for name in line.names}
-            return Step("obtain", line, lets, tuple(clauses), condition, formula, hints)
-        word: Literal["have", "case"] = "have" if line.word == "have" else "case"
-        return Step(word, line, lets, tuple(clauses), condition, formula, hints)
+        word = cast(Literal["have", "obtain", "case"], line.word)
+        return Step(
+            word, line, lets, tuple(clauses), condition, formula, hints, "all" in outer or "any" in outer
+        )
 
     def _previous(self, body: Syntax) -> Syntax:
         """The last operand of the previous `have`."""

@@ -113,8 +113,13 @@ class Auditor:
         self._checked: dict[Lemma, CheckedProof] = {}
         self._outcome: tuple[Proof, CheckedProof] | Failure = Failure("time ran out")
         self._follower: Follower | None = None
+        self._certifier: Follower | None = None  # the same, unless an `obtain` has an explicit value
         try:
-            self._follower = proving.follow(claim, self._shelf, self._earlier)
+            self._follower = proving.follow(claim, self._shelf, self._earlier, is_general=True)
+            has_choices = self._follower.outline.has_choices
+            self._certifier = (
+                proving.follow(claim, self._shelf, self._earlier) if has_choices else self._follower
+            )
         except (ProofError, RecursionError) as error:
             self._outcome = Failure(str(error))
 
@@ -126,6 +131,8 @@ class Auditor:
         for effort in Effort:
             if effort <= up_to:
                 self._follower.work(effort, lambda job: job not in skipped)
+                if self._certifier is not None and self._certifier is not self._follower:
+                    self._certifier.work(effort, self._certifier.is_needed)
 
     def attempt(self) -> Attempt:
         follower = self._follower
@@ -133,8 +140,8 @@ class Auditor:
             why = self._outcome.why if isinstance(self._outcome, Failure) else ""
             return Attempt(self._outcome, progress=tuple(Progress(why=why) for _ in self._obligations))
         follower.outline.refresh()
-        if isinstance(self._outcome, Failure):
-            self._outcome = proving.checked(self._claim, follower.outcome)
+        if isinstance(self._outcome, Failure) and self._certifier is not None:
+            self._outcome = proving.checked(self._claim, self._certifier.outcome)
         _remember(self._claim, self._outcome, self._earlier)
         progress = tuple(self._progress(follower, obligation) for obligation in self._obligations)
         cited = None
@@ -169,8 +176,10 @@ class Auditor:
             why = follower.why(tasks[0]) if tasks else "the search ran out of ideas"
             notes = _notes(hints, None, self._earlier, self._shelf)
             return Progress(False, True, (), tuple(dict.fromkeys(goals)), why, guards, notes)
-        if any(isinstance(job, Task) and not self._is_general(follower, obligation, job) for job in jobs):
-            return Progress(why="it was shown only in a special case", guards=guards)
+        if any(isinstance(job, Task) and not self._is_sound(follower, obligation, job) for job in jobs):
+            return Progress(
+                why="the kernel cannot follow an earlier line that may be infinite", guards=guards
+            )
         try:
             facts = [fact for job in jobs for fact in self._check(follower, job)]
         except ProofError as error:
@@ -184,21 +193,8 @@ class Auditor:
         titles = tuple(dict.fromkeys(rules.fact(name).title for name in facts))
         return Progress(True, True, titles, guards=guards, notes=notes)
 
-    def _is_general(self, follower: Follower, obligation: Obligation, task: Task) -> bool:
-        """Whether a closed gap shows all that its obligation says.
-
-        It does not if it speaks of an explicit value that an `obtain` chose, since the step is about any. Nor
-        does it if an earlier line may be infinite where the kernel, with no proof, took it to be finite.
-        """
-        said = [x for step in obligation.steps for x in obligations.parts(step)]
-        if said and task.place.chosen:
-            chosen = [step for step in obligation.before if not task.place.chosen.isdisjoint(_names(step))]
-            used = lines_behind([task.gap.end], task.gap.scope.start)
-            choices = [t.gap.end for t in follower.outline.tasks if t.step in chosen]
-            if any(x.free & task.place.chosen for x in said) or any(
-                line.refutation and line.refutation.end in choices for line in used
-            ):
-                return False
+    def _is_sound(self, follower: Follower, obligation: Obligation, task: Task) -> bool:
+        """A closed gap does not count if the kernel, with no proof, took an earlier line to be finite."""
         for other in follower.outline.tasks:
             is_earlier = other.step is None or other.step in obligation.before
             if is_earlier and other.role == "need" and other.gap.is_open and other is not task:
@@ -231,10 +227,6 @@ class Auditor:
             scope.names = dict(gap.scope.names)
             self._facts[job] = check_inference(self._claim, lemmas, scope, given, gap.goal, proof)
         return self._facts.get(job, ())
-
-
-def _names(step: Step) -> list[str]:
-    return [given.name for given in step.givens] if step.word == "obtain" else []
 
 
 def _premises(claim: Claim, label: str) -> list[Expr]:

@@ -40,13 +40,21 @@ Establish = Callable[[Lemma, Sequence[Lemma]], bool]
 class Follower:
     """`earlier` are the claims above this one. `unmet` has the premises of hints that could not be shown."""
 
-    def __init__(self, claim: Claim, shelf: Shelf, earlier: Sequence[Lemma], establish: Establish) -> None:
+    def __init__(
+        self,
+        claim: Claim,
+        shelf: Shelf,
+        earlier: Sequence[Lemma],
+        establish: Establish,
+        *,
+        is_general: bool = False,
+    ) -> None:
         self.claim, self._shelf, self._establish = claim, shelf, establish
         self._lemmas = list(earlier)
         self._earlier = len(earlier)
         self.unmet: dict[tuple[Task, str], Term] = {}
         self._size: Term | None = None  # a proof has one induction
-        self.outline = Outline(claim, partial(self._close, effort=Effort.QUICK))
+        self.outline = Outline(claim, partial(self._close, effort=Effort.QUICK), is_general=is_general)
         self.outline.lay_out()
 
     @property

@@ -28,7 +28,7 @@ from exactsearch.prover.witnesses import likely_witnesses
 @dataclass
 class Place:
     """What holds between two steps. `values` has the meaning of each name, and `lemmas` cite the steps for
-    infinitely many values. `chosen` are the names for which an `obtain` found an explicit value.
+    infinitely many values.
     """
 
     scope: Scope
@@ -37,7 +37,6 @@ class Place:
     steps: list[list[Term]] = field(default_factory=list)
     lemmas: tuple[Hint, ...] = ()
     induction: Term | None = None
-    chosen: frozenset[str] = frozenset()
     case: Step | None = None
 
     def copy(self) -> Place:
@@ -70,10 +69,16 @@ class _Finished(Exception):
 
 
 class Outline:
-    """`settle` closes a gap at once if it can. It is for the choices that later lines depend on."""
+    """`settle` closes a gap at once if it can. It is for the choices that later lines depend on.
 
-    def __init__(self, claim: Claim, settle: Callable[[Task], bool]) -> None:
-        self.claim, self._settle = claim, settle
+    An `obtain` may be proved by an explicit value. A certificate must then go on with that value, but the
+    later steps are about any that will do. An outline that `is_general` does the latter, and if it
+    `has_choices` it can give no certificate.
+    """
+
+    def __init__(self, claim: Claim, settle: Callable[[Task], bool], *, is_general: bool = False) -> None:
+        self.claim, self._settle, self._is_general = claim, settle, is_general
+        self.has_choices = False
         self.proof = claim.proof or WrittenProof((), ())
         self.tasks: list[Task] = []
         self.lemmas: dict[Step, Lemma] = {}
@@ -303,12 +308,17 @@ class Outline:
                 continue
             task = self._task(place, goal, step.text, "statement", step, step.hints)
             if self._settle(task):
-                place.values[v.name], place.chosen = value, place.chosen | {v.name}
+                self.has_choices = True
+                if self._is_general:
+                    return self._take_for_granted(place, v, body, task.gap)
+                place.values[v.name] = value
                 return self._have(place, goal, task.gap.scope.start, task.gap)
             del self.tasks[tasks:]
         gap = Gap(logic.FALSE, place.scope.nested(), [], [])
-        why = "no value was found for it"
-        self.tasks.append(Task(gap, place, step.text, "statement", step, why=why))
+        self.tasks.append(Task(gap, place, step.text, "statement", step, why="no value was found for it"))
+        return self._take_for_granted(place, v, body, gap)
+
+    def _take_for_granted(self, place: Place, v: Term, body: Term, gap: Gap) -> Term:
         place.scope.declare(v)
         place.values[v.name] = sets.value_of(v)
         facts = logic.both(definitions.membership(v), body)

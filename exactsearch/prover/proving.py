@@ -64,9 +64,15 @@ def _failure(error: ProofError, context: str = "") -> Failure:
     return Failure(context + str(error))
 
 
-def follow(claim: Claim, shelf: Shelf, earlier: Sequence[Lemma]) -> Follower:
+def follow(claim: Claim, shelf: Shelf, earlier: Sequence[Lemma], *, is_general: bool = False) -> Follower:
     """The outline of the claim's written proof, whose gaps are yet to be closed."""
-    return Follower(claim, shelf, earlier, lambda lemma, above: establish_lemma(lemma, shelf, above))
+    return Follower(
+        claim,
+        shelf,
+        earlier,
+        lambda lemma, above: establish_lemma(lemma, shelf, above),
+        is_general=is_general,
+    )
 
 
 def prove(claim: Claim, shelf: Shelf, earlier: Sequence[Lemma]) -> Proof | Failure:

@@ -156,3 +156,10 @@ def test_the_command_the_reports_and_a_checkpoint(tmp_path):
     ):
         assert "Written steps" in page
         assert "line 8" in page
+
+
+def test_a_name_that_hides_a_quantifier_does_no_harm():
+    result, _ = audit(
+        "claim c\ngiven all in 1..3\nshow True\nproof\nhave i < all for i in range(all)\nhave all > 1"
+    )
+    assert verdicts(result) == ["proved", "refuted"]
