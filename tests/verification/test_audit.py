@@ -14,8 +14,8 @@ from exactsearch.prover import auditing, search
 
 MASS = "claim c\ngiven n in 1..\ngiven P in dist(n)\nshow P[0]^2 <= 1\n"
 REAL = "claim c\ngiven n in 1..\ngiven x in [0, 2]\nshow x <= 2*n\n"
-# True, but beyond the prover.
-DIVIDES = "claim c\ngiven n in 1..\nshow (n^7 - n) % 7 == 0\nwithin n <= 6\n"
+# True, but the kernel has no term for the set of a function's values.
+HALVES = "claim c\ngiven n in 1..\nlet m = len({i // 2 for i in range(n)})\nshow m <= n\nwithin n <= 6\n"
 
 
 def audit(text, **options):
@@ -75,12 +75,12 @@ def test_a_step_may_not_use_the_claim_that_it_is_to_prove():
 
 
 def test_an_open_step_shows_its_goal_and_whether_it_is_plausible():
-    result, status = audit(DIVIDES + "proof\nlet m = n^7 - n\nhave m % 42 == 0", timeout=20)
+    result, status = audit(HALVES + "proof\nhave 2*m <= n + 1")
     (step,) = result.to_json()["steps"]
     assert (result.verdict, status) == ("proved-in-scope", 3)
-    assert (step["line"], step["text"], step["verdict"]) == (7, "have m % 42 == 0", "open")
-    assert (step["goals"], step["plausible"], step["witness"]) == (["m % 42 == 0"], True, None)
-    assert "m % 42 == 0" in result.open_goals
+    assert (step["line"], step["text"], step["verdict"]) == (7, "have 2*m <= n + 1", "open")
+    assert (step["goals"], step["plausible"], step["witness"]) == (["2*m <= n + 1"], True, None)
+    assert result.open_goals == ["2*m <= n + 1", "m <= n"]
     assert "plausible: no counterexample (n = 1..6)" in repr(result)
 
 
@@ -118,8 +118,8 @@ def test_hints_that_were_of_no_use_say_so():
 
 
 def test_a_claim_with_no_written_proof_has_open_goals_and_no_steps():
-    result, status = audit(DIVIDES.replace("show", "show n >= 1\nshow"), timeout=20)
-    assert (result.steps, result.open_goals, status) == (None, ["(n^7 - n) % 7 == 0"], 0)
+    result, status = audit("claim c\ngiven n in 1..\nshow n >= 1\nshow n <= 10^9\nwithin n <= 3")
+    assert (result.steps, result.open_goals, status) == (None, ["n <= 10^9"], 0)
 
 
 def test_the_kernel_checks_a_step_that_no_certificate_holds(monkeypatch):
