@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.substitution import substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Monomial, Poly, Term, add_up, from_monomial, poly
 from exactsearch.prover import oracle
-from exactsearch.prover.pool import Pool, function, views
+from exactsearch.prover.pool import Pool, function, replace, views
 from exactsearch.prover.products import quotient
-from exactsearch.prover.rewriting import Reason, Rewrite, citing, defining, vector
+from exactsearch.prover.rewriting import Reason, Rewrite, citing, congruent, defining, vector
 
 SHORT = 4  # a product of so few factors is written out
 MAX_SWITCHES = 3
@@ -65,9 +66,11 @@ def _as_product(atom: Term, exponent: int, index: Term) -> Rewrite | None:
         (own,), point = atom.condition.bound, sets.value_of(index)
         if _is_part(own.domain, where):
             holds = substitute(atom.condition.condition, {own: point})
-            holds = logic.implies(sets.contains(own.domain, point), holds)
             points = sets.set_from([sets.Piece((index,), holds, point)])
-            return Rewrite(logic.indicator(holds), [citing("product_of_indicators", S=where, t=points)])
+            if own.domain is where:
+                return Rewrite(logic.indicator(holds), [citing("product_of_indicators", S=where, t=points)])
+            reason = citing("_indicators_on_a_part", **_ends(own.domain, where), t=points)
+            return Rewrite(logic.indicator(logic.implies(sets.contains(own.domain, point), holds)), [reason])
     return None
 
 
@@ -123,8 +126,19 @@ def evaluated(atom: Term) -> Rewrite | None:
     """A product of exponentials, a product whose factors have two values, or the log of a product."""
     if atom.op == "ln" and (inner := atom.argument.atom) is not None and inner.op == "prod":
         return _sum_of_logs(inner)
+    if atom.op == "ln" and (total := _short_sums(atom.argument)) is not None:
+        return Rewrite(
+            atoms.ln(total.value), [*total.reasons, congruent(atoms.ln, atom.argument, total.value)]
+        )
+    if atom.op == "power" and (total := _short_sums(atom.base)) is not None:
+        raised = partial(_raised, atom.exponent)
+        return Rewrite(raised(total.value), [*total.reasons, congruent(raised, atom.base, total.value)])
     if atom.op != "prod" or len(atom.bound) != 1:
         return None
+    if (total := _short_sums(atom.body)) is not None:
+        x, y = (vector(atom.bound[0], factor) for factor in (atom.body, total.value))
+        reason = citing("product_of_equals", S=atom.bound[0].domain, x=x, y=y)
+        return Rewrite(sums.product(atom.bound, total.value), [reason])
     (index,), where = atom.bound, atom.bound[0].domain
     if where.op == "range" and (length := (where.high - where.low).constant) is not None and length <= SHORT:
         return _written_out(atom, int(length))
@@ -137,6 +151,24 @@ def evaluated(atom: Term) -> Rewrite | None:
             return Rewrite(atoms.exp(sums.summation([index], exponent)), [reason])
     if all(a.op == "indicator" for a in varying) and len(varying) <= MAX_SWITCHES:
         return _with_two_values(index, atom.body, varying)
+    return None
+
+
+def _raised(exponent: Poly, base: Poly) -> Poly:
+    return atoms.power(base, exponent)
+
+
+def _short_sums(p: Poly) -> Rewrite | None:
+    """The distributive law leaves a sum over the points in each factor. One over a few is written out."""
+    for atom in (a for a in p.atoms if a.op == "sum" and [v.domain.op for v in a.bound] == ["range"]):
+        (i,), low = atom.bound, atom.bound[0].domain.low
+        length = (i.domain.high - low).constant
+        if length is not None and length <= SHORT:
+            places = [low + step for step in range(int(length))]
+            x = vector(i, atom.body)
+            reasons = [citing("splitting", 2, a=low, b=place, c=place + 1, x=x) for place in places]
+            total = add_up(substitute(atom.body, {i: place}) for place in places)
+            return Rewrite(replace(p, atom, total), reasons)
     return None
 
 
@@ -153,11 +185,23 @@ def _written_out(product: Term, length: int) -> Rewrite:
 
 
 def _sum_of_logs(product: Term) -> Rewrite | None:
-    if len(product.bound) != 1 or not signs.is_positive(product):
+    if len(product.bound) != 1 or not signs.atom_sign(product):
         return None
     (index,) = product.bound
     reason = citing("log_of_product", S=index.domain, x=vector(index, product.body))
     return Rewrite(sums.summation([index], atoms.ln(product.body, nonzero=True)), [reason])
+
+
+def weighted_log(term: Poly) -> Rewrite | None:
+    """A product times its own log, which is 0 if a factor is."""
+    for product in (a for a in term.atoms if a.op == "prod" and len(a.bound) == 1 and signs.atom_sign(a)):
+        log = atoms.ln(poly(product), nonzero=True).atom
+        if log is not None and log in term.atoms and set(term.by_power(log)) == {1}:
+            (index,) = product.bound
+            logs = sums.summation([index], atoms.ln(product.body, nonzero=True))
+            reason = citing("_weighted_log", S=index.domain, x=vector(index, product.body))
+            return Rewrite(term.by_power(log)[1] * logs, [reason])
+    return None
 
 
 def _with_two_values(index: Term, factor: Poly, switches: Sequence[Term]) -> Rewrite | None:

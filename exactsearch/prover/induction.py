@@ -44,6 +44,21 @@ def sizes(claim: Claim, names: dict[str, Term], formulas: Sequence[Term]) -> lis
     return sorted((n for n in fixed if counts[n]), key=lambda n: -counts[n])[:MAX_SIZES]
 
 
+def is_likely(n: Term, goal: Sequence[Term], hypotheses: Sequence[Term]) -> bool:
+    """Whether there is a recurrence; or the goal has a product, or a sum of an explicit function, up to n."""
+    for formula in (f for f in hypotheses if f.op == "all" and n in f.bound[0].free):
+        (i,) = formula.bound
+        entries = {x for x in subterms(formula) if x.op == "entry" and i in x.position.free}
+        if len({x.vector for x in entries}) < len(entries):
+            return True
+    for atom in atoms_within(goal):
+        if atom.op in ("sum", "prod") and [v.domain.op for v in atom.bound] == ["range"]:
+            is_explicit = not any(x.op in ("entry", "in") or x is n for x in subterms(atom.body))
+            if n in atom.bound[0].free and (atom.op == "prod" or is_explicit):
+                return True
+    return False
+
+
 def _extent(x: Term) -> frozenset[Term]:
     """The variables that say how many terms or factors something has."""
     if x.bound:

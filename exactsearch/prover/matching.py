@@ -216,8 +216,10 @@ def _product(factors: Factors, target: Poly, binding: Binding, *, exact: bool) -
     if not rigid:
         yield from _distribute(factors, target, binding, exact=exact)
         return
-    # A comparison comes last, since it may need the others' unknowns.
-    first = min(rigid, key=lambda f: f[0].op == "indicator" and f[0].args[0].op in logic.RELATIONS)
+    # A comparison comes last, and a divisor before it, since they may need the others' unknowns.
+    first = min(
+        rigid, key=lambda f: (f[0].op == "indicator" and f[0].args[0].op in logic.RELATIONS, f[1] < 0)
+    )
     for matched, left in _rigid_factor(*first, target, binding, alone=len(factors) == 1):
         yield from _product([f for f in factors if f is not first], left, matched, exact=exact)
 

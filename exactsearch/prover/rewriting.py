@@ -18,7 +18,7 @@ from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.prover import oracle
 from exactsearch.prover.arithmetic import Arithmetic, have
-from exactsearch.prover.pool import CITABLE, Pool, as_argument, atoms_within, replace
+from exactsearch.prover.pool import CITABLE, Pool, as_argument, atoms_within, is_quantified, replace
 
 Renaming = Mapping[Term, Value]
 
@@ -68,6 +68,12 @@ def inside(term: Poly, atom: Term, step: Rewrite) -> Rewrite:
     return Rewrite(replace(term, atom, step.value), reasons)
 
 
+def congruent(term: Callable[[Poly], Poly], old: Poly, new: Poly) -> Reason:
+    """A function has one value at these two numbers, if they are equal."""
+    v = rules.placeholder(old, new)
+    return _congruence(v, term(poly(v)), old, new)
+
+
 def _congruence(v: Term, *terms: Poly) -> Reason:
     return lambda values: rules.congruence(v, *(renamed(x, values) for x in terms))
 
@@ -86,6 +92,10 @@ def with_names(scope: Scope, variables: Iterable[Term]) -> tuple[list[Term], dic
 def _refuted(pool: Pool, scope: Scope, lines: Iterable[Line]) -> bool:
     """Arithmetic alone is nearly always enough."""
     for line in lines:
+        if isinstance(line.step, rules.Application):
+            for part in filter(is_quantified, logic.members("and", line.step.instantiation.premise)):
+                if not have(scope, part, pool.refute):
+                    return False
         scope.add(line)
     own = [formula for formula, line in scope.known.items() if line.serial >= scope.start]
     return Arithmetic(pool.tick).settle(scope, [*own, *_plain_hypotheses(pool)]) or pool.refute(scope)

@@ -27,6 +27,7 @@ QUESTIONS_FOR_A_LINK = 25
 # The links that a chain tries before the late stages and after them, at each depth of lemmas within lemmas.
 # A lemma that lies deeper still gets only the first stages.
 LINKS_AT_DEPTH = ((5, 9), (3, 0))
+STAGES_BEFORE_INDUCTION = 5  # where one is likely
 
 
 class Search:
@@ -47,12 +48,20 @@ class Search:
         goal = [f for f, line in scope.known.items() if line.serial >= scope.start]
         hypotheses = [f for f, line in scope.known.items() if line.serial < scope.start]
         size = self.size  # that of an earlier goal's induction, if there was one
+        sizes = [size] if size else induction.sizes(self.claim, scope.names, [*goal, *hypotheses])
+        if sizes and induction.is_likely(sizes[0], goal, hypotheses):
+            if self.reach_from(scope, goal, hypotheses, STAGES_BEFORE_INDUCTION):
+                return True
+            if self._by_induction(scope, goal, hypotheses, sizes[0], STAGES_BEFORE_INDUCTION):
+                return True
+            self.size = size
         if self.reach_from(scope, goal, hypotheses):
             return True
-        sizes = [size] if size else induction.sizes(self.claim, scope.names, [*goal, *hypotheses])
         return any(self._by_induction(scope, goal, hypotheses, n) for n in sizes)
 
-    def _by_induction(self, scope: Scope, goal: list[Term], hypotheses: Sequence[Term], n: Term) -> bool:
+    def _by_induction(
+        self, scope: Scope, goal: list[Term], hypotheses: Sequence[Term], n: Term, stages: int | None = None
+    ) -> bool:
         """The step goes first, since it is the likelier to fail."""
         self.size = n
         is_above = logic.compare(poly(n) - induction.start(n, hypotheses), ">")
@@ -60,10 +69,14 @@ class Search:
         def case(inner: Scope, new: list[Term]) -> bool:
             is_step = is_above in inner.known
             self.opening = partial(induction.step, self.claim, n) if is_step else simplifying.fixed_numbers
-            return self.reach_from(inner, goal, [*hypotheses, *new])
+            return self.reach_from(inner, goal, [*hypotheses, *new], stages)
 
         try:
-            return split(scope, is_above, case)
+            trial = scope.nested()  # so that a failure leaves no line that rests on this size
+            if not split(trial, is_above, case):
+                return False
+            scope.contradiction = trial.contradiction
+            return True
         finally:
             self.opening = None
 

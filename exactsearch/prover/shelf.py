@@ -11,7 +11,7 @@ import re
 from collections.abc import Sequence, Set
 from functools import cache
 
-from exactsearch.library.entries import LibraryEntry, entries
+from exactsearch.library.entries import TOPICS, LibraryEntry, entries
 from exactsearch.notation.definitions import library
 from exactsearch.prover.patterns import Entry, entry_of
 
@@ -50,13 +50,15 @@ class Shelf:
     def everyday(self) -> list[Entry]:
         return self._read([name for name, entry in self._entries.items() if _is_everyday(entry)])
 
-    def special(self, operations: Set[str]) -> list[Entry]:
+    def special(self, operations: Set[str], topics: Sequence[str] = TOPICS) -> list[Entry]:
         """The other lemmas that have a `show` line with no function beyond these."""
         names = []
         for name, entry in self._entries.items():
             if name.startswith("_") or _is_everyday(entry) or _ON_REQUEST.search(entry.statement):
                 continue
-            if any(all(_OPERATIONS[word] & operations for word in line) for line in _words(entry)):
+            if entry.topic in topics and any(
+                all(_OPERATIONS[word] & operations for word in line) for line in _words(entry)
+            ):
                 names.append(name)
         return self._read(names)
 

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from exactsearch.kernel.normalize import logic, sets, signs, sums
+from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.logic import indicator, negate
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, poly
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, add_up, poly
 from exactsearch.prover import coordinates, factorwise, oracle, reindexing, subsets
 from exactsearch.prover.pool import Pool, atoms_within, subterms
 from exactsearch.prover.rewriting import (
     Rewrite,
     citing,
+    congruent,
     defining,
     follows,
     inside,
@@ -50,11 +51,14 @@ def _simplify(pool: Pool, atom: Term, simplifiers: Sequence[Simplifier]) -> bool
 
 
 def _has_product(atom: Term) -> bool:
-    """Whether it has a product, a sum over tuples, or a sum with `all` in its test."""
+    """Whether it has a product, a sum over tuples, an `all`, or a power of a sum of a few terms."""
     if "has a product" not in atom.memo:
         parts = list(subterms(atom))
         has_tuples = any(v.domain.op == "tuples" for x in parts if x.op == "sum" for v in x.bound)
-        atom.memo["has a product"] = has_tuples or any(x.op in ("prod", "all") for x in parts)
+        is_base = atom.op in ("ln", "power") and any(
+            x.op == "sum" and not x.bound[0].free - {x.bound[0]} for x in parts
+        )
+        atom.memo["has a product"] = has_tuples or is_base or any(x.op in ("prod", "all") for x in parts)
     return bool(atom.memo["has a product"])
 
 
@@ -70,9 +74,18 @@ def tuples_and_products(pool: Pool) -> None:
 def sets_and_sizes(pool: Pool) -> None:
     def applies(atom: Term) -> bool:
         is_over_sets = atom.op == "sum" and any(v.type.kind != "int" for v in atom.bound)
-        return is_over_sets or _has_product(atom) or bool(_switches(atom))
+        return is_over_sets or _has_product(atom) or bool(_switches(atom)) or _has_fraction(atom)
 
-    simplifiers = [_decided, _none_or_some, _free_points, _over_tuples, _over_bits, _by_size, _products]
+    simplifiers = [
+        _decided,
+        _none_or_some,
+        _free_points,
+        _over_tuples,
+        _over_bits,
+        _by_size,
+        _products,
+        _one_fraction,
+    ]
     _repeat(pool, simplifiers, applies)
 
 
@@ -82,17 +95,30 @@ def decided_tests(pool: Pool) -> None:
 
 def fixed_numbers(pool: Pool) -> None:
     """An integer that the hypotheses leave only one value has that value in the goal's sums and functions."""
-    for n in (v for v in pool.variables() if v.type.kind == "int"):
-        if not any(n in atom.free and atom.op not in ("var", "entry") for atom in oracle.unknowns(pool.goal)):
-            continue
-        for formula in (f for f in pool.hypotheses if f.op in ("==", ">=") and f.left.atoms == (n,)):
-            value = next((x for x in (poly(n) + formula.left, poly(n) - formula.left) if not x.atoms), None)
-            equation = None if value is None else logic.compare(poly(n) - value, "==")
-            if value is not None and equation and pool.first_time(equation) and follows(pool, equation):
+    for n in reversed([v for v in pool.variables() if v.type.kind == "int"]):
+        inner = (x for atom in oracle.unknowns(pool.goal) if atom.op != "var" for x in _mentioned(atom))
+        for value in _only_values(pool, n) if n in inner else ():
+            equation = logic.compare(poly(n) - value, "==")
+            if pool.first_time(equation) and follows(pool, equation):
                 pool.add_known(equation)
                 restate(pool, poly(n), value)
                 tuples_and_products(pool)
                 break
+
+
+def _mentioned(atom: Term) -> list[Term]:
+    """The terms inside an atom, and in the domains of the variables that it binds."""
+    return [y for x in subterms(atom) for part in (x, *(v.domain for v in x.bound)) for y in subterms(part)]
+
+
+def _only_values(pool: Pool, n: Term) -> list[Poly]:
+    """The constants that the hypotheses compare n with; and, given an equation, the ends of its domain."""
+    plain = [f for f in pool.hypotheses if f.op in ("==", ">=") and signs.is_whole(f.left)]
+    own = [f.left for f in plain if f.left.atoms == (n,)]
+    values = [x for p in own for x in (poly(n) + p, poly(n) - p) if not x.atoms]
+    if any(f.op == "==" and set(f.left.atoms) <= n.free for f in plain):
+        values += [bound.value for bound in reversed(signs.bounds(n))]
+    return sorted(values, key=lambda x: len(x.atoms))
 
 
 def _short_tuples(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
@@ -141,10 +167,36 @@ def _over_bits(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
 
 
 def _products(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    if (step := factorwise.weighted_log(term)) is not None:
+        return rewrite_sum(pool, variables, term, step)
     for atom in atoms_within([logic.unreduced(term, ">=")]):
         if (step := factorwise.evaluated(atom)) is not None:
             return rewrite_sum(pool, variables, term, inside(term, atom, step))
     return False
+
+
+def _has_fraction(atom: Term) -> bool:
+    return (
+        atom.op == "ln"
+        and len(atom.argument.terms) > 1
+        and any(a.op == "inverse" for a in atom.argument.atoms)
+    )
+
+
+def _one_fraction(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """Over a common denominator, the log of a fraction is a difference of logs."""
+    if term.atom is None or not _has_fraction(term.atom):
+        return False
+    old = term.atom.argument
+    inverse = next(a for a in old.atoms if a.op == "inverse")
+    rows = old.by_power(inverse)
+    if min(rows) < 0:
+        return False
+    top = add_up(c * inverse.argument ** (max(rows) - e) for e, c in rows.items())
+    new = top * poly(inverse) ** max(rows)
+    return rewrite_sum(
+        pool, (), term, Rewrite(atoms.ln(new), [defining(inverse), congruent(atoms.ln, old, new)])
+    )
 
 
 def _sum_by_size(variables: Sequence[Term], term: Poly) -> tuple[list[Term], Poly, Rewrite] | None:

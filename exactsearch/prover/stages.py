@@ -23,7 +23,7 @@ from exactsearch.prover import (
 )
 from exactsearch.prover.instances import Library
 from exactsearch.prover.patterns import Cost, Entry
-from exactsearch.prover.pool import Pool, atoms_within
+from exactsearch.prover.pool import Pool, atoms_within, subterms
 from exactsearch.prover.shelf import Shelf
 
 Proposer = Callable[[Pool], None]
@@ -82,7 +82,7 @@ class Stages:
         on_points = [basics.extremes, basics.define, basics.instances, summing.universals]
         restating = [simplifying.sets_and_sizes, subsets.pairings, equals.shifted_instances]
         return [
-            [] if _has_sums(pool) else [calculus.refute],
+            [self._explicit_sums] if _has_sums(pool) else [calculus.refute],
             [basics.sharpen],
             [
                 self._library.propose_on_parts,
@@ -138,6 +138,18 @@ class Stages:
         library = Library(self._shelf.special(pool.operations()), most=6)
         library.propose(pool, *Cost)
         library.propose_among(pool, regrouping.exponentials(pool), *Cost)
+
+    def _explicit_sums(self, pool: Pool) -> None:
+        """A sum of an explicit function, such as 1/i, is likely to be in a textbook."""
+        ranged = [a for a in atoms_within(pool.goal) if [v.domain.op for v in a.bound] == ["range"]]
+        if (
+            pool.depth == 0
+            and ranged
+            and not any(x.op in ("entry", "in") for a in ranged for x in subterms(a))
+        ):
+            reindexing.shifts(pool)
+            library = Library(self._shelf.special(pool.operations(), ("sums", "counting")), most=6)
+            library.propose(pool, Cost.STRUCTURAL, Cost.SIMPLE)
 
     def _at_values_in_scope(self, pool: Pool) -> None:
         """An entry with no sum or function in it, such as one about polynomials, has nothing to match."""
