@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -55,7 +56,12 @@ class Theorem(Shown):
             return None
         from exactsearch.export.forward.telling import forward_proof
 
-        return forward_proof(checker.check_proof(self.claim, self._data))
+        try:
+            return forward_proof(checker.check_proof(self.claim, self._data))
+        except Exception:  # a fault in an outline must not cost a report, and the kernel's steps say it all
+            if os.environ.get("EXACTSEARCH_DEBUG"):
+                raise
+            return None
 
     @property
     def as_checked(self) -> Theorem:

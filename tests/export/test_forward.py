@@ -108,6 +108,27 @@ def test_an_induction_has_its_two_cases():
     ]
 
 
+def test_calculus_gives_the_function_and_its_derivative_in_factors():
+    (line,) = printed("logarithm_taylor").lines
+    assert "whose derivative is `2*z^2/(z + 1)`, with `z` from `0` to `x`" in line.reason
+    assert [line.ranges for line in printed("cosh_bound").lines] == [
+        (("z", "(0, x)"),),
+        (("z", "(x, 0)"),),
+        (),
+    ]
+
+
+def test_a_written_step_inside_a_case_is_recognised():
+    assert "have max(x, y) == y" in texts("by_cases")
+
+
+def test_a_fault_in_printing_costs_only_the_outline(monkeypatch):
+    monkeypatch.delenv("EXACTSEARCH_DEBUG", raising=False)
+    theorem = narrate(checked("b_theorem_3"))
+    with patch.object(telling, "forward_proof", side_effect=KeyError):
+        assert repr(theorem) == repr(theorem.as_checked)
+
+
 def test_a_line_that_may_be_undefined_says_so():
     assert WHERE_DEFINED in printed("surprisal_is_rarely_large").notes
     assert WHERE_DEFINED not in printed("theorem_5_3").notes
@@ -147,6 +168,12 @@ def test_a_rule_with_no_words_is_known_by_its_name():
             return logic.TRUE
 
     assert reasons.source(Telescope()) == "the rule of telescoping sums"
+
+
+def test_a_goal_that_takes_too_much_work_names_its_theorems():
+    with patch.object(telling, "GOAL_WORK", 10):
+        (line,) = forward_proof(checked("b_theorem_3")).lines
+    assert line.reason.endswith("with Markov's inequality and double counting")
 
 
 def test_nothing_is_printed_until_it_is_asked_for():

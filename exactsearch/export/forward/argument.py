@@ -85,6 +85,9 @@ class Argument:
     def _prove(self, goal: Term, text: str, behind: Sequence[Fact], setting: Setting) -> list[int]:
         """The numbers of the lines that together state the goal."""
         parts = targets.targets_of(goal, text, setting, behind, self.grounds)
+        is_compound = parts is None or len(parts) > 1 or parts[0].setting is not setting
+        if is_compound and text and (theorem := self._instance(goal, behind, setting)):
+            return [self._have(setting, goal, [text], self._why(theorem, setting))]
         if parts is None:
             reason = self._summary(behind, setting)
             return [self._have(setting, goal, [text or setting.wording.show(goal)], Why(reason))]
@@ -96,7 +99,29 @@ class Argument:
             )
         if text and not all(target.is_written for target in parts):
             return [self._have(setting, goal, [text], Why(f"by {reasons.cited(numbers)}"))]
+        is_partial = (
+            any(self.page.lines[number - 1].conditions for number in numbers) and not setting.conditions
+        )
+        if (
+            text and is_partial and not {"or", "implies", "if"} & set(text.split())
+        ):  # such as where it is finite
+            reason = f"by {reasons.cited(numbers)}, and plainly where the condition fails"
+            return [self._have(setting, goal, [text], Why(reason))]
         return numbers
+
+    def _instance(self, goal: Term, behind: Sequence[Fact], setting: Setting) -> Fact | None:
+        """A theorem that gives the whole goal at once."""
+        if setting.knowledge.holds(goal):
+            return None
+        for fact in behind:
+            if isinstance(fact.line.step, rules.Application) and self.grounds.applies(fact, setting):
+                _, premise, shown = fact.line.step.instantiation
+                known = informed(setting.knowledge, self.grounds.keys_at(setting))
+                if set(logic.members("and", goal)) <= set(logic.members("and", shown)) and known.holds(
+                    premise
+                ):
+                    return fact
+        return None
 
     def _reach(self, target: Target, behind: Sequence[Fact]) -> list[int]:
         setting, sides = target.setting, target.sides
@@ -156,10 +181,7 @@ class Argument:
         elif fact.role is Role.KEY:
             why = self._why(fact, setting)
         else:
-            is_substitution = isinstance(fact.line.step, rules.Congruence)
-            names = [] if is_substitution else reasons.recalled([fact], self.grounds, setting.wording)
-            why = Why(f"by {names[0]}" if names else f"since `{setting.wording.show(link.known)}`")
-            why = Why("substituting") if is_substitution else why
+            why = reasons.quietly(fact, link.known, self.grounds, setting.wording)
         if link.relation != "==" and not setting.knowledge.sign(link.multiplier):
             keys = [other for other in self.grounds.keys_at(setting) if other in behind]
             signs = fewest(keys, lambda facts: bool(informed(setting.knowledge, facts).sign(link.multiplier)))
@@ -258,11 +280,11 @@ def _joined(moves: list[Move]) -> list[Move]:
     equations = [
         move.why
         for move in moves
-        if not move.is_key and move.relation == "==" and move.why.words != "substituting"
+        if not move.is_key and move.relation == "==" and move.why.words != reasons.SUBSTITUTING
     ]
     joined: dict[Why | int, Move] = {}
     for i, move in enumerate(moves):
-        if move.why.words == "substituting" and equations:
+        if move.why.words == reasons.SUBSTITUTING and equations:
             move = move._replace(why=equations[0])
         place = move.why if not move.is_key or move.why.words == reasons.TERM_BY_TERM else i
         joined[place] = _together(joined[place], move) if place in joined else move

@@ -107,6 +107,9 @@ class ChainSearch:
             if len(wanted.terms) > 1 and len(rows[power].terms) == 1:
                 pairs += [(from_monomial(m, c), rows[power]) for m, c in wanted.terms.items()]
             for above, below in pairs:
-                ratio = self.informed.quotient(above).over(self.informed.quotient(below))
+                divisor = self.informed.quotient(below)
+                if not divisor.constant:
+                    continue
+                ratio = self.informed.quotient(above).over(divisor)
                 if all(e > 0 or self.informed.is_nonzero(base) for base, e in ratio.powers.items()):
                     yield ratio.value()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -20,8 +21,12 @@ from exactsearch.kernel.proof.scope import Conflict, Exists, Supposed
 MAX_QUOTED = 80  # characters
 MAX_LISTED = 3
 
+# A title with a verb of its own, such as "a cyclic shift keeps a sum", cannot follow "by" as it stands.
+_SENTENCE = re.compile(r"((?!\b(that|whose|which|when)\b).)*\b(is|are|has|have|does|do|gives?|keeps?)\b")
+
 ARITHMETIC = "by arithmetic"
 REARRANGING = "expanding and rearranging"
+SUBSTITUTING = "substituting"
 TERM_BY_TERM = "term by term"
 
 
@@ -59,7 +64,8 @@ def source(step: object) -> str:
         case rules.Induction():
             return "the induction hypothesis"
         case rules.UseFact(claim=claim):
-            return claim.title or claim.name.strip("_").replace("_", " ")
+            title = claim.title or claim.name.strip("_").replace("_", " ")
+            return f"the fact that {title}" if _SENTENCE.match(title) else title
         case rules.Application(claim=claim):
             return f"the claim {claim.name}"
         case rules.Termwise():
@@ -110,7 +116,7 @@ def _mention(fact: Fact, grounds: Grounds, wording: Wording) -> Mention | None:
         case rules.Obtain() as step if step.witness() in grounds.root.names:
             return Mention("the choice{s} of", f"`{grounds.root.names[step.witness()]}`")
         case rules.Congruence(sides=(old, new)) if old.atom and old.atom.op == "var" and not new.atoms:
-            return Mention("the case{s}", f"`{wording.show(old)} == {wording.show(new)}`")
+            return Mention("the substitution{s}", f"`{wording.show(old)} == {wording.show(new)}`")
         case rules.Define(term=term) if term.atom and term.atom.op not in (
             "inverse",
             "indicator",
@@ -179,6 +185,17 @@ def _split(fact: Fact, wording: Wording) -> Mention | None:
     return Mention("the sign{s} of", f"`{min(map(wording.show, (atom.argument, -atom.argument)), key=len)}`")
 
 
+def quietly(fact: Fact, known: Term, grounds: Grounds, wording: Wording) -> Why:
+    """For a link of a chain that uses a comparison which the reader knows."""
+    step = fact.line.step
+    if isinstance(step, rules.Congruence):
+        return Why(SUBSTITUTING)
+    if isinstance(step, rules.Define) and step.term.atom and step.term.atom.op == "abs":
+        return Why("by the definition of abs")
+    names = recalled([fact], grounds, wording)
+    return Why(f"by {names[0]}" if names else f"since `{wording.show(known)}`")
+
+
 def by_cases(facts: Iterable[Fact], wording: Wording) -> str:
     splits = listed(_grouped(_split(fact, wording) for fact in facts))
     if len(splits) > 1.5 * MAX_QUOTED:
@@ -201,6 +218,8 @@ def plainly(gap: Poly, relation: str, grounds: Grounds, wording: Wording, is_who
     """Why a gap, or the last bit of one, compares with 0 as it does. The wording's knowledge shows that."""
     if relation == "==" and relation_of(gap, Knowledge()) == "==":
         return REARRANGING
+    if is_whole and gap.atoms and not gap.free:
+        return "by rigorous evaluation"
     known = list(reversed(wording.knowledge.known))
     used = fewest(known, lambda formulas: relation_of(gap, Knowledge(formulas)) == relation)
     origins = {

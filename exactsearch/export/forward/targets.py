@@ -107,7 +107,7 @@ def as_products(target: Target, behind: Sequence[Fact]) -> list[str] | None:
     contrary = logic.negate(sides.formula)
     products = [x for x in steps[0].products if [logic.compare(*f) for f in x.factors] != [contrary]]
     supposed = add_up(x.value() for x in steps[0].products if x not in products)
-    if not products or not supposed.terms:
+    if not products or not known.quotient(supposed).constant:
         return None
     ratio = known.quotient(-sides.gap).over(known.quotient(supposed))
     terms = []

@@ -5,6 +5,7 @@ A polynomial is divided by the value of a phrase, and then so are the quotient a
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -193,7 +194,10 @@ class Wording(Printer):
             yield [(self.as_factor(quotient) * divisor).cancelled(self._positive_names), *self.summands(rest)]
         for atom in sorted((atom for atom in p.atoms if atom.op == "indicator"), key=rank)[:1]:
             rows = p.by_power(atom)
-            if 0 in rows:
+            if 0 in rows and not (rows[0] + rows[1]).terms:
+                contrary = self._clause(logic.negate(atom.condition))
+                yield [self.as_factor(rows[0]) * Summand(1 - poly(atom), Fraction(1), guards=(contrary,))]
+            elif 0 in rows:
                 then, otherwise = operand(self.show(rows[0] + rows[1])), self.show(rows[0])
                 text = f"({then} if {self._clause(atom.condition)} else {otherwise})"
                 yield [Summand(p, Fraction(1), ((text, 1),))]
@@ -203,8 +207,9 @@ class Wording(Printer):
                 yield [self._as_product(factors)]
 
     def _as_product(self, factors: Factored) -> Summand:
-        product = Summand(poly(factors.constant), factors.constant)
-        for base, exponent in factors.powers.items():
+        exponentials = {base: e for base, e in factors.powers.items() if base.atom and base.atom.op == "exp"}
+        product = self.as_factor(Factored(factors.constant, exponentials).value())
+        for base, exponent in (power for power in factors.powers.items() if power[0] not in exponentials):
             unit = self.as_factor(base if exponent > 0 else atoms.inverse(base))
             for _ in range(abs(exponent)):
                 product *= unit
@@ -212,8 +217,8 @@ class Wording(Printer):
 
     def reduced(self, p: Poly) -> str:
         """In lowest terms, where its divisors are known not to be 0. A product is preferred, for its sign."""
-        if not p.atoms:
-            return self.show(p)
+        if not p.atoms or not self.knowledge.quotient(p).constant:
+            return self.show(self.knowledge.simplified(p))
         product, terms = (
             sum_text([self._as_product(self.knowledge.quotient(p))]),
             self.show(self.knowledge.simplified(p)),
@@ -255,8 +260,12 @@ class Wording(Printer):
                 yield Summand(poly(atom) * PER_BIT, Fraction(1), ((text, 1),))
             yield from self._log_ratios(atom, p)
             exponents = [e for m in p.terms for a, e in m if a is atom]
-            if len(exponents) > 1:
+            if len(exponents) > 1 and atom.op != "exp":
                 yield self._product(((atom, min(exponents, key=abs)),), Fraction(1))
+        exponentials = Counter(tuple(power for power in m if power[0].op == "exp") for m in p.terms)
+        for m, count in exponentials.items():  # they are written as one, and so are taken out as one
+            if m and count > 1:
+                yield self._product(m, Fraction(1))
 
     def _log_ratios(self, log: Term, p: Poly) -> Iterator[Summand]:
         """`ln(a/b)` where `ln(a)` and `ln(b)` have opposite coefficients."""
@@ -386,7 +395,7 @@ class Wording(Printer):
     # Formulas.
 
     def _formula(self, x: Term) -> str:
-        own, written = super()._formula(x), None
+        own, written = self._quantified(x) if x.op in ("all", "any") else super()._formula(x), None
         if x in self.written_comparisons:
             sides, left, right = self.written_comparisons[x]
             written = f"{operand(left)} {sides.relation} {operand(right)}"
@@ -394,6 +403,15 @@ class Wording(Printer):
             is_clause = not {"and", "or", "if", "implies"} & set(outline(self.phrases[x]).split())
             written = self.phrases[x] if is_clause else None
         return written if written and length(written) <= FAMILIAR * length(own) else own
+
+    def _quantified(self, x: Term) -> str:
+        """Over a set, where the normal form runs through all points and tests each for membership."""
+        (v,), inner = x.bound, self.binding(x.bound)
+        source, rest = inner.source(v, x.condition if x.op == "any" else logic.negate(x.condition))
+        body = rest if x.op == "any" else logic.negate(rest)
+        if not body.args:
+            return super()._formula(x)
+        return f"{x.op}({inner.show(body)} for {inner.names[v]} in {source})"
 
     def comparison(self, p: Poly, relation: str) -> str:
         left, _, right = sides = self.sides(p, relation)
