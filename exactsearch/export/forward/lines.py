@@ -12,7 +12,7 @@ from exactsearch.export.forward.vocabulary import outline
 from exactsearch.export.forward.wording import Wording, operand
 from exactsearch.export.printer import Printer
 from exactsearch.kernel.normalize import logic
-from exactsearch.kernel.normalize.terms import Term
+from exactsearch.kernel.normalize.terms import Poly, Term
 
 
 @dataclass(frozen=True)
@@ -127,6 +127,9 @@ class Page:
                     if rest is logic.TRUE and sources[v] == domain_text(v, wording):
                         sources[v], outright = source, outright.assuming(test)
             conditions = self.conditions(setting, outright)
+        for v in setting.variables:  # a domain is read before any condition
+            ends = [wording.show(end) for end in v.domain.args if isinstance(end, Poly)]
+            self.may_be_undefined |= any(wording.unmet_needs(end, outright) for end in ends)
         ranges = tuple((wording.names[v], source) for v, source in sources.items())
         is_link = len(parts) == 3 and not conditions and not ranges
         continues = " ".join(parts[1:]) if is_next and is_link and parts[0] == self._last_operand else ""
