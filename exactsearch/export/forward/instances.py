@@ -82,7 +82,7 @@ def arguments(step: rules.Application, wording: Wording) -> list[str]:
                 value = value.element
             text = "" if value == ONE else inner.show(value)
         if text and text != name and not is_whole_space and len(text) <= MAX_ARGUMENT:
-            said.append(f"{name} = {text[1:-1] if is_bracketed(text) else text}")
+            said.append(f"{name} = {operand(text[1:-1] if is_bracketed(text) else text)}")
     return said
 
 
