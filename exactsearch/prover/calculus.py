@@ -120,10 +120,9 @@ class Calculus(Planner):
 
     def _by_slope(self, goal: Term, region: Region, fuel: int, option: Option) -> Plan | None:
         curve, anchor, side = option.curve, option.anchor, 1 if 1 in option.sides else -1
-        left = fuel - (
-            1 if difficulty(curve.slope(option.divisor)) < max(1, difficulty(curve.function)) else SETBACK
-        )
-        if left < 0:
+        before, after = max(1, difficulty(curve.function)), difficulty(curve.slope(option.divisor))
+        left = fuel - (1 if after < before else SETBACK)
+        if left < 0 or after > 2 * before + 10:
             return None
         gap = (curve.point - anchor) * side
         ends = (anchor, curve.point) if side > 0 else (curve.point, anchor)
@@ -230,7 +229,8 @@ class Calculus(Planner):
         for side, slope in itertools.product(hard, slopes[:3]):
             grid = _towards(ends[side], ends[-side], side)
             found = [Point({curve.z: _ball(t)}).sign(slope) for t in grid]
-            last = max((i for i in range(1, len(grid)) if found[i] * found[i - 1] < 0), default=0)
+            final = next((sign for sign in reversed(found) if sign), 0)
+            last = max((i + 1 for i, sign in enumerate(found) if sign * final < 0), default=0)
             if (last or len(hard) == 2) and last + 1 < len(grid):
                 cuts.append((poly(x) - grid[last + 1]) * side)
         for cut in list(dict.fromkeys(cuts))[:2]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -15,10 +15,12 @@ from exactsearch.kernel.normalize.terms import (
     ZERO,
     Poly,
     Term,
+    fraction,
     from_monomial,
     poly,
 )
 from exactsearch.kernel.proof.calculus import derivative
+from exactsearch.kernel.proof.enclosure import Ball
 from exactsearch.prover import elementary
 from exactsearch.prover.elementary import (
     depending,
@@ -32,8 +34,8 @@ from exactsearch.prover.region import Point, Region
 
 MAX_DIVISORS = 7
 
-_REAL = sets.variable(sets.interval())
-_POSITIVE = sets.variable(sets.domain("interval", ZERO, UNBOUNDED, data=(False, False, False)))
+_REAL = sets.variable(sets.interval(), "#real")
+_POSITIVE = sets.variable(sets.domain("interval", ZERO, UNBOUNDED, data=(False, False, False)), "#positive")
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,25 @@ def curve_of(p: Poly, x: Term, region: Region) -> Curve:
     others = [poly(y) for y in parameters(p) if y is not x]
     anchors = [ZERO, ONE, *(bound for _, bound in bounds), *others, *elementary.landmarks(f, z)]
     anchors += [poly(Fraction(1, 2)), poly(2), poly(-1)]
+    if not others:
+        anchors += _ties(f, z, [point.given[x] for point in region.points])
     return Curve(z, f, poly(x), ONE, tuple(dict.fromkeys(anchors)), tuple(bounds))
+
+
+def _ties(f: Poly, z: Term, samples: Sequence[Ball]) -> Iterator[Poly]:
+    """The rationals at which a function of z alone seems to have a minimum of 0."""
+    slope = derivative(f, z)
+    places = sorted(sample.mid() for sample in samples if sample.is_finite())
+    signed = [(place, side) for place in places if (side := Point({z: place}).sign(slope))]
+    for (low, before), (high, after) in itertools.pairwise(signed):
+        if before < 0 < after:
+            for _ in range(80):
+                middle = ((low + high) / 2).mid()
+                low, high = (middle, high) if Point({z: middle}).sign(slope) < 0 else (low, middle)
+            if abs(high) < 1e15:
+                tie = poly(fraction(high.fmpq()).limit_denominator(10**10))
+                if not Point({z: Point({}).value(tie)}).sign(f):
+                    yield tie
 
 
 def curves_from_afar(p: Poly, x: Term, region: Region) -> Iterator[Curve]:
