@@ -72,8 +72,10 @@ def offer(pool: Pool, change: rules.Reindex) -> None:
         pool.original.update(atoms_within([equation]))
 
 
-def carry_out(pool: Pool, variables: Sequence[Term], term: Poly, change: Change) -> bool:
-    """Prove that this is a bijection, and restate the goal with the new sum."""
+def carry_out(
+    pool: Pool, variables: Sequence[Term], term: Poly, change: Change, *, backwards: bool = False
+) -> bool:
+    """Prove that this is a bijection, and restate the goal with the new sum, or `backwards` with the old."""
     proposed = step(pool.scope, variables, term, change)
     premise, equation = proposed.parts
     if not prove_premises(pool, premise):
@@ -83,7 +85,8 @@ def carry_out(pool: Pool, variables: Sequence[Term], term: Poly, change: Change)
     if equation not in pool.scope.known:
         return False
     pool.add_known(equation)
-    restate(pool, sums.summation(variables, indicator(change.condition) * term), new_sum(proposed))
+    old, new = sums.summation(variables, indicator(change.condition) * term), new_sum(proposed)
+    restate(pool, *((new, old) if backwards else (old, new)))
     return True
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from exactsearch.budget import check_time
@@ -50,7 +50,9 @@ class Search:
         size = self.size  # that of an earlier goal's induction, if there was one
         sizes = [size] if size else induction.sizes(self.claim, scope.names, [*goal, *hypotheses])
         if sizes and induction.is_likely(sizes[0], goal, hypotheses):
-            if self.reach_from(scope, goal, hypotheses, STAGES_BEFORE_INDUCTION):
+            if _on_trial(
+                scope, lambda trial: self.reach_from(trial, goal, hypotheses, STAGES_BEFORE_INDUCTION)
+            ):
                 return True
             if self._by_induction(scope, goal, hypotheses, sizes[0], STAGES_BEFORE_INDUCTION):
                 return True
@@ -72,11 +74,7 @@ class Search:
             return self.reach_from(inner, goal, [*hypotheses, *new], stages)
 
         try:
-            trial = scope.nested()  # so that a failure leaves no line that rests on this size
-            if not split(trial, is_above, case):
-                return False
-            scope.contradiction = trial.contradiction
-            return True
+            return _on_trial(scope, lambda trial: split(trial, is_above, case))
         finally:
             self.opening = None
 
@@ -118,7 +116,8 @@ class Search:
                 any(x.op == "any" for case in open_cases(scope, formula) for x in oracle.leaves(case))
                 and pool.formulas[formula] is None
             ):
-                return self._by_cases(scope, pool.goal, formula, pool.hypotheses, depth, splits - 1)
+                is_refuted = self._by_cases(scope, pool.goal, formula, pool.hypotheses, depth, splits - 1)
+                return is_refuted and _close(pool)
         return False
 
     def _by_cases(
@@ -217,6 +216,15 @@ class Search:
         self.size = self.size or reuse.growing_size(pool, self.claim)
         if self.size is not None:
             reuse.induction(pool, self.claim, self.size, bases)
+
+
+def _on_trial(scope: Scope, refute: Callable[[Scope], bool]) -> bool:
+    """A failure leaves nothing behind: no witness's name, and no line that rests on an induction."""
+    trial = scope.nested()
+    if not refute(trial):
+        return False
+    scope.contradiction = trial.contradiction
+    return True
 
 
 def _close(pool: Pool) -> bool:

@@ -9,7 +9,8 @@ from exactsearch.kernel.normalize.logic import indicator, negate
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, add_up, poly
 from exactsearch.prover import coordinates, factorwise, oracle, reindexing, subsets
-from exactsearch.prover.pool import Pool, atoms_within, subterms
+from exactsearch.prover.pool import Pool, atoms_within, replace, subterms
+from exactsearch.prover.reindexing import Change
 from exactsearch.prover.rewriting import (
     Rewrite,
     citing,
@@ -67,7 +68,7 @@ def tuples_and_products(pool: Pool) -> None:
         if J.domain.op == "dist" and J.domain.points.op == "tuples" and pool.first_time("mass", J):
             X = sets.variable(J.domain.points)
             _short_tuples(pool, [X], sets.entry(J, X))
-    simplifiers = [_short_tuples, _over_tuples, _products, _union_bound]
+    simplifiers = [_short_tuples, _over_tuples, _as_all_coordinates, _products, _union_bound]
     _repeat(pool, simplifiers, _has_product)
 
 
@@ -79,14 +80,17 @@ def sets_and_sizes(pool: Pool) -> None:
     simplifiers = [
         _decided,
         _none_or_some,
-        _free_points,
         _over_tuples,
+        _free_points,
         _over_bits,
         _by_size,
+        _by_hits,
         _products,
         _one_fraction,
     ]
     _repeat(pool, simplifiers, applies)
+    if any(atom.op == "sum" for atom in oracle.unknowns(pool.goal)):
+        _powers_of_fractions(pool)
 
 
 def decided_tests(pool: Pool) -> None:
@@ -184,19 +188,30 @@ def _has_fraction(atom: Term) -> bool:
 
 
 def _one_fraction(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
-    """Over a common denominator, the log of a fraction is a difference of logs."""
-    if term.atom is None or not _has_fraction(term.atom):
-        return False
-    old = term.atom.argument
+    step = None if term.atom is None else _over_one_denominator(term.atom)
+    return step is not None and rewrite_sum(pool, (), term, step)
+
+
+def _powers_of_fractions(pool: Pool) -> None:
+    """Those that lemmas have brought in, as the binomial theorem does at 1/n."""
+    for power in pool.fresh("fractions", "exp"):
+        for log in power.argument.atoms:
+            if (step := _over_one_denominator(log)) is not None:
+                prove_equal(pool, (), poly(power), inside(poly(power), log, step))
+
+
+def _over_one_denominator(log: Term) -> Rewrite | None:
+    """The log of a fraction is then a difference of logs."""
+    if not _has_fraction(log):
+        return None
+    old = log.argument
     inverse = next(a for a in old.atoms if a.op == "inverse")
     rows = old.by_power(inverse)
     if min(rows) < 0:
-        return False
+        return None
     top = add_up(c * inverse.argument ** (max(rows) - e) for e, c in rows.items())
     new = top * poly(inverse) ** max(rows)
-    return rewrite_sum(
-        pool, (), term, Rewrite(atoms.ln(new), [defining(inverse), congruent(atoms.ln, old, new)])
-    )
+    return Rewrite(atoms.ln(new), [defining(inverse), congruent(atoms.ln, old, new)])
 
 
 def _sum_by_size(variables: Sequence[Term], term: Poly) -> tuple[list[Term], Poly, Rewrite] | None:
@@ -242,6 +257,53 @@ def _none_or_some(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
                 return rewrite_sum(
                     pool, variables, term, Rewrite(without(term, switch) * (1 - none), reasons)
                 )
+    return False
+
+
+def _as_all_coordinates(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """A test of a count or a maximum over a tuple may be an `all`, and so a product."""
+    if not any(v.domain.op == "tuples" for v in variables):
+        return False
+    return _none_or_some(pool, variables, term) or _extreme_as_all(pool, variables, term)
+
+
+def _extreme_as_all(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    for switch in (a for a in term.atoms if a.op == "indicator" and a.condition.op in (">=", ">")):
+        for extreme in (a for a in switch.condition.left.atoms if a.op in ("max", "min")):
+            slope = switch.condition.left.by_power(extreme).get(1, ZERO).constant
+            if not slope:
+                continue
+            indices, (guard, body) = opened(extreme)
+            each = logic.compare(switch.condition.left + (body - poly(extreme)) * slope, switch.condition.op)
+            if (slope < 0) == (extreme.op == "max"):
+                test = indicator(logic.every(indices, logic.implies(guard, each)))
+            else:
+                test = indicator(logic.some(indices, logic.both(guard, each)))
+            reasons = list(map(defining, [extreme, switch, *test.atoms]))
+            return rewrite_sum(pool, variables, term, Rewrite(without(term, switch) * test, reasons))
+    return False
+
+
+def _by_hits(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """A term in the number of a tuple's entries that pass a test is summed for each set of their places."""
+    for X in (v for v in variables if v.domain.op == "tuples"):
+        for count in (
+            a for a in atoms_within([logic.unreduced(term, ">=")]) if a.op == "sum" and X in a.free
+        ):
+            (i, *others), (tests,) = opened(count)
+            if others or i.domain is not sets.indices(X) or any(a.op != "indicator" for a in tests.atoms):
+                continue
+            is_hit = logic.both(*(a.condition for a in tests.atoms))
+            u, only = (
+                sets.variable(sets.domain("subsets", i.domain)),
+                sets.variable(sets.domain("range", ZERO, ONE)),
+            )
+            are_hits = logic.every([i], sets.equal(sets.contains(u, poly(i)), is_hit))
+            by_places = replace(term, count, sets.size(u))
+            if coordinates.plan(X, by_places * indicator(are_hits)) is not None:
+                hits = sets.set_from([sets.Piece((i,), is_hit, poly(i))])
+                change = Change(u, (only,), hits, (ZERO,), are_hits)
+                return reindexing.carry_out(pool, [*variables, u], by_places, change, backwards=True)
     return False
 
 

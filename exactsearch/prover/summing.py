@@ -362,7 +362,8 @@ def ranges(pool: Pool) -> None:
         if (length := (high - low).constant) is not None and length <= 8:
             for i in range(int(length)) if pool.first_time("short", _on_integers(view), low) else ():
                 _split(pool, view, low, low + i, low + i + 1)
-        if low != ZERO and not any(x.op in ("entry", "sum", "ln", "inverse") for x in subterms(view.body)):
+        varying = (x for x in subterms(view.body) if view.variable in x.free)
+        if low != ZERO and not any(x.op in ("entry", "sum", "ln", "inverse") for x in varying):
             _split(pool, view, ZERO, low, high)  # closed forms are stated from 0
     for a, b in itertools.permutations(found, 2):
         if (
