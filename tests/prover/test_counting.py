@@ -9,7 +9,8 @@ from exactsearch.notation.reader import read_claims
 from exactsearch.prover import Failure, attempt_proof
 from tests.support.expressions import statuses
 
-CLAIMS = read_claims(Path(__file__).parent / "cases" / "counting.claims")
+CASES = Path(__file__).parent / "cases"
+CLAIMS = read_claims(CASES / "counting.claims")
 MINIMAX = """claim minimax
     given m, n in 1..
     given M in matrices(m, n, -1, 2)
@@ -24,6 +25,11 @@ MINIMAX = """claim minimax
 def test_a_statement_is_proved_with_no_hint(claim):
     assert not isinstance(attempt_proof(claim, {}), Failure)
     assert set(statuses(claim, 4, sizes=2)) <= {"holds", "excluded"}
+
+
+def test_the_closed_families_are_counted_by_a_written_proof():
+    lemma, count = read_claims(CASES / "closed.claims")
+    assert not isinstance(attempt_proof(count, {lemma.name: (lemma, None)}), Failure)
 
 
 @pytest.mark.parametrize(("method", "verdict"), [("enumerate", "checked"), ("solve", "proved-in-scope")])
