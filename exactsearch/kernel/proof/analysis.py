@@ -15,8 +15,12 @@ from exactsearch.kernel.proof.calculus import continuous, derivative, smooth
 from exactsearch.kernel.proof.inference import Inference, Number, Written
 
 
-def between(low: Poly, high: Poly, name: str | None = None, closed: bool = True) -> Term:
-    """A real variable from low to high."""
+def between(low: Poly, high: Poly, name: str = "#between", closed: bool = True) -> Term:
+    """A real variable from low to high.
+
+    No text can spell the default name, and no conclusion has it. It is fixed because names break ties in the
+    order of atoms, so that a search and the checker find the same conditions evident.
+    """
     return sets.variable(sets.domain("interval", low, high, data=(False, closed, closed)), name)
 
 
