@@ -239,6 +239,9 @@ def comparisons(pool: Pool) -> None:
             if reasons and pool.first_time("gathered", m, where):
                 for reason in reasons:
                     pool.offer_instance(reason({}))
+        for product in (a for a in products if a.bound[0].domain is where and not signs.is_positive(a)):
+            if pool.first_time("positive", product):
+                pool.fact("product_positive", S=where, x=function(product.body, *product.bound))
         factors = list(dict.fromkeys([ONE, *factors]))[: MAX_COMPARED + 1]
         for x, y in itertools.permutations(factors, 2):
             if index in x.free | y.free and pool.first_time("factors", vector(index, x), vector(index, y)):

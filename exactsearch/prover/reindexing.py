@@ -14,7 +14,7 @@ from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import oracle
 from exactsearch.prover.pool import Pool, atoms_within, subterms
-from exactsearch.prover.rewriting import prove_premises, renamed, restate, with_names
+from exactsearch.prover.rewriting import prove_premises, renamed, renaming, restate
 from exactsearch.prover.summing import without
 
 MAX_COORDINATES = 4
@@ -46,7 +46,7 @@ def step(scope: Scope, variables: Sequence[Term], term: Poly, change: Change) ->
         if v is change.onto[-1]:
             copies[change.index] = renamed(change.old, copies)
     over = [*before, change.index, *after]
-    named, names = with_names(scope, [*over, *onto])
+    named, names = renaming(scope, [*over, *onto])
     new = [*map(sets.value_of, before), *change.new, *map(sets.value_of, after)]
     return rules.Reindex(
         over=tuple(named[: len(over)]),
@@ -241,3 +241,12 @@ def common_ranges(pool: Pool) -> None:
         elif part.high - part.low == whole.high - whole.low and signs.sign(whole.low - part.low):
             pool.first_time("common range", atom)
             carry_out(pool, [i], term, _linear(i, 1, whole.low - part.low))
+
+
+def diagonals(pool: Pool) -> None:
+    """A sum over pairs, with no negative term, is at least its part where the two indices are equal."""
+    for atom in [a for a in pool.atoms("sum") if len(a.bound) == 2 and a in pool.original]:
+        (i, j), (term,) = opened(atom)
+        if i.domain is j.domain and i.domain.op == "range" and signs.sign(term):
+            elsewhere = term * indicator(compare(poly(i) - poly(j), "!="))
+            pool.termwise([i, j], elsewhere, wanted=lambda formula: not pool.adds_sums(formula))

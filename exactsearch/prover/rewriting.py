@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from exactsearch.export.printer import new_names
 from exactsearch.kernel.normalize import logic, sets, sums
 from exactsearch.kernel.normalize.logic import TRUE, compare
 from exactsearch.kernel.normalize.substitution import rewrite
@@ -18,7 +17,7 @@ from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.prover import oracle
 from exactsearch.prover.arithmetic import Arithmetic, have
-from exactsearch.prover.pool import CITABLE, Pool, as_argument, atoms_within, is_quantified, replace
+from exactsearch.prover.pool import CITABLE, Pool, as_argument, atoms_within, is_quantified, named, replace
 
 Renaming = Mapping[Term, Value]
 
@@ -78,15 +77,10 @@ def _congruence(v: Term, *terms: Poly) -> Reason:
     return lambda values: rules.congruence(v, *(renamed(x, values) for x in terms))
 
 
-def with_names(scope: Scope, variables: Iterable[Term]) -> tuple[list[Term], dict[Term, Value]]:
-    """Variables that a step can write, in the place of these; and the renaming."""
-    named: list[Term] = []
-    values: dict[Term, Value] = {}
-    for v in variables:
-        name = next(new_names(v.type.kind, [*scope.names, *(w.name for w in named)]))
-        named.append(sets.variable(renamed(v.domain, values), name))
-        values[v] = sets.value_of(named[-1])
-    return named, values
+def renaming(scope: Scope, variables: Sequence[Term]) -> tuple[list[Term], dict[Term, Value]]:
+    """Variables that a step can write, in the place of these; and the value that each of these becomes."""
+    indices = named(scope, variables)
+    return indices, dict(zip(variables, map(sets.value_of, indices), strict=True))
 
 
 def _refuted(pool: Pool, scope: Scope, lines: Iterable[Line]) -> bool:
@@ -125,13 +119,13 @@ def prove_equal(pool: Pool, variables: Sequence[Term], before: Poly, after: Rewr
 def _prove(
     pool: Pool, variables: Sequence[Term], term: Poly, relation: str, reasons: Sequence[Reason]
 ) -> bool:
-    named, values = with_names(pool.scope, variables)
+    indices, values = renaming(pool.scope, variables)
     term = renamed(term, values)
-    inner = rules.suppose(pool.scope, compare(term, relation), named)
+    inner = rules.suppose(pool.scope, compare(term, relation), indices)
     if not _refuted(pool, inner, (reason(values) for reason in reasons)):
         return False
-    if named:
-        pool.add(rules.termwise(inner, named, term, relation))
+    if indices:
+        pool.add(rules.termwise(inner, indices, term, relation))
     else:
         pool.add(rules.infer(inner, rules.Have(compare(term, relation))))
     return True

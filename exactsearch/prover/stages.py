@@ -80,7 +80,12 @@ class Stages:
     def middle(self, pool: Pool) -> list[Stage]:
         """Those that come before a chain of inequalities is looked for."""
         on_points = [basics.extremes, basics.define, basics.instances, summing.universals]
-        restating = [simplifying.sets_and_sizes, subsets.pairings, equals.shifted_instances]
+        restating = [
+            simplifying.sets_and_sizes,
+            subsets.pairings,
+            reindexing.diagonals,
+            equals.shifted_instances,
+        ]
         return [
             [self._explicit_sums] if _has_sums(pool) else [calculus.refute],
             [basics.sharpen],
