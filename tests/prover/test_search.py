@@ -131,12 +131,12 @@ def test_a_subtly_false_claim_is_not_proved(claim):
 def test_a_hint_names_an_earlier_claim_whose_proof_is_embedded():
     lemma, user = read_claims("""
         claim doubling
-            given n in 4..
-            show 2^n >= n^2
+            given n in 10..
+            show 2^n * 1000 <= factorial(n)
         claim many_targets
-            given n in 4..
+            given n in 10..
             given P in dist(n)
-            show len(subsets(n)) >= n^2 * P[0]
+            show 2^(n^2) * 1000 * P[0] <= factorial(n^2)
             using doubling
         """)
     assert searched(user)[0] is None
