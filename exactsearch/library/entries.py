@@ -16,7 +16,20 @@ from exactsearch.notation.tree import Claim, Condition
 
 LIBRARY = files("exactsearch.library")
 AXIOMS = "axioms"
-TOPICS = (AXIOMS, "numbers", "sums", "counting", "probability", "information", "learning", "runtime")
+TOPICS = (
+    AXIOMS,
+    "numbers",
+    "sums",
+    "products",
+    "series",
+    "counting",
+    "binomials",
+    "shattering",
+    "probability",
+    "information",
+    "learning",
+    "runtime",
+)
 FORMAT = 2  # that of the proofs in certificates
 
 # In an entry, `given S in subsets(universe)` means any finite set, of points of any kind.

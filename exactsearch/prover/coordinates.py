@@ -45,7 +45,6 @@ def plan(X: Term, term: Poly) -> Plan | None:
     if X in weight.free:
         return None
     product = sums.product((index,), factor)
-    as_product = Rewrite(fixed * rest * product, reasons)
     outcomes: tuple[Term, ...] = ()
     marks = _marks(X, rest)
     if len(marks) == 2 and points.op == "range" and X in marks[1].position.free:
@@ -57,7 +56,9 @@ def plan(X: Term, term: Poly) -> Plan | None:
     total = _total(X, _Weights(index, point, weight), rest, marks)
     if total is None:
         return None
-    return Plan(as_product, outcomes, fixed * rest * product, total._replace(value=fixed * total.value))
+    conditioned = fixed * rest * product
+    as_product = Rewrite(sums.summation(outcomes, conditioned), reasons)
+    return Plan(as_product, outcomes, conditioned, total._replace(value=fixed * total.value))
 
 
 @dataclass(frozen=True)

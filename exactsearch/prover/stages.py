@@ -153,7 +153,10 @@ class Stages:
             and not any(x.op in ("entry", "in") for a in ranged for x in subterms(a))
         ):
             reindexing.shifts(pool)
-            library = Library(self._shelf.special(pool.operations(), ("sums", "counting")), most=6)
+            library = Library(
+                self._shelf.special(pool.operations(), ("products", "series", "binomials", "shattering")),
+                most=6,
+            )
             library.propose(pool, Cost.STRUCTURAL, Cost.SIMPLE)
 
     def _at_values_in_scope(self, pool: Pool) -> None:
