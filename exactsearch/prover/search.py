@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from exactsearch.budget import check_time
+from exactsearch.budget import OutOfBudget, check_time, current
 from exactsearch.kernel.normalize import logic
 from exactsearch.kernel.normalize.terms import Term, poly
 from exactsearch.kernel.proof.scope import Conflict, Line, Scope
@@ -24,9 +24,10 @@ from exactsearch.prover.stages import Proposer, Stage, Stages
 # Counts, so that a hopeless search ends early on any machine.
 MAX_QUESTIONS = 80  # to the oracle, for one goal
 QUESTIONS_FOR_A_LINK = 25
+WORK_FOR_SHORT_CHAINS = 150_000
 # The links that a chain tries before the late stages and after them, at each depth of lemmas within lemmas.
 # A lemma that lies deeper still gets only the first stages.
-LINKS_AT_DEPTH = ((5, 9), (3, 0))
+LINKS_AT_DEPTH = ((5, 10), (3, 2))
 STAGES_BEFORE_INDUCTION = 5  # where one is likely
 
 
@@ -164,10 +165,10 @@ class Search:
         if pool.depth == 0:
             stages.append([partial(self._induction, bases=4), summing.ranges])
         return (
-            self._by_chains(pool, early_links)
+            self._by_short_chains(pool, early_links)
             or self.attempts.through(pool, stages)
             or self.attempts.attempt(pool, integers=True)
-            or self._by_chains(pool, late_links)
+            or self._by_chains(pool, late_links, may_widen=True)
         )
 
     def _deeper(self, pool: Pool, inner: Scope, helping: Sequence[FactInstance] = ()) -> bool:
@@ -177,12 +178,22 @@ class Search:
         goal = [f for f, line in inner.known.items() if line.serial >= inner.start]
         return self._refute(inner, goal, pool.hypotheses, pool.depth + 1, 1, helping)
 
-    def _by_chains(self, pool: Pool, tries: int) -> bool:
+    def _by_short_chains(self, pool: Pool, tries: int) -> bool:
+        """With so little work that a goal which the late stages would prove does not wait long."""
+        whole = current()
+        try:
+            with whole.part(work=WORK_FOR_SHORT_CHAINS):
+                return self._by_chains(pool, tries, may_widen=False)
+        except OutOfBudget:
+            whole.check()
+            return False
+
+    def _by_chains(self, pool: Pool, tries: int, *, may_widen: bool) -> bool:
         lines = [*self.claim.assumptions, *self.claim.shows]
         if self.claim.proof:
             lines += [step.condition for step in self.claim.proof.steps]
         writing = written_in([line.expr for line in lines], pool.scope.values)
-        return by_chains(pool, Tools(self._link, self.stages.gather, writing), tries)
+        return by_chains(pool, Tools(self._link, self.stages.gather, writing), tries, may_widen=may_widen)
 
     def _link(self, pool: Pool) -> bool:
         """One link of a chain has its own few questions."""

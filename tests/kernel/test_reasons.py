@@ -29,6 +29,7 @@ CHOSEN = [
     "sum(D[i] for i in range(m) if i == j) + sum(x(r) for r in subsets(n) if len(r) == k)",
     "sum(D[f] * B[f][i] for f in range(m) for i in range(2)) + count(i in u for i in range(n))",
     "sum(x[i] * sum(x[z] * a + 1 for z in range(i)) for i in range(n)) + sum(x[i] for i in range(0))",
+    "sum((abs(x[i]) + 1)^2 for i in range(n)) + sum((sqrt(D[i]) + 1)^2 for i in range(m))",
     "sum(x[i] * x[z] for i in range(n) for z in range(n))",
     "all(x[i] > 0 or a > 0 for i in range(n)) and not any(x[i] > q and a > 1 for i in range(n))",
 ]

@@ -11,6 +11,7 @@ from exactsearch.kernel.proof.library import axioms_behind, check_lemma, checked
 from exactsearch.library import entries as library
 from exactsearch.notation.reader import read_claims
 from exactsearch.prover import Failure, attempt_proof, certifying
+from tests.support.expressions import statuses
 
 LEMMAS = [name for name, entry in library.entries().items() if not entry.is_axiom]
 PATIENCE = 120
@@ -49,6 +50,12 @@ def library_with(tmp_path, monkeypatch):
 def test_each_lemma_has_a_title_and_a_proof_from_the_entries_above_it(name):
     assert name in fact_names(), "run `make library`"
     assert checked_lemma(name).claim.title
+
+
+def test_no_lemma_fails_at_random_points():
+    seen = {name: set(statuses(library.entries()[name].claim, 8, sizes=2)) for name in LEMMAS}
+    assert [name for name in LEMMAS if not seen[name] <= {"holds", "excluded"}] == []
+    assert sum("holds" in seen[name] for name in LEMMAS) > 0.8 * len(LEMMAS)
 
 
 def test_each_certificate_belongs_to_a_lemma():

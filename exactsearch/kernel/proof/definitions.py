@@ -51,7 +51,11 @@ def meaning(atom: Term) -> Term:
                 implies(negate(is_zero), compare(value * atom.argument - 1, "==")),
             )
         case "sqrt":
-            return implies(compare(atom.argument, ">="), compare(value * value - atom.argument, "=="))
+            has_root = compare(atom.argument, ">=")
+            return both(
+                implies(has_root, compare(value * value - atom.argument, "==")),
+                implies(negate(has_root), compare(value, "==")),
+            )
         case "exp" if atom.argument.atom is not None and atom.argument.atom.op == "ln":
             x = atom.argument.atom.argument
             return implies(compare(x, ">"), compare(value - x, "=="))

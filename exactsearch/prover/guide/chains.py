@@ -17,7 +17,7 @@ from exactsearch.kernel.normalize.terms import Poly, ProofError, Term
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import oracle
-from exactsearch.prover.guide import majorants, pairing, rewriting, tangents
+from exactsearch.prover.guide import majorants, pairing, recurrences, rewriting, tangents
 from exactsearch.prover.guide.floats import Unguided
 from exactsearch.prover.guide.samples import Samples, sampled
 from exactsearch.prover.guide.solving import solved
@@ -43,7 +43,7 @@ class Tools:
     writing: Writing
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Link:
     """The goal that `left relation 0` where the guard holds. It implies the `earlier` goal, by the guess and
     the citations.
@@ -75,10 +75,11 @@ def samples_of(pool: Pool) -> Samples | None:
     return pool.remembered(("samples", *formulas), lambda: sampled(variables, formulas))
 
 
-def by_chains(pool: Pool, tools: Tools, tries: int) -> bool:
+def by_chains(pool: Pool, tools: Tools, tries: int, *, may_widen: bool) -> bool:
     """Refute a comparison among the pool's goals that no sample meets, trying so many links in each chain.
 
-    A second call for the same pool goes on from where the first one stopped.
+    A second call for the same pool goes on from where the first one stopped. To widen a link is to ask the
+    library about its terms, which is dear.
     """
     samples = samples_of(pool)
     if samples is None:
@@ -92,7 +93,7 @@ def by_chains(pool: Pool, tools: Tools, tries: int) -> bool:
             pool.remembered(("chain", part.formula), partial(Chain, part, pool, context, samples, tools))
             for part in parts
         )
-        if all(chain.reach(tries) for chain in chains):
+        if all(chain.reach(tries, may_widen=may_widen) for chain in chains):
             known = [*context, *(part.formula for part in parts)]
             ending = Pool(pool.scope, [supposed], known, pool.depth, pool.tick)
             if pool.scope.contradiction or tools.prove(ending):
@@ -126,21 +127,35 @@ class Chain:
         self._order = itertools.count()
         # A link waits to be tried, and then once more, with its pool, to be widened with the library's help.
         self._waiting: list[tuple[float, int, Link, Pool | None]] = []
+        self._put_off: list[tuple[float, int, Link, Pool | None]] = []
+        self._broken: set[Link] = set()
         self._wait(first)
 
-    def reach(self, tries: int) -> bool:
+    def reach(self, tries: int, *, may_widen: bool) -> bool:
         """Try so many goals, the simplest first."""
+        while may_widen and self._put_off:
+            heapq.heappush(self._waiting, self._put_off.pop())
         while self._waiting and tries > 0 and self.first.formula not in self.pool.scope.known:
-            _, _, link, tried = heapq.heappop(self._waiting)
+            _, _, link, tried = turn = heapq.heappop(self._waiting)
+            if self._is_cut_off(link):
+                continue
+            # It is put off until its turn has ended, in case the work that is allowed runs out before that.
+            self._put_off.append(turn)
+            if tried is not None and not may_widen:
+                continue
             pool = tried or self._pool_for(link)
-            is_pool_own = logic.negate(link.formula) in self.pool.goal
-            if tried is None and not is_pool_own:
+            if tried is None and logic.negate(link.formula) not in self.pool.goal:
                 tries -= 1
                 if self._have(link, pool) and self._go_back(link):
                     return True
-            if link.length < MAX_LINKS and link.formula is not TRUE:
+            if link.length < MAX_LINKS and link.formula is not TRUE and not self._is_cut_off(link):
                 self._extend(link, pool, is_wide=tried is not None)
+            self._put_off.pop()
         return self.first.formula in self.pool.scope.known
+
+    def _is_cut_off(self, link: Link | None) -> bool:
+        """Whether it, or a goal before it, is proved and yet was of no use."""
+        return link is not None and (link in self._broken or self._is_cut_off(link.earlier))
 
     def _wait(self, link: Link, tried: Pool | None = None) -> None:
         heapq.heappush(self._waiting, (self._cost(link), next(self._order), link, tried))
@@ -187,6 +202,7 @@ class Chain:
                 pool.offer(link.guess)
             pool.cite(link.citations)
             if not self._have(link.earlier, pool):
+                self._broken.add(link)
                 return False
             link = link.earlier
         return True
@@ -227,6 +243,7 @@ class Chain:
         yield partial(tangents.known_totals, pool, samples, goal, writing)
         yield partial(tangents.gibbs, pool, samples, goal, writing)
         yield partial(self._solve_hypotheses, pool, samples)
+        yield partial(recurrences.decay, pool, samples)
         atoms = [*rewriting.exposed(goal), *oracle.unknowns(pool.hypotheses)]
         summands = summands_of(pool, list(dict.fromkeys(atoms)), writing)[: 2 * MAX_SUMMANDS]
         yield partial(pairing.cauchy_schwarz, pool, samples, summands)

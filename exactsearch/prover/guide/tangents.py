@@ -11,6 +11,7 @@ import numpy as np
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, from_monomial, multiply, poly
 from exactsearch.kernel.proof.calculus import derivative
+from exactsearch.prover.completion import sets_in_view
 from exactsearch.prover.guide.floats import Array
 from exactsearch.prover.guide.rewriting import cancelled, exposed, replaced
 from exactsearch.prover.guide.samples import Samples
@@ -123,10 +124,22 @@ def gibbs(pool: Pool, samples: Samples, goal: Poly, writing: Writing) -> None:
             surprise = cancelled(with_a * atoms.inverse(unit)) * from_monomial((x, -1) for x in a.atoms)
             surprise, _ = surprise.split(varies(variables))
             above, below = _exponential(-surprise)
-            b = cancelled(a * above * atoms.inverse(below))
-            A, B = sums.summation(variables, a), sums.summation(variables, b)
-            for scale in [(ONE, ONE)] if A == ONE and samples.supports(1 - B) else [(A, B)]:
-                _offer_gibbs(pool, at_terms, Summand(variables, a), surprise, b, scale, (above, below))
+            A, ratio = sums.summation(variables, a), (above, below)
+            for support in _supports(pool, at_terms, Summand(variables, a)):
+                b = support * cancelled(a * above * atoms.inverse(below))
+                B = sums.summation(variables, b)
+                totals = (ONE, ONE) if A == ONE and samples.supports(1 - B) else (A, B)
+                _offer_gibbs(pool, at_terms, Summand(variables, a), surprise, b, totals, ratio)
+
+
+def _supports(pool: Pool, samples: Samples, weights: Summand) -> Iterator[Poly]:
+    """1, and the indicator of each set in view outside which the weights seem to be 0."""
+    yield ONE
+    for v in weights.variables:
+        for chosen in sets_in_view(pool, v.domain):
+            inside = logic.indicator(sets.contains(chosen, sets.value_of(v)))
+            if samples.supports(weights.term * (1 - inside), "=="):
+                yield inside
 
 
 def _offer_gibbs(
@@ -199,7 +212,9 @@ def _multiple(base: Array, direction: Array) -> Fraction | None:
     zeros = -base[is_known] / direction[is_known]
     low = zeros[direction[is_known] > 0].max(initial=-1e6)
     high = zeros[direction[is_known] < 0].min(initial=1e6)
-    return simplest_between(low - 1e-7, high + 1e-7)
+    multiple = simplest_between(low - 1e-7, high + 1e-7)
+    # A true multiple is simple, or is pinned down by the cases of equality. Others only fit these samples.
+    return multiple if multiple is not None and (multiple.denominator <= 2 or high - low < 0.01) else None
 
 
 def simplest_between(low: float, high: float) -> Fraction | None:
