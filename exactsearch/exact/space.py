@@ -63,6 +63,12 @@ class _Indicator(tuple[int, ...]):
     """A k-hot vector that is known to be one, even where it could be a list of points."""
 
 
+class Listed(tuple[Point, ...]):
+    """A long tuple that remembers the space which it lists, so that its points are not indexed again."""
+
+    space: "Space | None" = None  # in a copy that was built from its items
+
+
 class Space(Sequence[Point]):
     """Distinct points in a fixed order. A number n stands for 0, ..., n - 1."""
 
@@ -93,6 +99,8 @@ class Space(Sequence[Point]):
     def of(points: Points) -> "Space":
         if isinstance(points, Space):
             return points
+        if isinstance(points, Listed) and points.space is not None:
+            return points.space
         if not isinstance(points, Iterable):
             points = range(whole(points, "the number of points", 1))
         if isinstance(points, range) and points[FEW_POINTS:]:

@@ -8,7 +8,16 @@ from typing import Any
 
 from exactsearch.errors import InputError
 from exactsearch.exact.rational import require_bits
-from exactsearch.exact.space import FEW_POINTS, Point, Points, Space, UnlistedSet, UnlistedSpace
+from exactsearch.exact.space import (
+    FEW_POINTS,
+    MAX_POINTS,
+    Listed,
+    Point,
+    Points,
+    Space,
+    UnlistedSet,
+    UnlistedSpace,
+)
 
 
 class Strings(UnlistedSpace):
@@ -87,7 +96,17 @@ class Ball(UnlistedSet):
         )
 
 
-def all_strings(letters: Points, length: int) -> tuple[tuple[Any, ...], ...] | Strings:
-    """What users are given: a plain tuple while listing costs nothing."""
+def lazy_strings(letters: Points, length: int) -> tuple[tuple[Any, ...], ...] | Strings:
+    """A plain tuple only while listing costs nothing."""
     space = Strings(letters, length)
     return space.points if space.size <= FEW_POINTS else space
+
+
+def all_strings(letters: Points, length: int) -> tuple[tuple[Any, ...], ...] | Strings:
+    """What users are given: a real tuple wherever one can be listed, since programs treat it as one."""
+    space = lazy_strings(letters, length)
+    if isinstance(space, tuple) or space.size > MAX_POINTS:
+        return space
+    listed = Listed(iter(space))
+    listed.space = space
+    return listed

@@ -35,7 +35,7 @@ Proposal: TypeAlias = dict[Point, Value]
 
 
 def bit_strings(length: int) -> Sequence[tuple[int, ...]]:
-    """All tuples of this many bits, not listed if they are many. On them, `sum` is the OneMax function."""
+    """All tuples of this many bits, not listed if they are too many. On them, `sum` is OneMax."""
     return all_strings(2, values.whole(length, "length", 1))
 
 

@@ -18,7 +18,7 @@ from exactsearch.exact import values
 from exactsearch.exact.dist import Dist, as_dist, collect, sparse
 from exactsearch.exact.draws import RETURN_THE_LAW, no_draws
 from exactsearch.exact.space import Point, Points, Space, Target, brief, require_count
-from exactsearch.exact.strings import Ball, Strings, all_strings
+from exactsearch.exact.strings import Ball, Strings, all_strings, lazy_strings
 from exactsearch.exact.values import Value
 from exactsearch.progress import counting
 from exactsearch.runs.estimators import from_estimator
@@ -43,7 +43,7 @@ _CERTAIN = Fraction(1)
 
 
 def functions(domain: Points, labels: Points = 2) -> Sequence[tuple[Any, ...]]:
-    """Every function from the domain to the labels, as its tuple of values. Many are not listed."""
+    """Every function from the domain to the labels, as its tuple of values. Too many are not listed."""
     return all_strings(labels, inputs_of(domain).size)
 
 
@@ -150,7 +150,7 @@ def nearest_neighbour(
     """
     choose("ties", ties, "uniform", "first", "last")
     inputs, outputs = inputs_of(domain), Space.of(labels)
-    space = Space.of(functions(inputs, outputs))
+    space = Space.of(lazy_strings(outputs, inputs.size))
 
     @cache
     def gaps_from(seen: Point) -> list[Any]:

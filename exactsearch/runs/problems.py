@@ -7,7 +7,7 @@ from typing import Any
 from exactsearch.errors import InputError
 from exactsearch.exact import values
 from exactsearch.exact.space import Point, Space, brief
-from exactsearch.exact.strings import all_strings
+from exactsearch.exact.strings import lazy_strings
 from exactsearch.runs.bits import bits_of
 
 __all__ = ["Problem", "jump", "leading_ones", "needle", "of_ones", "onemax", "trap"]
@@ -34,7 +34,7 @@ class Problem:
 
     @property
     def space(self) -> Sequence[tuple[int, ...]]:
-        return all_strings(2, self.n)
+        return lazy_strings(2, self.n)
 
     @property
     def target(self) -> frozenset[tuple[int, ...]]:

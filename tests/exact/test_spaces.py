@@ -1,6 +1,8 @@
 """A space that is not listed behaves as its listed twin does."""
 
+import json
 import pickle
+import random
 from fractions import Fraction
 from itertools import product
 
@@ -61,3 +63,18 @@ def test_a_hundred_bits_are_never_listed():
 
 def test_a_few_bit_strings_are_a_plain_tuple():
     assert type(es.algorithms.bit_strings(3)) is tuple
+
+
+def test_strings_that_can_be_listed_are_a_real_tuple():
+    plain = tuple(product((0, 1), repeat=13))
+    for strings in es.algorithms.bit_strings(13), es.learners.functions(13):
+        assert isinstance(strings, tuple) and isinstance(Space.of(strings), Strings)
+        assert (strings, hash(strings), strings[5:9], strings * 2) == (
+            plain,
+            hash(plain),
+            plain[5:9],
+            plain * 2,
+        )
+        assert strings + plain == plain + strings and json.dumps(strings) == json.dumps(plain)
+        assert random.Random(0).sample(strings, 3) == random.Random(0).sample(plain, 3)
+        assert Space.of(pickle.loads(pickle.dumps(strings))) == Space.of(type(strings)(plain)) == plain
