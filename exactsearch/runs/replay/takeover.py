@@ -183,8 +183,10 @@ class _Takeover:
         if numpy := sys.modules.get("numpy"):
             self._take(numpy.random, _numpy_functions(numpy))
             # NumPy's generators are compiled, but every seed of one passes through this function.
-            seeding, name = numpy.random.bit_generator, "_coerce_to_uint32_array"
-            self.changes.append(_attribute(seeding, name, _guard(getattr(seeding, name))))
+            # It is private. Without it, `default_rng` and any generator with no seed are still refused.
+            seeding, name = sys.modules.get("numpy.random.bit_generator"), "_coerce_to_uint32_array"
+            if coerce := getattr(seeding, name, None):
+                self.changes.append(_attribute(seeding, name, _guard(coerce)))
 
     def _take(self, module: ModuleType, functions: dict[str, Callable[..., Any]]) -> None:
         for name, exact in functions.items():

@@ -291,3 +291,10 @@ def test_what_is_too_large_is_refused(fn, message, monkeypatch):
     monkeypatch.setattr("exactsearch.runs.replay.tape.MAX_DRAWS", 101)
     with pytest.raises(es.TooLarge, match=message):
         es.outcomes(fn, limit=20_000)
+
+
+def test_numpy_may_drop_its_private_function(monkeypatch):
+    monkeypatch.delattr(np.random.bit_generator, "_coerce_to_uint32_array")
+    assert es.outcomes(lambda rng: np.random.randint(2))[0] == Fraction(1, 2)
+    with pytest.raises(es.InputError, match="generator of its own"):
+        es.outcomes(lambda rng: np.random.default_rng(1).integers(2))
