@@ -10,7 +10,7 @@ from exactsearch.exact import counts, values
 from exactsearch.exact.dist import Dist, as_dist, counts_of, held, is_sparse, sparse, unchecked
 from exactsearch.exact.draws import RETURN_THE_LAW, no_draws
 from exactsearch.exact.samples import frequencies
-from exactsearch.exact.space import GuessedSpace, Point, Points, Space, Target, brief, count_text
+from exactsearch.exact.space import GuessedSpace, Point, Points, Space, Target, brief, count_text, warn
 from exactsearch.exact.symbolic import is_symbolic
 from exactsearch.exact.values import Value
 from exactsearch.progress import counting
@@ -46,8 +46,16 @@ def _as_row(answer: Any, space: Space) -> Any:
         return answer
     point = answer.tolist() if hasattr(answer, "tolist") else answer
     point = tuple(point) if isinstance(point, list) else point
-    could_be_masses = isinstance(point, tuple) and len(point) == space.size
-    return {point: 1} if not could_be_masses and point in space else answer
+    if point not in space:
+        return answer
+    if not isinstance(point, tuple) or len(point) != space.size:
+        return {point: 1}
+    if point[space.position(point)] != 1:  # or else both readings agree
+        warn(
+            f"the answer {brief(point)} can be read two ways. It is read as a mass for each of the "
+            f"{space.size} points, but it is a point too: return a dict, such as {{{brief(point)}: 1}}"
+        )
+    return answer
 
 
 def _shows_its_space(answer: Any) -> bool:

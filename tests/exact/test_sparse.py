@@ -123,3 +123,10 @@ def test_a_target_from_an_indicator():
     for bad in ([0, 2, 1], [0, 1], {0, 1}, "011", [[0, 1, 1]], {0: 1, 5: 0, 1: 0}, lambda x: x):
         with pytest.raises(es.InputError):
             es.Target.from_indicator(bad, 3)
+
+
+def test_a_hypothesis_that_is_read_as_masses_is_warned_of():
+    singletons = [(0, 0, 1), (0, 1, 0), (1, 0, 0)]
+    with pytest.warns(UserWarning, match="two ways"):
+        es.Ensemble.over([0], lambda _: (1, 0, 0), space=singletons)
+    assert es.Ensemble.over([0], lambda _: (0, 1, 0), space=singletons).mean[0, 1, 0] == 1

@@ -158,4 +158,5 @@ def test_a_deterministic_learner_may_return_its_hypothesis(spelled):
     examples = learners.training_sets(AND, INPUTS, 1)
     assert es.Ensemble.over(examples, lambda s: spelled(AND), space=ALL).mean == es.Dist({AND: 1}, ALL)
     # With one mass for each point, it is a row of masses as before.
-    assert es.Ensemble.over([0], lambda f: spelled((0, 1)), space=[(0, 1), (1, 0)]).mean[1, 0] == 1
+    with pytest.warns(UserWarning, match="two ways"):
+        assert es.Ensemble.over([0], lambda f: spelled((0, 1)), space=[(0, 1), (1, 0)]).mean[1, 0] == 1
