@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, TypeAlias
 from exactsearch.errors import InputError
 from exactsearch.exact.draws import names_in
 from exactsearch.exact.real import Real
-from exactsearch.exact.space import Space
+from exactsearch.exact.space import Listed, Space
 from exactsearch.runs.replay.bytecode import layout
 from exactsearch.runs.replay.generator import ExactRandom
 from exactsearch.runs.replay.modules import is_own, is_own_class
@@ -28,7 +28,7 @@ Variables: TypeAlias = tuple[tuple[str, Hashable], ...]
 
 _MAX_CALLS = 40
 _PLAIN = frozenset({type(None), bool, int, float, str, bytes, range, Fraction})
-_UNCHANGING = (numbers.Number, enum.Enum, Real, Space, ExactRandom, StandIn, CodeType, io.IOBase)
+_UNCHANGING = (numbers.Number, enum.Enum, Real, Space, Listed, ExactRandom, StandIn, CodeType, io.IOBase)
 
 
 class Hidden(Exception):
@@ -99,10 +99,8 @@ class _Freezer:
 
     def _contents(self, x: Any) -> Hashable:
         kind = type(x)
-        if kind is list:
+        if kind is list or kind is set or kind is frozenset:  # equal sets may differ in their order
             return self.each(x)
-        if kind is set or kind is frozenset:
-            return frozenset(self.each(x))
         if kind is dict:
             keys = [key for key in x if not (type(key) is str and key in self.ignored)]
             return self.each(keys), self.each([x[key] for key in keys])

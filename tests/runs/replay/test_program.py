@@ -326,3 +326,19 @@ def test_slips_in_using_a_program_are_named():
         es.run(imperative, ONEMAX, steps=2)
     with pytest.raises(es.InputError, match="current=point"):
         es.run(es.program(imperative), ONEMAX, steps=2, score="current")
+
+
+def test_equal_sets_in_different_orders_are_different_states():
+    def first_of_a_set(f, rng):
+        points = set(rng.sample([0, 8], 2))  # they collide, so the earlier comes first
+        while True:
+            f.mark(points)
+            f(next(iter(points)))
+
+    assert es.run(es.program(first_of_a_set), [0, 8], steps=1).strategy() == es.Dist.uniform([0, 8])
+
+
+def test_a_distribution_in_a_tuple_is_a_plain_value():
+    P = es.Dist(["1/4", "3/4"])
+    reader = es.program(lambda f, rng: f(int(f(0)[0] == P)))
+    assert es.run(reader, 2, lambda x: (P,), steps=2).strategy(es.final_query)[1] == 1
