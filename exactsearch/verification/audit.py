@@ -31,6 +31,8 @@ class Audit(Schedule):
         self._steps = self.evidence.steps = list(map(StepEvidence, obligations.obligations_of(inquiry.claim)))
         self._name = uuid.uuid4().hex
         self._turn = self._budget  # the part of it that is for the steps
+        self._hidden = _hidden_name(inquiry.claim)
+        self._opening_is_defined = False
         self._may_prove = self._method in ("auto", "prove")
         if not self._may_prove:
             for step in self._steps:
@@ -80,9 +82,14 @@ class Audit(Schedule):
             return
         if not inquiry.ladder.confined and self.evidence.proof is None:
             super()._hear(report)
+        cases = Progress(is_tried=True)
         for step, progress in zip(self._steps, report.progress, strict=False):
+            if step.obligation.kind == "cases":
+                cases = progress
+            # The prover passes over a case that it cannot read, and so leaves no gap in that case's steps.
+            is_unseen = step.obligation.case is not None and not cases.is_tried
             if not step.progress.is_proved:
-                step.progress = progress
+                step.progress = Progress(why=cases.why) if is_unseen else progress
 
     def _hear(self, report: units.ProverReport) -> None:
         """If the search on its own fails too, it is the written proof's failure that says more."""
@@ -91,7 +98,7 @@ class Audit(Schedule):
 
     def _join_steps(self) -> None:
         """If some step trusts an engine there is no certificate, but the claim is proved all the same."""
-        is_whole = all(step.is_proved for step in self._steps)
+        is_whole = self._hidden is None and all(step.is_proved for step in self._steps)
         if is_whole and self.evidence.proof is None and self._may_prove and not self._inquiry.ladder.confined:
             bases = (basis for step in self._steps for basis in step.rests_on)
             self.evidence.by_steps = list(dict.fromkeys([*bases, BY_STEPS]))
@@ -126,6 +133,9 @@ class Audit(Schedule):
         inquiry, is_last = self._inquiry, effort == len(timetable.STEP_PROOFS) - 1
         if step.has_witness or self._budget.is_spent:
             return
+        if self._hidden is not None:
+            step.doubt = f"no engine can be asked, since the name `{self._hidden}` hides one that is needed"
+            return
         seconds = inquiry.seconds(timetable.STEP_SEARCH)
         if is_last and self.evidence.proof is None:
             waiting = self._unsettled()
@@ -152,7 +162,10 @@ class Audit(Schedule):
             if not self._schedule(claim, self._inquiry.options.timeout).fails_at_a_glance():
                 return
             seconds = self._inquiry.seconds(timetable.STEP_WITNESS)
-        elif (alone := self._proved_alone(claim, 2 * seconds)) is not None:
+        elif (alone := self._proved_alone(claim, 2 * seconds)) is not None and (
+            # An end answers for the claim's own lines being defined, and `alone` has dropped some of them.
+            step.obligation.kind != "end" or self._prove_opening_defined(claim.name, 2 * seconds)
+        ):
             step.search = alone
             return
         result = self._search(claim, seconds, proves=not step.progress.is_tried)
@@ -168,6 +181,15 @@ class Audit(Schedule):
             return None
         result = self._search(alone, seconds)
         return result if result.verdict == "proved" else None
+
+    def _prove_opening_defined(self, name: str, seconds: float) -> bool:
+        """Whether the claim's `given` and `assume` lines are proved to have values wherever they are read."""
+        if not self._opening_is_defined:
+            opening = obligations.read_claim(
+                name, [*obligations.opening_lines(self._inquiry.claim), "show True"]
+            )
+            self._opening_is_defined = self._search(opening, seconds, proves=True).verdict == "proved"
+        return self._opening_is_defined
 
     def _past_undefined_steps(self, step: StepEvidence, seconds: float) -> Result:
         """Search where the earlier steps are defined. The guards may leave out more, so it proves nothing."""
@@ -214,6 +236,23 @@ class Audit(Schedule):
                     continue
             return f"its counterexample may be one to line {other.obligation.number} too"
         return ""
+
+
+def _hidden_name(claim: Claim) -> str | None:
+    """A name of the writer's that would change the meaning of an obligation, which is stated as text.
+
+    That text has the `show` lines last, and says `all` and `any` with `count` if either is hidden.
+    """
+    needed: set[str] = set()
+    if claim.proof and any(step.lacks_quantifiers and step.clauses for step in claim.proof.steps):
+        needed.add("count")
+    for line in (*claim.block.lines, *claim.block.proof):
+        for name in line.introduced:
+            if name.value in needed:
+                return str(name.value)
+        if line.word == "show":
+            needed |= line.free_names()
+    return None
 
 
 def _is_undefined_earlier(step: StepEvidence, result: Result) -> bool:

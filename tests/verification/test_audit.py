@@ -163,3 +163,33 @@ def test_a_name_that_hides_a_quantifier_does_no_harm():
         "claim c\ngiven all in 1..3\nshow True\nproof\nhave i < all for i in range(all)\nhave all > 1"
     )
     assert verdicts(result) == ["proved", "refuted"]
+
+
+# It fails only at x = ln(3), which the glance that follows a proof does not try.
+NEARLY = "claim c\ngiven n in 0..\ngiven k in 0..3\ngiven x in [0, 2]\n{}show abs(exp(x) - 3) > 0\n{}"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", "proof\nlet abs(a) = 1\nhave n >= 0"),
+        ("", "let abs(a) = 1\nproof\nhave n >= 0"),
+        ("let all = 0\nlet count(v) = 1\n", "proof\nhave x >= 0 for i in range(2)"),
+    ],
+)
+def test_a_name_that_hides_a_function_cannot_change_what_is_to_be_proved(before, after):
+    assert audit(NEARLY.format(before, after), timeout=8)[0].verdict != "proved"
+
+
+def test_the_steps_of_a_case_that_the_kernel_cannot_read_are_not_taken_as_proved():
+    proof = "proof\ncase len({i // 2 for i in range(k)}) >= 0\nhave x > 5"
+    result, _ = audit(NEARLY.format("", proof), timeout=8)
+    assert result.verdict != "proved"
+    assert verdicts(result)[1] != "proved"
+
+
+@pytest.mark.parametrize(("divisor", "is_defined"), [("n + 1000", True), ("n - 1000", False)])
+def test_an_assumption_that_no_step_uses_must_still_be_defined(divisor, is_defined):
+    text = f"claim c\ngiven n in 0..\ngiven k in 0..20\nassume 1 / ({divisor}) != 0\n"
+    result, _ = audit(text + "show (k^3 - k) % 6 == 0\nproof\nhave k >= 0", timeout=60 if is_defined else 8)
+    assert (result.verdict == "proved") == is_defined
