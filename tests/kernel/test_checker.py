@@ -5,10 +5,14 @@ import copy
 import pytest
 
 from exactsearch.budget import Budget, OutOfBudget
+from exactsearch.kernel.normalize import logic, sets
 from exactsearch.kernel.normalize.logic import FALSE
+from exactsearch.kernel.normalize.terms import poly
 from exactsearch.kernel.proof import ProofError, Refusal, check_proof
+from exactsearch.kernel.proof.checker import check_inference
 from exactsearch.kernel.proof.goals import establish
 from exactsearch.kernel.proof.rules import RULES, fact
+from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import find_proof
 from tests.support.proofs import changed, claim, product, with_junk
 from tests.support.rule_examples import (
@@ -187,6 +191,21 @@ def test_inductions_on_two_sizes_cannot_support_each_other():
     ]
     with pytest.raises(ProofError, match="already by induction on n"):
         check_proof(false, proof(false, *steps))
+
+
+def test_refutations_that_are_checked_apart_share_the_size_of_their_induction():
+    statement = claim("given n, m in 0..", "show n + m >= -1")
+    scope = Scope()
+    for name in "nm":
+        scope.declare(sets.variable(sets.interval(poly(0), whole=True), name, local=False))
+
+    def check(size):
+        smaller = use("induction", statement, **{"n": "n", "m": "m", size: f"{size} - 1"}) | {"on": size}
+        return check_inference(statement, {}, scope, {}, logic.TRUE, refutation(smaller))
+
+    assert check("n") == ()
+    with pytest.raises(ProofError, match="needs an `induction on` line"):
+        check("m")
 
 
 def test_an_induction_needs_a_least_value():

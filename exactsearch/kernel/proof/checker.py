@@ -57,6 +57,11 @@ def check_inference(
     checker = _GoalChecker(claim, lemmas, {})
     with within_limits():
         checker.refutation(scope, given, goal, (), proof)
+    # Refutations that are checked apart may be joined, so the claim alone must fix the size of any induction.
+    steps = claim.proof.steps if claim.proof else ()
+    sizes = [*(step.givens[0].name for step in steps if step.word == "induction"), *claim.sizes]
+    if checker.induction is not None and checker.induction.name not in sizes[:1]:
+        raise ProofError(f"an induction on {checker.induction.name} needs an `induction on` line")
     return tuple(checker.facts)
 
 
