@@ -21,7 +21,7 @@ from exactsearch.prover.patterns import entry_of
 from exactsearch.prover.search import Search
 from exactsearch.prover.shelf import Shelf
 
-MAX_WORK = 20_000_000
+MAX_WORK = 1_200_000  # for one goal, so that a hopeless search leaves the rest of the time to the engines
 
 # The claims above one, in order and by name, each with its proof if that is known.
 Earlier = Mapping[str, tuple[Claim, Proof | None]]
@@ -134,8 +134,11 @@ def _search(claim: Claim, shelf: Shelf, lemmas: Sequence[Claim]) -> Proof:
     search = Search(claim, shelf, list(own.values()), hints)
 
     def refute(scope: Scope) -> None:
-        if not search.reach(scope) or scope.contradiction is None:
-            raise ProofError("the search ran out of ideas")
+        whole = current()
+        with suppress(OutOfBudget), whole.part(work=MAX_WORK):
+            if search.reach(scope) and scope.contradiction is not None:
+                return
+        whole.check()
+        raise ProofError("the search ran out of ideas")
 
-    with current().part(work=MAX_WORK):
-        return {"goals": written_goals(establish(claim, refute))}
+    return {"goals": written_goals(establish(claim, refute))}

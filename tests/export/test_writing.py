@@ -29,6 +29,7 @@ def test_a_step_is_told_in_the_notation(rule):
     assert theorem.steps[-1].statement == statement.shows[-1].text
     assert pickle.loads(pickle.dumps(theorem)).steps == theorem.steps
     types = {given.name: given.type for given in statement.givens} | {"i": parse_expression("0", {}).type}
+    types |= {"c": parse_expression("1/2", {}).type}  # the point of the mean value theorem
     assert all(parse_expression(step.statement, types).type.kind == "bool" for step in theorem.steps)
 
 

@@ -75,7 +75,7 @@ def test_each_verdict_is_confirmed_with_its_statement(folder):
 
 
 def test_the_proof_is_printed_on_request(folder):
-    assert "an instance of double counting" in run("recheck", "--proof", folder / "famine.json").output
+    assert "by double_counting" in run("recheck", "--proof", folder / "famine.json").output
 
 
 def test_rechecking_loads_no_solver(folder):

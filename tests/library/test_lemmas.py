@@ -143,4 +143,4 @@ def test_a_hint_may_name_a_lemma_of_the_library():
 
 def test_a_failure_names_the_goal_that_was_left():
     outcome = attempt_proof(read_claims("claim c\n given n in 1..\n show n >= 1\n show n <= 9\n")[0], {})
-    assert outcome == Failure("the search ran out of ideas", "n <= 9")
+    assert outcome == Failure("the search ran out of ideas", "n <= 9", line="show n <= 9")
