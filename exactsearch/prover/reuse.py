@@ -18,6 +18,7 @@ from exactsearch.prover.pool import Pool, function
 from exactsearch.prover.pool import as_argument as as_argument
 
 MAX_INSTANCES = 60
+MAX_OUTRIGHT = 2
 
 
 def _vectors(pool: Pool) -> list[Term]:
@@ -76,6 +77,24 @@ def _assignments(
         return
     for x in found:
         yield from _assignments(pool, claim, rule, values | {given.name: x}, rest)
+
+
+def outright(entry: Entry, pool: Pool) -> None:
+    """Try an entry at the first few values in scope, and keep the instances that bring in no sum.
+
+    That finds a lemma of which the goal is one instance, even if its sums are too involved to match.
+    """
+    givens = [given for given in entry.claim.givens if given.name != UNIVERSE]
+    present = {atom for atom in pool.original if atom.bound}
+
+    def wanted(formula: Term) -> bool:
+        own = {atom for atom in oracle.unknowns([formula]) if atom.bound}
+        return len(own) > 1 and own <= present
+
+    assignments = itertools.islice(_assignments(pool, entry.claim, entry.rule, {}, givens), MAX_INSTANCES)
+    distinct = (values for values in assignments if len(set(values.values())) == len(values))
+    for values in itertools.islice(distinct, MAX_OUTRIGHT):
+        pool.apply(entry.claim, entry.rule, {name: as_argument(x) for name, x in values.items()}, (), wanted)
 
 
 def at_values_in_scope(entry: Entry, pool: Pool) -> None:

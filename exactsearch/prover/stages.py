@@ -13,6 +13,7 @@ from exactsearch.prover import (
     equals,
     factorwise,
     induction,
+    oracle,
     regrouping,
     reindexing,
     reuse,
@@ -96,6 +97,7 @@ class Stages:
                 summing.evident_bounds,
             ],
             [*on_points, self._matching(Cost.COMMON), *self._structure],
+            [self._outright] if pool.depth == 0 else [],
             [summing.absolute_values, self._among(regrouping.solved_logs, Cost.SIMPLE)],
             [summing.lifted_goal],
             [induction.last_terms, *restating, summing.lifted_goal],
@@ -138,6 +140,14 @@ class Stages:
             propose(pool, [summing.evident_bounds, summing.universals, summing.ranges])
         propose(pool, [self._matching(*Cost), self._among(regrouping.exponentials, *Cost)])
         propose(pool, [self._special_lemmas])
+
+    def _outright(self, pool: Pool) -> None:
+        """For a goal with several sums, the lemmas that have as many."""
+        count = sum(bool(atom.bound) for atom in oracle.unknowns(pool.goal))
+        for entry in self._shelf.special(pool.operations()) if count >= 3 else []:
+            sizes = (sum(bool(atom.bound) for atom in line.atoms) for line in entry.patterns)
+            if any(size >= count for size in sizes):
+                reuse.outright(entry, pool)
 
     def _special_lemmas(self, pool: Pool) -> None:
         library = Library(self._shelf.special(pool.operations()), most=6)

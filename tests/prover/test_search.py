@@ -111,7 +111,7 @@ def test_a_variation_is_proved(claim):
 
 
 @named([claim for claim in read_claims(CASES / "unseen.claims") if claim.name not in OUT_OF_REACH])
-def test_an_unseen_statement_is_proved_as_the_manual_says(claim):
+def test_a_statement_from_outside_the_catalogue_is_proved(claim):
     assert find_proof(claim, {}, PATIENCE)
 
 
