@@ -188,7 +188,7 @@ def variance_components(pool: Pool) -> None:
     """Hoeffding's decomposition: a function of independent inputs is a sum of orthogonal parts, one for each
     set of inputs. Efron and Stein's inequality and its like say that their mean squares are not negative.
     """
-    for atom in (atom for atom in atoms_within(pool.goal) if 1 < len(atom.bound) <= MAX_INPUTS):
+    for atom in (x for x in atoms_within(pool.goal) if x.op == "sum" and 1 < len(x.bound) <= MAX_INPUTS):
         inputs, (body,) = opened(atom)
         weights = {v: x for v in inputs for x in body.atoms if is_probability(x, v)}
         f = square_root(without(body, *weights.values())) if len(weights) == len(inputs) else None
