@@ -15,6 +15,7 @@ from exactsearch.notation.tree import Claim
 from exactsearch.prover import basics, induction, oracle, regrouping, reuse, simplifying, summing, tuning
 from exactsearch.prover.arithmetic import open_cases, split
 from exactsearch.prover.attempts import Attempts, Hopeless, relevant
+from exactsearch.prover.combinations import tactic as combinations
 from exactsearch.prover.expectations import cells, choices, multipliers, spread, sure
 from exactsearch.prover.expectations.conditioning import has_conditional_mean
 from exactsearch.prover.expectations.estimates import Reduction
@@ -35,6 +36,7 @@ WORK_FOR_HYPERGEOMETRIC_SUMS = 700_000
 WORK_FOR_SHORT_CHAINS = 150_000
 WORK_FOR_A_PLAIN_CASE = 3_000
 WORK_FOR_MOMENTS = 200_000
+WORK_FOR_COMBINATIONS = 120_000
 # The links that a chain tries before the late stages and after them, at each depth of lemmas within lemmas.
 # A lemma that lies deeper still gets only the first stages.
 LINKS_AT_DEPTH = ((5, 10), (3, 2))
@@ -201,7 +203,7 @@ class Search:
             return True
         if self.attempts.through(pool, before[: self.most_stages]):
             return True
-        if is_whole and self._by_moments(pool):
+        if is_whole and (self._by_combination(pool) or self._by_moments(pool)):
             return True
         if self.attempts.through(pool, after):
             return True
@@ -223,6 +225,13 @@ class Search:
             or self.attempts.attempt(pool, integers=True)
             or self._by_chains(pool, late_links, may_widen=True)
         )
+
+    def _by_combination(self, pool: Pool) -> bool:
+        def method(own: Pool) -> bool:
+            with current().part(work=WORK_FOR_COMBINATIONS):
+                return combinations.refute(own) and _close(own)
+
+        return self.opening is None and combinations.applies(pool) and self._by_methods(pool, [method])
 
     def _by_cells(self, pool: Pool) -> bool:
         return cells.applies(pool) and self._by_methods(pool, [self._in_cells])
