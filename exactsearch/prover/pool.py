@@ -213,6 +213,9 @@ class Pool:
         self.witnesses: list[Line] = []
         self.refute: Callable[[Scope], bool] = lambda inner: False  # the search, one level deeper
         self.search: Search = lambda scope, goal, more: False  # the same, for a goal that the scope has
+        self.afresh: Search = lambda scope, goal, known: (
+            False
+        )  # the whole search, from these hypotheses alone
         self._seen: set[Any] = set()
         self._remembered: dict[object, Any] = {}
         self.original = set(self.atoms())

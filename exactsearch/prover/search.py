@@ -368,6 +368,7 @@ class Search:
     def _prepare(self, pool: Pool) -> None:
         pool.refute = partial(self._deeper, pool)
         pool.search = partial(self._at_one_outcome, pool)
+        pool.afresh = lambda scope, goal, known: self._refute(scope, goal, known, min(pool.depth, 1), 1)
         self.attempts.goals.update(pool.goal)
 
     def _at_one_outcome(self, pool: Pool, scope: Scope, goal: list[Term], more: list[Term]) -> bool:

@@ -207,7 +207,9 @@ class _Drawing:
             if where.op == "dist":
                 return self._distributions(present, shape)
             return self._in(where.codomain, (*shape, len(present)))
-        if shape and where.op == "tuples" and where.points.op == "range":  # a sample at each outcome
+        if (
+            shape and where.op in ("tuples", "subsets", "choose") and where.points.op == "range"
+        ):  # at each outcome
             codes, present = self.floats.members(where)
             return self._one_of(codes, present, shape)
         if shape and where.type.member.kind != "int":

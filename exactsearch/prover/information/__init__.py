@@ -3,12 +3,14 @@
 programme     linear programming over the entropies of groups of variables
 lemmas        instances of the library's lemmas about entropies
 bounds        what is known, as linear forms
+weights       bounds times parameters
 dependence    which variables are functions of others
 alphabets     the sizes of alphabets, laws, and Fano's inequality
 laws          variables whose laws are assumed
 codes         Gibbs' inequality for the mean length of a code
 posteriors    conditional entropies against the best guess and the variance
 decoupling    how far dependence can move a mean: the bounds of Pinsker, Donsker-Varadhan and Xu-Raginsky
+covariances   an information against a covariance
 fibres        a variable that others confine to a few values
 stationarity  groups that are assumed to have the same joint law
 searching     the rest of the search, as a help with what is only likely

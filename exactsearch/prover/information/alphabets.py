@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 from flint import fmpq
@@ -14,7 +15,7 @@ from exactsearch.kernel.normalize.terms import ONE, Poly, Term, Value, add_up, f
 from exactsearch.kernel.proof import rules
 from exactsearch.prover import oracle
 from exactsearch.prover.information.bounds import Bound, of_instance
-from exactsearch.prover.information.dependence import Dependence
+from exactsearch.prover.information.dependence import Dependence, modulus
 from exactsearch.prover.information.lemmas import Lemmas
 from exactsearch.prover.pool import atoms_within, replace, subterms
 
@@ -32,8 +33,8 @@ def alphabet(x: Value, w: Term) -> Term | None:
         return few
     if not isinstance(x, Poly) or not signs.is_whole(x):
         return None
-    if (modulus := _modulus(x, w)) is not None:
-        return sets.domain("range", poly(0), modulus)
+    if (n := modulus(x, w)) is not None:
+        return sets.domain("range", poly(0), n)
     low, high = _end(x, w, 1), _end(x, w, -1)
     return None if low is None or high is None else sets.domain("range", low, high + 1)
 
@@ -93,16 +94,6 @@ def is_bit(x: Value, w: Term) -> bool:
     if values is None or sets.size(values) != poly(2):
         return False
     return all(sets.contains(values, poly(each)) is logic.TRUE for each in (0, 1))
-
-
-def _modulus(x: Poly, w: Term) -> Poly | None:
-    """m, if x is a remainder `a % m`."""
-    for atom in x.atoms:
-        modulus = -x.by_power(atom).get(1, poly(0))
-        is_fixed = atom.op == "floor" and w not in modulus.free and signs.sign(modulus) == signs.POSITIVE
-        if is_fixed and x + modulus * poly(atom) == modulus * atom.argument:
-            return modulus
-    return None
 
 
 def _end(x: Poly, w: Term, side: int) -> Poly | None:
@@ -205,7 +196,7 @@ def _for_lists(
     length, size = _length(listing, k, groups.w), sets.size(values)
     known = _guess(listing, k)
     given = groups.made_of(listing) if known is None else groups.of_value(known)
-    if length is None or given is None:
+    if given is None:
         return
     arguments: dict[str, Value | rules.Argument] = {
         "K": values,
@@ -213,10 +204,29 @@ def _for_lists(
         "b": lemmas.matrix(given),
         "g": lambda w, value: substitute(listing, {groups.w: w, k: value}),
     }
+    if length is None:
+        yield from _for_short_lists(lemmas, dependence, sums.summation([k], listing), given, arguments)
+        return
     for others in (size - length, size):
         for show in (1, 2):
             line = lemmas.instance("fano_for_lists", show, s=length, t=others, **arguments)
             yield from of_instance(lemmas, line, given, by=partial(dependence.refute, given))
+
+
+def _for_short_lists(
+    lemmas: Lemmas,
+    dependence: Dependence,
+    length: Poly,
+    given: int,
+    arguments: Mapping[str, Value | rules.Argument],
+) -> Iterator[Bound]:
+    """A sure event may bound the length of a random list."""
+    tests = filter(None, map(_test, dependence.sure_events()))
+    slacks = [x.left * side for x in tests for side in {">=": (1,), "==": (1, -1)}.get(x.op, ())]
+    for most, show in itertools.product((length + slack for slack in slacks), (1, 2)):
+        if lemmas.groups.w not in most.free:
+            line = lemmas.instance("fano_for_short_lists", show, s=most, **arguments)
+            yield from of_instance(lemmas, line, given, by=partial(dependence.refute_surely, given))
 
 
 def _with_first(event: Poly, atom: Term, value: Value) -> Poly:

@@ -46,7 +46,8 @@ def by_cases(pool: Pool, solve: Solver) -> bool:
             return _by_pieces(pool, solve, atom)
     for formula in (x for x in about_entropies if x.op in COMBINABLE):
         for atom in formula.left.atoms:
-            if atom.op == "inverse" and set(formula.left.by_power(atom)) <= {0, 1}:
+            rows = formula.left.by_power(atom) if atom.op == "inverse" else {}
+            if set(rows) in ({1}, {0, 1}) and any(map(is_entropy, subterms(rows[1] * poly(atom)))):
                 return _by_sign(pool, solve, formula, atom)
     return solve(pool) or (bool(piecewise) and _by_pieces(pool, solve, piecewise[0]))
 

@@ -5,18 +5,21 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 
+import numpy as np
 from flint import fmpq_mat
 
 from exactsearch.export.entropies import Information, mean_of, members
-from exactsearch.kernel.normalize import logic, sets, signs
+from exactsearch.kernel.normalize import atoms, logic, sets, signs
 from exactsearch.kernel.normalize.substitution import rebuild, substitute
-from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, poly
+from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, add_up, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.prover import basics, oracle
 from exactsearch.prover.arithmetic import Arithmetic, have
+from exactsearch.prover.guide.floats import Array, Unguided
+from exactsearch.prover.guide.samples import sampled
 from exactsearch.prover.information.bounds import Bound, concluded
 from exactsearch.prover.information.lemmas import Lemmas, by_instances, with_witnesses
 from exactsearch.prover.information.programme import Constraint
@@ -83,9 +86,34 @@ class Dependence:
         parts = {variable: self._parts(variable) for variable in self._groups.variables}
         if not tied and all(variable == group for variable, group in parts.items()):
             return
-        for variable, arguments in itertools.islice(self._candidates(parts, tied), MAX_TESTS):
+        candidates = self._candidates(parts, tied)
+        if not self._sure:
+            candidates = (x for x in candidates if not self._seems_free(*x))
+        for variable, arguments in itertools.islice(candidates, MAX_TESTS):
             if shown := self._establish(variable, arguments, is_true=False):
                 yield self._bound(variable, arguments, partial(lambda comparison: comparison, shown))
+
+    @cached_property
+    def _agreements(self) -> dict[int, Array]:
+        """For each variable, whether it has one value at two outcomes, at some points."""
+        groups, found = self._groups, {}
+        whole = groups.same(sum(groups.variables))
+        stated = [x for x in self._lemmas.pool.hypotheses if groups.p not in x.free and x.free & whole.free]
+        used = whole.free.union(*(x.free for x in stated))
+        used = used.union(*(v.free for v in used))
+        samples = sampled([v for v in self._lemmas.scope.names.values() if v in used], stated, 2)
+        with suppress(Unguided):
+            if samples is not None and not samples.unmet:
+                samples = samples.over([groups.w, groups.v])
+                found = {x: samples.values(groups.same(x)) for x in groups.variables}
+        return found
+
+    def _seems_free(self, variable: int, arguments: int) -> bool:
+        """Whether it is seen to differ where the arguments agree."""
+        seen = self._agreements
+        if not all(x in seen for x in members(variable | arguments)):
+            return False
+        return bool(np.all([seen[variable] == 0, *(seen[x] == 1 for x in members(arguments))], axis=0).any())
 
     def _candidates(self, parts: dict[int, int], tied: Sequence[int]) -> Iterator[tuple[int, int]]:
         for count in range(1, MAX_ARGUMENTS + 1):
@@ -153,6 +181,7 @@ class Dependence:
                 basics.define(pool)
             self._congruences(pool, arguments, *outcomes)
             self._remainders(pool, *outcomes)
+            self._sums_of_remainders(pool, arguments, *outcomes)
             self._queries(pool, arguments, *outcomes)
             self._parts_of_a_tuple(pool, arguments, *outcomes)
             _increasing(pool, *outcomes)
@@ -161,6 +190,15 @@ class Dependence:
                 _by_members(pool)
         is_refuted = bool(scope.contradiction) or (is_true and self._lemmas.pool.refute(scope))
         return is_refuted and with_witnesses(pool)
+
+    def refute_surely(self, arguments: int, scope: Scope) -> bool:
+        """The scope may also suppose that a sure event fails at one outcome."""
+        if self._groups.p not in scope.supposed[-1].formula.free:
+            return self.refute(arguments, scope)
+        pool = Pool(scope, [scope.supposed[-1].formula], self._sure, 1, self._lemmas.pool.tick)
+        for tactic in (basics.define, basics.instances, basics.define, _settle):
+            tactic(pool)
+        return scope.contradiction is not None and with_witnesses(pool)
 
     def _remainders(self, pool: Pool, w: Term, v: Term) -> None:
         """Two values below n are equal if they differ by a multiple of n."""
@@ -182,6 +220,28 @@ class Dependence:
         for x, n, quotient, side in itertools.product(numbers, moduli, quotients, (1, -1)):
             b = substitute(x, {w: sets.value_of(v)})
             pool.add(self._lemmas.instance("_one_remainder", n=n, a=x, b=b, d=quotient * side))
+
+    def _sums_of_remainders(self, pool: Pool, arguments: int, w: Term, v: Term) -> None:
+        """The same for a number that differs from a signed sum of the arguments by a multiple of n."""
+        groups, present = self._groups, set(atoms_within(pool.goal))
+        numbers = {x: y for x in groups.variables if isinstance(y := groups.value(x), Poly)}
+        moduli = {x: n for x, y in numbers.items() if (n := modulus(y, groups.w)) is not None}
+        given = [numbers[x] for x in members(arguments) if x in numbers]
+        for variable, n in itertools.product(numbers, dict.fromkeys(moduli.values())):
+            a, b = (substitute(numbers[variable], {groups.w: poly(u)}) for u in (w, v))
+            count = len(members(sum(moduli) & (arguments | variable)))
+            if variable & arguments or count < 2 or not present.issuperset(x for x in a.atoms if w in x.free):
+                continue
+            for sides in itertools.product((1, -1), repeat=min(len(given), MAX_ARGUMENTS)):
+                rest = numbers[variable] - add_up(x * side for x, side in zip(given, sides, strict=False))
+                gap = substitute(rest, {groups.w: poly(w)}) - substitute(rest, {groups.w: poly(v)})
+                if signs.is_whole(d := gap * atoms.inverse(n)):
+                    line = self._lemmas.instance("_one_remainder", n=n, a=a, b=b, d=d)
+                    ranges = list(logic.members("and", rules.instantiation_of(line).premise))
+                    if all(have(pool.scope, x, self._lemmas.pool.refute) for x in ranges if x.op != "=="):
+                        pool.add(line)
+                        for x in (x for x in ranges if x in pool.scope.known):
+                            pool.add_known(x)
 
     def _parts_of_a_tuple(self, pool: Pool, arguments: int, *outcomes: Term) -> None:
         """Its start and the rest give the whole, also with one entry between them."""
@@ -243,6 +303,16 @@ def _add_if_plain(pool: Pool, outer: Pool, line: Line) -> None:
     if all(follows(within, premise) for premise in premises):
         pool.scope.add(line)
         pool.add_known(rules.instantiation_of(line).shown)
+
+
+def modulus(x: Poly, w: Term) -> Poly | None:
+    """m, if x is a remainder `a % m`."""
+    for atom in x.atoms:
+        m = -x.by_power(atom).get(1, poly(0))
+        is_fixed = atom.op == "floor" and w not in m.free and signs.sign(m) == signs.POSITIVE
+        if is_fixed and x + m * poly(atom) == m * atom.argument:
+            return m
+    return None
 
 
 def _is_circuit(numbers: Sequence[Poly]) -> bool:

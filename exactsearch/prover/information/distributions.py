@@ -140,7 +140,11 @@ def _tests_of_rows(pool: Pool) -> None:
 
 
 def _distributions_over(pool: Pool, values: Term) -> list[Term]:
-    return [v for v in pool.variables() if v.domain.op == "dist" and v.domain.points is values]
+    """The given ones, and the rows of channels that the goal reads."""
+    closed = frozenset(pool.scope.names.values())
+    rows = (x for formula in pool.goal for x in subterms(formula) if x.op == "entry" and x.free <= closed)
+    domains = {x: sets.domain_of(x) for x in [*pool.variables(), *rows]}
+    return [x for x, where in domains.items() if where and where.op == "dist" and where.points is values]
 
 
 def _propose(pool: Pool, about: Sequence[Term], laws: Laws) -> None:
@@ -279,9 +283,9 @@ def _choices(
         for v in pool.variables()
         if v.domain.op in ("dist", "subsets", "choose") and v.domain.points is values
     ]
-    dists = [*laws, *(as_argument(v) for v in over_values if v.domain.op == "dist")]
+    dists = [*laws, *map(as_argument, _distributions_over(pool, values))]
     dists.append(lambda k: atoms.inverse(sets.size(values)))
-    k, terms = _functions(pool, values)
+    k, terms = pool.remembered((_functions, values, *pool.goal), partial(_functions, pool, values))
     functions = [*_tilts(pool, values), *(function(_scaled(f, k), k) for f in terms)]
     tests = [f.atom.condition for f in terms if f.atom is not None and f.atom.op == "indicator"]
     events = [sets.set_from([sets.Piece((k,), x, sets.value_of(k))]) for x in tests if x.op != "in"]

@@ -14,6 +14,7 @@ from exactsearch.kernel.proof.scope import Conflict, Line, Scope
 from exactsearch.prover import basics
 from exactsearch.prover.arithmetic import Arithmetic, Tactic, have
 from exactsearch.prover.pool import CITABLE, Pool, function
+from exactsearch.prover.rewriting import citing
 
 
 @lru_cache(maxsize=1 << 10)
@@ -49,6 +50,12 @@ class Lemmas:
         }
         functions = {name: x if callable(x) else function(x) for name, x in {**usual, **arguments}.items()}
         return rules.apply(rules.fact(name), show, functions, "fact")
+
+    def about_columns(self, name: str, show: int = 1, /, **givens: Value) -> Line:
+        """An instance of a lemma that has `random` lines of its own."""
+        return citing(name, show, outcomes=sets.size(self.groups.outcomes), chance=self.groups.p, **givens)(
+            {}
+        )
 
     def matrix(self, group: int) -> rules.Argument:
         factors, w, v = list(map(self.groups.same, members(group))), self.groups.w, self.groups.v

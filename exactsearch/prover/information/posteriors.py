@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
-from exactsearch.export.entropies import members
-from exactsearch.kernel.normalize import atoms, logic
-from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, poly
+from exactsearch.export.entropies import is_entropy, members
+from exactsearch.kernel.normalize import atoms, logic, signs
+from exactsearch.kernel.normalize.substitution import substitute
+from exactsearch.kernel.normalize.terms import ZERO, Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Line
+from exactsearch.prover.arithmetic import have
+from exactsearch.prover.information import searching
 from exactsearch.prover.information.alphabets import alphabet, is_bit
 from exactsearch.prover.information.bounds import Bound, concluded, of_instance
 from exactsearch.prover.information.lemmas import Lemmas
+from exactsearch.prover.information.nonlinear import follows
 from exactsearch.prover.pool import atoms_within, subterms
 
 MAX_PAIRS = 4  # of a variable and what is given
@@ -21,6 +27,60 @@ MAX_PAIRS = 4  # of a variable and what is given
 def bounds(lemmas: Lemmas) -> Iterator[Bound]:
     for line, given in _wanted(lemmas):
         yield from of_instance(lemmas, line, given)
+
+
+def beside_conditional_means(lemmas: Lemmas) -> Iterator[Bound]:
+    """A conditional entropy as a mean over the conditional law, where other means have the same condition."""
+    inside = {x for formula in lemmas.root.goal for x in subterms(formula) if x.op == "inverse"}
+    groups = lemmas.groups
+    masses = [(x.argument.atom, v) for x in inside for v in x.free if v.domain is groups.outcomes]
+    conditions = {groups.of_mass(mass, v) for mass, v in masses if mass is not None}
+    for variable, given in _conditional_entropies(lemmas) if conditions else ():
+        x = groups.value(variable)
+        if given not in conditions or x is None:
+            continue
+        b, r = lemmas.matrix(given), lemmas.vector(atoms.inverse(groups.mass(given)))
+        if isinstance(x, Poly) and is_bit(x, groups.w):
+            hits = [y for y in _events(x, groups.w) if _is_read(lemmas, y)]
+            hit, s = lemmas.vector((hits or [x])[-1]), lemmas.matrix(variable)
+            yield from of_instance(lemmas, lemmas.instance("entropy_of_a_bit", hit=hit, b=b, r=r, s=s), given)
+        elif (values := alphabet(x, groups.w)) is not None:
+            line = lemmas.instance("entropy_by_posterior", K=values, X=lemmas.listed(x), b=b, r=r)
+            yield from of_instance(lemmas, line, given)
+
+
+def _is_read(lemmas: Lemmas, hit: Poly) -> bool:
+    """Whether the goal has it at some outcome."""
+    w, present = lemmas.groups.w, {x for formula in lemmas.root.goal for x in subterms(formula)}
+    outcomes = (v for v in present if v.op == "var" and v.domain is w.domain)
+    return any(substitute(hit, {w: poly(v)}).atom in present for v in outcomes)
+
+
+def refute_by_collisions(lemmas: Lemmas) -> None:
+    """The goal supposes that 2^-H(X | Y) is large. It is at most the chance of a collision given Y."""
+    groups, pool = lemmas.groups, lemmas.pool
+    powers = {x for x in atoms_within(pool.goal) if x.op == "exp" and any(map(is_entropy, x.argument.atoms))}
+    if not powers or any(x.op == "max" for formula in pool.goal for x in subterms(formula)):
+        return
+    for (variable, given), formula in itertools.product(list(_conditional_entropies(lemmas)), pool.goal):
+        power = atoms.exp(groups.entropy(given) - groups.entropy(variable | given))
+        if formula.op != ">" or {x for x in subterms(power) if x.op == "exp"} != powers:
+            continue
+        r = atoms.inverse(groups.mass(given))
+        a, b, chance = (
+            lemmas.matrix(variable),
+            lemmas.matrix(given),
+            groups.mean(groups.mass(variable | given) * r),
+        )
+        left = formula.left * atoms.exp(groups.entropy(given) if len(powers) > 1 else ZERO)
+        own, rest = left.split(lambda atom: atom in powers)
+        scale = own * atoms.inverse(power)
+        if powers.isdisjoint(scale.atoms) and signs.sign(scale):
+            shown = concluded(lemmas, lemmas.instance("own_chance", a=a, b=b, r=lemmas.vector(r)))
+            wanted = logic.compare(-rest - scale * chance, ">=")
+            if shown is not None and have(pool.scope, wanted, partial(searching.afresh, lemmas)):
+                follows(pool, logic.negate(formula), [shown, wanted])
+                return
 
 
 def state_all(lemmas: Lemmas) -> None:
@@ -60,7 +120,10 @@ def _wanted(lemmas: Lemmas) -> Iterator[tuple[Line, int]]:
         return
     indices = (v for mean in in_view for x in subterms(mean) for v in x.bound)
     has_law = any(v.domain is not groups.outcomes for v in indices)
+    is_conditional = any(x.op == "inverse" for mean in in_view for x in subterms(mean))
     for variable, given in list(_conditional_entropies(lemmas))[:MAX_PAIRS]:
+        if given and not is_conditional:
+            continue
         for line in _instances(lemmas, variable, given, has_law=has_law):
             own = means_in([rules.instantiation_of(line).shown])
             if own and own <= in_view:

@@ -20,6 +20,7 @@ from exactsearch.export.entropies import Information, members
 MAX_VARIABLES = 12  # for the programme that has every group
 MAX_FAMILY = 600  # the groups of a programme that has only some
 FEW_VARIABLES = 4  # so few that every inequality between their groups is tried at once
+MAX_WEIGHED = 6  # the same, where each has several weights
 TOLERANCE = 1e-9
 
 # The coefficient of each group's entropy, and of each other quantity, whose key is no integer.
@@ -98,6 +99,15 @@ def _families(groups: set[int]) -> Iterator[set[int]]:
     yield cut
     small = [group for group in groups if group.bit_count() <= 2]
     yield cut | {x | y for x in small for y in small}
+
+
+def likely(weighed: set[int], groups: set[int]) -> list[Information]:
+    """Not too many informations, for a programme that has each with several weights."""
+    for whole in (_union(groups), _union(weighed)):
+        if whole.bit_count() <= MAX_WEIGHED:
+            return list(elemental(whole))
+    family = weighed | {x | y for x in weighed for y in members(whole)}
+    return _among(family) if len(family) <= MAX_FAMILY // 8 else _among(weighed)
 
 
 def contradiction(constraints: Sequence[Constraint]) -> Combination | None:

@@ -27,6 +27,7 @@ from exactsearch.prover.summing import under_one_sum
 
 MAX_BOUNDS = 12  # that are tried, each with the goal
 MAX_SEARCHES = 3
+MAX_PARAMETERS = 3  # the means in a remainder that calculus is to take as numbers
 PREFERENCE = 16
 WORK_FOR_A_PLACE = 120_000
 
@@ -53,8 +54,8 @@ def bounds(
         relation = ">=" if goal.constraint.relation == ">" else ">"
         for remainder in dict.fromkeys(_remainders(goal, stated, others)):
             margins += [Margin(-remainder, relation, *form) for form in _forms(laws, -remainder)]
-    margins.sort(key=lambda each: sum(1 for _ in subterms(each.whole)))
-    likely = (each for each in margins if _is_worth_trying(lemmas, each.value))
+    margins.sort(key=lambda each: (_has_logs(each.value), sum(1 for _ in subterms(each.whole))))
+    likely = _worth_trying(lemmas, margins)
     for margin, relation, value, steps in itertools.islice(likely, MAX_SEARCHES):
         if _prove(laws, value, relation, at_a_place):
             known = [logic.compare(value, relation), *filter(None, map(laws.follow, steps))]
@@ -119,17 +120,29 @@ def _remainders(goal: Bound, stated: Sequence[Bound], others: Sequence[Bound]) -
             yield _rest(both) + add_up(used)
 
 
-def _is_worth_trying(lemmas: Lemmas, margin: Poly) -> bool:
-    is_true = searching.seems_true(lemmas, margin)
-    return _place_by_place(lemmas, margin) is not None if is_true is None else is_true
+def _has_logs(margin: Poly) -> bool:
+    """Under a sum."""
+    totals = (x for x in atoms_within([logic.unreduced(margin, ">")]) if x.bound)
+    return any(y.op == "ln" for x in totals for y in subterms(x))
+
+
+def _worth_trying(lemmas: Lemmas, margins: Sequence[Margin]) -> Iterator[Margin]:
+    """Those that seem true, and then those that cannot be tested."""
+    untested = []
+    for margin in margins:
+        is_true = searching.seems_true(lemmas, margin.value)
+        if is_true or (is_true is None and _place_by_place(lemmas, margin.value) is not None):
+            yield margin
+        elif is_true is None:
+            untested.append(margin)
+    yield from untested[:1]
 
 
 def _prove(laws: Laws, margin: Poly, relation: str, at_a_place: AtAPlace) -> bool:
     lemmas, wanted = laws.lemmas, logic.compare(margin, relation)
-    has_logs = any(y.op == "ln" for x in atoms_within([wanted]) if x.bound for y in subterms(x))
-    if not has_logs and have(lemmas.scope, wanted, partial(searching.briefly, partial(_by_calculus, lemmas))):
+    is_plain = not _has_logs(margin) and sum(x.op == "sum" for x in atoms_within([wanted])) <= MAX_PARAMETERS
+    if is_plain and have(lemmas.scope, wanted, partial(searching.briefly, partial(_by_calculus, lemmas))):
         return True
-    search = partial(searching.briefly, partial(searching.plainly, lemmas))
     if relation == ">=" and (found := _place_by_place(lemmas, margin)) is not None:
         indices, values = renaming(lemmas.scope, [found[0]])
         term = renamed(found[1], values)
@@ -137,9 +150,9 @@ def _prove(laws: Laws, margin: Poly, relation: str, at_a_place: AtAPlace) -> boo
         if inner.contradiction or searching.briefly(partial(at_a_place, indices[0]), inner, WORK_FOR_A_PLACE):
             lemmas.scope.add(rules.termwise(inner, indices, term, ">="))
         return wanted in lemmas.scope.known
-    if (is_shown := surely.by_each_outcome(laws, margin, relation)) is not None:
-        return is_shown
-    return have(lemmas.scope, wanted, search)
+    if surely.by_each_outcome(laws, margin, relation):
+        return True
+    return have(lemmas.scope, wanted, partial(searching.afresh, lemmas))
 
 
 def _place_by_place(lemmas: Lemmas, margin: Poly) -> tuple[Term, Poly] | None:

@@ -8,7 +8,7 @@ from functools import partial
 from flint import fmpq
 
 from exactsearch.export.entropies import Groups, Information, masses_compared, members, split
-from exactsearch.kernel.normalize import logic, sets
+from exactsearch.kernel.normalize import atoms, logic, sets, signs
 from exactsearch.kernel.normalize.substitution import substitute
 from exactsearch.kernel.normalize.terms import ZERO, Poly, Term, poly, rank
 from exactsearch.kernel.proof import rules
@@ -33,10 +33,11 @@ def not_yet_shown(pool: Pool) -> list[Term]:
 def solved_for(pool: Pool, atom: Term, equation: Term | None) -> bool:
     """Put into the pool's formulas the value that a known equation gives the atom."""
     rows = equation.left.by_power(atom) if equation is not None and equation.op == "==" else {}
-    slope = rows[1].constant if 1 in rows and set(rows) <= {0, 1} else None
-    if slope:
-        restate(pool, poly(atom), -rows.get(0, ZERO) * (1 / slope))
-    return bool(slope)
+    slope = rows[1] if 1 in rows and set(rows) <= {0, 1} else ZERO
+    is_solved = len(slope.terms) == 1 and signs.POSITIVE in (signs.sign(slope), signs.sign(-slope))
+    if is_solved:
+        restate(pool, poly(atom), -rows.get(0, ZERO) * atoms.inverse(slope))
+    return is_solved
 
 
 def replace_goal(pool: Pool, old: Term, new: Sequence[Term]) -> None:
@@ -76,9 +77,9 @@ def independences(lemmas: Lemmas, by_shannon: Tactic) -> None:
     assumed = list(map(_as_information, vanishing))
     pair = members(groups.made_of(logic.both(*pool.goal)))
     # A function of what is seen, such as a guess, tells no more of the goal's other variable than that does.
-    for seen, both in (sorted(form, key=int.bit_count) for form in vanishing if len(form) == len(pair) == 2):
-        if both - seen in pair and not seen & sum(pair):
-            assumed.append(Information(both - seen, sum(pair) - (both - seen), seen))
+    for seen, both in (sorted(form, key=int.bit_count) for form in vanishing if len(form) == 2):
+        if both - seen in pair and (others := sum(pair) & ~both) and (len(pair) == 2 or seen & sum(pair)):
+            assumed.append(Information(both - seen, others, seen))
     if len(pair) == 2 and _states_independence(lemmas, Information(pair[0], pair[1], 0), by_shannon):
         return
     for information in filter(None, assumed):

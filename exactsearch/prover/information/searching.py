@@ -8,12 +8,14 @@ from contextlib import suppress
 import numpy as np
 
 from exactsearch.budget import OutOfBudget, current
+from exactsearch.export.entropies import is_entropy
 from exactsearch.kernel.normalize import atoms, logic, sets
 from exactsearch.kernel.normalize.substitution import substitute
 from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, poly
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover.arithmetic import Tactic
 from exactsearch.prover.attempts import Hopeless
+from exactsearch.prover.expectations.identities import own_formulas
 from exactsearch.prover.guide.floats import Unguided
 from exactsearch.prover.guide.samples import sampled
 from exactsearch.prover.information.laws import stated_laws
@@ -21,6 +23,7 @@ from exactsearch.prover.information.lemmas import Lemmas
 from exactsearch.prover.pool import subterms
 
 WORK_FOR_A_GUESS = 50_000
+WORK_FOR_A_REMAINDER = 250_000
 
 
 def briefly(refute: Tactic, scope: Scope, work: int = WORK_FOR_A_GUESS) -> bool:
@@ -39,6 +42,23 @@ def plainly(lemmas: Lemmas, scope: Scope) -> bool:
         return root.refute(scope)
     finally:
         root.hypotheses = before
+
+
+def afresh(lemmas: Lemmas, scope: Scope) -> bool:
+    """A goal with no entropy gets all the methods that a claim's own goal does, for a while."""
+    goal, assumed = own_formulas(scope), dict.fromkeys([*lemmas.root.hypotheses, *lemmas.pool.hypotheses])
+    free = logic.both(*goal).free
+    columns = set(lemmas.groups.columns(logic.both(*goal)))
+
+    def bears(formula: Term) -> bool:
+        """What is said of other variables would only distract."""
+        if lemmas.groups.p not in formula.free:
+            return True
+        is_new = lemmas.groups.p not in free or any(map(is_entropy, subterms(formula)))
+        return not is_new and columns.issuperset(lemmas.groups.columns(formula))
+
+    known = list(filter(bears, assumed))
+    return briefly(lambda inner: lemmas.root.afresh(inner, goal, known), scope, WORK_FOR_A_REMAINDER)
 
 
 def plain_hypotheses(lemmas: Lemmas) -> list[Term]:

@@ -8,7 +8,8 @@ from functools import partial
 from typing import NamedTuple
 
 from exactsearch.budget import check_time
-from exactsearch.export.entropies import Groups, members
+from exactsearch.export.entropies import Groups, is_entropy, members
+from exactsearch.export.printer import new_names
 from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ZERO, Poly, Term, Value, multiply, poly
@@ -23,8 +24,8 @@ from exactsearch.prover.information.dependence import Dependence
 from exactsearch.prover.information.laws import Law
 from exactsearch.prover.information.lemmas import Lemmas, with_witnesses
 from exactsearch.prover.information.programme import Constraint
+from exactsearch.prover.information.restating import replace_goal
 from exactsearch.prover.pool import CITABLE, Pool, as_argument, atoms_within, function, subterms
-from exactsearch.prover.rewriting import citing
 
 
 class Family(NamedTuple):
@@ -67,6 +68,24 @@ def _families(lemmas: Lemmas) -> list[Family]:
     return list(filter(None, (_family(x, lemmas.groups) for x in atoms_within(lemmas.pool.hypotheses))))
 
 
+def name_places(pool: Pool) -> None:
+    """A goal about the entropies at each place is shown at one, where what is assumed of each holds too."""
+    while found := [x for x in pool.goal if x.op == "any" and any(map(is_entropy, subterms(x)))]:
+        if pool.scope.contradiction or found[0] not in pool.scope.known:
+            return
+        name = next(new_names(found[0].bound[0].type.kind, pool.scope.names))
+        line = rules.obtain(pool.scope, found[0], name)
+        pool.add(line)
+        pool.witnesses.append(line)
+        replace_goal(pool, found[0], logic.members("and", line.formula))
+        place = pool.scope.names[name]
+        for formula in [x for x in pool.hypotheses if x.op == "all" and x in pool.scope.known]:
+            if formula.bound[0].domain is place.domain:
+                pool.add(rules.instance(formula, sets.value_of(place)))
+                instance = substitute(formula.condition, {formula.bound[0]: sets.value_of(place)})
+                pool.hypotheses += logic.members("and", instance)
+
+
 def _instances(lemmas: Lemmas) -> Iterator[tuple[Line, int]]:
     """The chain rule or subadditivity, for each sum of entropies in view; each with what it is given."""
     for place, entries, others, has_start in _families(lemmas):
@@ -77,7 +96,7 @@ def _instances(lemmas: Lemmas) -> Iterator[tuple[Line, int]]:
         elif len(tuples) == len(entries) == 2 and not others and not has_start:
             for X, Y in itertools.permutations(tuples):
                 m, n = (column.domain.codomain.points.high for column in (X, Y))
-                yield _about_columns(lemmas, "entry_by_entry", m=m, n=n, s=s, X=X, Y=Y), 0
+                yield lemmas.about_columns("entry_by_entry", m=m, n=n, s=s, X=X, Y=Y), 0
 
 
 def _tuple_of(entry: Poly, place: Term) -> Term | None:
@@ -90,12 +109,6 @@ def _tuple_of(entry: Poly, place: Term) -> Term | None:
     return x.vector.vector if is_tuple and x.vector.vector.op == "var" else None
 
 
-def _about_columns(lemmas: Lemmas, name: str, show: int = 1, /, **givens: Value) -> Line:
-    """An instance of a lemma that has `random` lines of its own."""
-    groups = lemmas.groups
-    return citing(name, show, outcomes=sets.size(groups.outcomes), chance=groups.p, **givens)({})
-
-
 def bounds(lemmas: Lemmas, laws: Sequence[Law]) -> Iterator[Bound]:
     for line, others in _instances(lemmas):
         yield from of_instance(lemmas, line, others)
@@ -104,6 +117,17 @@ def bounds(lemmas: Lemmas, laws: Sequence[Law]) -> Iterator[Bound]:
     yield from _last_entries(lemmas)
     for law in laws if CITABLE.get()("draws_from_a_random_law") else ():
         yield from _draws_given_a_variable(lemmas, law)
+
+
+def state_roots(lemmas: Lemmas) -> None:
+    """The Cauchy-Schwarz inequality for a sum over the places of the roots of informations."""
+    for atom in (x for x in atoms_within(lemmas.pool.hypotheses) if x.op == "sum" and len(x.bound) == 1):
+        (i,), (term,) = opened(atom)
+        if term.atom is not None and term.atom.op == "sqrt" and any(map(is_entropy, subterms(term))):
+            line = lemmas.instance("sum_of_roots", S=i.domain, x=function(term.atom.argument, i))
+            if (shown := concluded(lemmas, line)) is not None and shown in lemmas.scope.known:
+                lemmas.pool.add_known(shown)
+                lemmas.pool.hypotheses.append(shown)
 
 
 def drawn_from(law: Law) -> Term | None:
@@ -172,7 +196,7 @@ def _independent_draws(lemmas: Lemmas, laws: Sequence[Law]) -> Iterator[Bound]:
             values, s = law.k.domain.points, law.k.domain.length
             givens: dict[str, Value] = {"m": values.high, "s": s, "D": D, "X": law.x.vector}
             for show in shows:
-                yield from of_instance(lemmas, _about_columns(lemmas, "independent_entries", show, **givens))
+                yield from of_instance(lemmas, lemmas.about_columns("independent_entries", show, **givens))
 
 
 def state_choices(lemmas: Lemmas, laws: Sequence[Law]) -> None:

@@ -20,6 +20,7 @@ from exactsearch.prover.information import (
     bounds,
     classes,
     codes,
+    covariances,
     decoupling,
     distributions,
     fibres,
@@ -39,7 +40,8 @@ from exactsearch.prover.information.bounds import Bound
 from exactsearch.prover.information.cases import by_cases, probabilities_in, rule_out_infinities
 from exactsearch.prover.information.dependence import Dependence
 from exactsearch.prover.information.laws import Law, Laws, stated_laws
-from exactsearch.prover.information.lemmas import Lemmas
+from exactsearch.prover.information.lemmas import Lemmas, with_witnesses
+from exactsearch.prover.information.weights import Weights
 from exactsearch.prover.pool import Pool
 
 MAX_FAILURES = 4  # of the premises of bounds, for one goal
@@ -52,10 +54,11 @@ def refute(pool: Pool) -> bool:
         if pool.scope.contradiction:
             return True
         masses.refute_empty_class(pool)
+        sequences.name_places(pool)
         for p in _distributions_in(pool.hypotheses):
             if pool.scope.contradiction is None:
                 _refute_with(pool, Groups(p))
-    return pool.scope.contradiction is not None
+    return pool.scope.contradiction is not None and (not pool.witnesses or with_witnesses(pool))
 
 
 def _distributions_in(formulas: Sequence[Term]) -> list[Term]:
@@ -79,12 +82,15 @@ def _refute_with(pool: Pool, groups: Groups) -> None:
         rule_out_infinities(pool)
     if has_entropies and pool.depth == 0 and nonlinear.has_other_terms(pool, groups):
         nonlinear.square_roots(pool, groups)
+        sequences.state_roots(lemmas)
         if decoupling.state_all(lemmas, laws.laws):
             restating.means_by_laws(laws)
     if has_entropies:
         copy = Pool(pool.scope, [], [*pool.hypotheses, *nonlinear.logarithms(lemmas)], pool.depth, pool.tick)
         copy.refute = pool.refute
         by_cases(copy, lambda case: Problem(lemmas.within(case), laws.laws).solve())
+    if has_entropies and pool.depth == 0 and pool.scope.contradiction is None:
+        posteriors.refute_by_collisions(lemmas)
     if has_entropies and pool.depth == 0 and pool.scope.contradiction is None:
         nonlinear.state_all(lemmas, Problem(lemmas, laws.laws).stated)
         posteriors.state_all(lemmas)
@@ -133,7 +139,8 @@ class Problem:
         self.lemmas, self._laws = lemmas, Laws(lemmas, laws)
         self.bounds: list[Bound] = []
         self._dependence = Dependence(lemmas)
-        self._failures = 0
+        self._weights = Weights(lemmas)
+        self._failed: set[Bound] = set()
         self._first: list[Bound] = []  # those of the first round
 
     def stated(self) -> list[Bound]:
@@ -165,18 +172,22 @@ class Problem:
         lemmas, laws, dependence = self.lemmas, self._laws, self._dependence
         yield [*alphabets.tolerated_errors(lemmas), *posteriors.bounds(lemmas)]
         yield [*stationarity.bounds(lemmas), *fibres.flat_laws(lemmas)]
+        yield list(decoupling.rare_events(lemmas))
         yield [*codes.bounds(laws), *codes.forecasts(lemmas), *codes.by_rows(laws), *codes.geometric(lemmas)]
         if tables.refute(laws, self._goal()):
             return
-        chosen = [*switches.bounds(laws, self.bounds, self._refute_premise), *switches.two_valued(laws)]
+        chosen = [*switches.bounds(laws, self._refute_premise), *switches.two_valued(laws)]
         if chosen:
             yield [*chosen, *dependence.as_written(), *dependence.linear()]
-        yield [*fibres.bounds(lemmas, dependence), *decoupling.rare_events(lemmas)]
+        yield list(fibres.bounds(lemmas, dependence))
         determined = list(fibres.bottlenecks(lemmas, dependence))
         determined += [] if chosen else fibres.complements(lemmas, dependence)
         if determined:
             yield [*determined, *alphabets.sizes_and_laws(lemmas), *dependence.as_written()]
         yield list(sequences.beside_sums(lemmas, dependence))
+        if moved := list(covariances.bounds(lemmas, self._goal())):
+            yield [*moved, *dependence.as_written()]
+        self.bounds += posteriors.beside_conditional_means(lemmas)
         goals = [bound for formula in self._goal() for bound in bounds.known(formula, lemmas.groups)]
         stated = [x for x in self._first if all(x.constraint != goal.constraint for goal in goals)]
         others = [x for x in self.bounds if x not in self._first and x not in chosen]
@@ -222,14 +233,16 @@ class Problem:
         return self.lemmas.scope.contradiction is not None
 
     def _refute(self) -> bool:
-        while self._failures < MAX_FAILURES:
-            usable = [*self.bounds, *bounds.evident(self.bounds, self.lemmas.groups)]
+        while len(self._failed) < MAX_FAILURES:
+            usable = [*self.bounds, *self._weights.multiples(self.bounds)]
+            usable = [x for x in usable if x not in self._failed]
+            usable += bounds.evident(usable, self.lemmas.groups)
             found = programme.contradiction([bound.constraint for bound in usable])
             if found is None:
                 return False
             total = bounds.added(self.lemmas, bounds.weighted(self.lemmas, usable, found))
             if isinstance(total, Line):
                 return self.lemmas.scope.add(total).formula is logic.FALSE
-            self._failures += 1
+            self._failed.add(total)
             self.bounds = [bound for bound in self.bounds if bound is not total]
         return False

@@ -30,16 +30,14 @@ from exactsearch.prover.information import nonlinear, searching
 from exactsearch.prover.information.bounds import concluded
 from exactsearch.prover.information.laws import Laws, all_laws
 from exactsearch.prover.information.lemmas import Lemmas, with_witnesses
-from exactsearch.prover.pool import Pool, function, subterms
+from exactsearch.prover.pool import Pool, atoms_within, function, subterms
 from exactsearch.prover.rewriting import citing
 
 MAX_INSTANCES = 40
 
 
-def by_each_outcome(laws: Laws, margin: Poly, relation: str) -> bool | None:
-    """Add that the margin compares so with 0. None, unless it seems to do so at each outcome, as a mean under
-    some distribution.
-    """
+def by_each_outcome(laws: Laws, margin: Poly, relation: str) -> bool:
+    """Add that the margin compares so with 0, if it does so at each outcome of some distribution."""
     pool = laws.lemmas.pool
     dists = sorted((v for v in margin.free if v.domain.op == "dist"), key=rank)
     dists.sort(key=lambda v: v is not laws.groups.p)
@@ -52,13 +50,17 @@ def by_each_outcome(laws: Laws, margin: Poly, relation: str) -> bool | None:
         if variable.terms and all(p not in x.free or x.op == "max" for x in fixed.atoms):
             verdict = searching.seems_true(own.lemmas, weight * (variable + fixed))
             candidates += [] if verdict is False else [(verdict is None, own, variable + fixed)]
-    if not candidates:
-        return None
-    (_, own, x), is_strict = min(candidates, key=lambda each: each[0]), relation == ">"
-    arguments = {"x": own.lemmas.vector(x), "strict": function(poly(int(is_strict)))}
-    line = own.lemmas.instance("_surely_signed", 2 if is_strict else 1, **arguments)
-    shown = concluded(own.lemmas, line, by=partial(searching.briefly, partial(refute, own)))
-    return shown is not None and nonlinear.follows(pool, logic.compare(margin, relation), [shown])
+    is_strict = relation == ">"
+    candidates.sort(key=lambda each: each[0])
+    # Of two that cannot be told apart, one may follow from an assumption at once.
+    tries = [(x, False) for x in candidates if len(candidates) > 1] + [(x, True) for x in candidates[:1]]
+    for (_, own, x), may_search in tries:
+        arguments = {"x": own.lemmas.vector(x), "strict": function(poly(int(is_strict)))}
+        line = own.lemmas.instance("_surely_signed", 2 if is_strict else 1, **arguments)
+        by = partial(searching.briefly, partial(refute, own, may_search=may_search))
+        if (shown := concluded(own.lemmas, line, by=by)) is not None:
+            return nonlinear.follows(pool, logic.compare(margin, relation), [shown])
+    return False
 
 
 def as_mean(x: Poly, groups: Groups, place: int = 0) -> tuple[Poly, Poly]:
@@ -85,7 +87,7 @@ def _term_of(atom: Term, groups: Groups, place: int) -> Poly | None:
     return sums.summation(own[place].others, inner)
 
 
-def refute(laws: Laws, scope: Scope) -> bool:
+def refute(laws: Laws, scope: Scope, *, may_search: bool = True) -> bool:
     """The scope supposes that something fails at an outcome that can occur."""
     outer, groups = laws.lemmas.pool, laws.groups
     pool = Pool(scope, own_formulas(scope), [], outer.depth + 1, outer.tick)
@@ -109,8 +111,17 @@ def refute(laws: Laws, scope: Scope) -> bool:
         for x, y in _as_ratio(-failing.left):
             if shown := nonlinear.in_logs(lemmas, "_no_less_log", x, y, settle):
                 pool.add_known(shown)
-    is_refuted = settle(scope) or searching.plainly(laws.lemmas, scope)
+    is_refuted = settle(scope) or (may_search and _by_search(laws.lemmas, pool))
     return is_refuted and with_witnesses(pool)
+
+
+def _by_search(lemmas: Lemmas, pool: Pool) -> bool:
+    """What is left may be about a row of a channel, and so be a statement on distributions."""
+    goal = [x for x in pool.goal if lemmas.groups.p not in x.free]
+    if not any(y.op == "ln" for x in atoms_within(goal) if x.bound for y in subterms(x)):
+        return searching.plainly(lemmas, pool.scope)
+    known = [*searching.plain_hypotheses(lemmas), *pool.formulas]
+    return lemmas.root.afresh(pool.scope, goal, [x for x in known if lemmas.groups.p not in x.free])
 
 
 def _sets_with_a_point(pool: Pool) -> None:

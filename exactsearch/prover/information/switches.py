@@ -2,33 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 from exactsearch.export.entropies import members
-from exactsearch.kernel.normalize import logic, signs
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, from_monomial, poly
+from exactsearch.kernel.normalize import logic
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, poly
 from exactsearch.kernel.proof import rules
-from exactsearch.kernel.proof.rules import COMBINABLE, Product
-from exactsearch.prover.arithmetic import Tactic, have
-from exactsearch.prover.information import programme
+from exactsearch.kernel.proof.rules import COMBINABLE
+from exactsearch.kernel.proof.scope import Scope
+from exactsearch.prover import basics
+from exactsearch.prover.arithmetic import Tactic
+from exactsearch.prover.expectations.identities import own_formulas, within
+from exactsearch.prover.expectations.laws import by_few_values, few_values
 from exactsearch.prover.information.alphabets import is_bit
 from exactsearch.prover.information.bounds import (
     Bound,
     as_bounds,
     concluded,
-    form_of,
-    nonnegative,
     of_instance,
 )
 from exactsearch.prover.information.laws import Laws
-from exactsearch.prover.information.lemmas import Lemmas
-from exactsearch.prover.information.programme import Constraint
-from exactsearch.prover.pool import atoms_within, replace
+from exactsearch.prover.information.lemmas import Lemmas, with_witnesses
+from exactsearch.prover.pool import Pool, atoms_within, replace, subterms
+from exactsearch.prover.rewriting import renamed
 
 MAX_SWITCHES = 2
-MAX_VARIABLES = 4  # in the two branches, for their inequalities to be weighted
+MAX_VARIABLES = 4  # in a function with two values
 
 
 class Switch(NamedTuple):
@@ -73,27 +74,40 @@ def _as_in_view(lemmas: Lemmas, bit: Poly) -> Poly:
     return next((hit for hit in ways if present.issuperset(lemmas.groups.mean(hit).atoms)), is_one)
 
 
-def bounds(laws: Laws, known: Sequence[Bound], by_shannon: Tactic) -> Iterator[Bound]:
+def bounds(laws: Laws, by_shannon: Tactic) -> Iterator[Bound]:
     """For each entropy in view: given the switch, it is the mean of its two branches."""
     lemmas, groups = laws.lemmas, laws.groups
     in_view = dict.fromkeys(filter(None, map(groups.of_entropy, atoms_within(lemmas.pool.hypotheses))))
     for switch in list(dict.fromkeys(_switches(lemmas)))[:MAX_SWITCHES]:
-        chance, whole = _chance(laws, switch.hit), 0
+        chance = _chance(laws, switch.hit)
         for group in in_view:
             a, c = (switch.branch(lemmas, group, value) for value in (ONE, ZERO))
             if a is None or c is None or a == c:
                 continue
-            whole |= a | c
             parts = {"a": a, "c": c, "s": switch.variable, "z": group | switch.variable}
             matrices = {name: lemmas.matrix(part) for name, part in parts.items()}
             line = lemmas.instance("time_sharing", 1, hit=lemmas.vector(switch.hit), P=chance, **matrices)
             if (shown := rules.instantiation_of(line).shown).op in COMBINABLE:
-                establish = partial(concluded, lemmas, line, a, c, switch.variable, by=by_shannon)
+                by = partial(_refute_premise, lemmas, switch, by_shannon)
+                establish = partial(concluded, lemmas, line, a, c, switch.variable, by=by)
                 yield from as_bounds(shown, groups, establish)
-        if chance.constant is None and 0 < whole.bit_count() <= MAX_VARIABLES:
-            shannon = [nonnegative(lemmas, each) for each in programme.elemental(whole)]
-            for bound in [*shannon, *(each for each in known if _is_within(each, whole))]:
-                yield from (_weighted(lemmas, bound, weight) for weight in (chance, 1 - chance))
+
+
+def _refute_premise(lemmas: Lemmas, switch: Switch, otherwise: Tactic, scope: Scope) -> bool:
+    """That the group has those branches is shown by the values of the switch at two outcomes."""
+    pool = Pool(scope, own_formulas(scope), [], lemmas.pool.depth + 1, lemmas.pool.tick)
+    if any(x.op == "sum" for formula in pool.goal for x in subterms(formula)):
+        return otherwise(scope)
+    basics.name_witnesses(pool)
+    outcomes = [v for v in scope.names.values() if v.domain is lemmas.groups.outcomes]
+    few = few_values(lemmas.root.hypotheses, switch.atom) if switch.atom.op == "entry" else None
+    failing = next((x for x in pool.goal if x.op == "!="), None)
+    if few is None or failing is None:
+        return otherwise(scope) and with_witnesses(pool)
+    read = [renamed(poly(few.entry), {lemmas.groups.w: poly(u)}).atom for u in outcomes if u in failing.free]
+    fews = [x for entry in read if (x := few_values(lemmas.root.hypotheses, entry)) is not None]
+    inner = within(lemmas.pool, scope)
+    return (by_few_values(fews, inner, failing.left, {}) or otherwise(scope)) and with_witnesses(pool)
 
 
 def two_valued(laws: Laws) -> Iterator[Bound]:
@@ -129,28 +143,3 @@ def _chance(laws: Laws, hit: Poly) -> Poly:
         if slope and laws.groups.p not in rows[0].free:
             return rows[0] * (-1 / slope)
     return mean
-
-
-def _is_within(bound: Bound, whole: int) -> bool:
-    groups = [key for key in bound.constraint.form if isinstance(key, int)]
-    return bool(groups) and all(group & whole == group for group in groups)
-
-
-def _weighted(lemmas: Lemmas, bound: Bound, weight: Poly) -> Bound:
-    """A bound, times a probability."""
-    groups, (form, relation) = lemmas.groups, bound.constraint
-    left = add_up(
-        groups.entropy(x) * c if isinstance(x, int) else from_monomial(x, c) for x, c in form.items()
-    )
-    constraint = Constraint(form_of(left * weight, groups), "==" if relation == "==" else ">=")
-    if relation == "==" or signs.sign(weight):
-        return Bound(constraint, bound.establish, bound.multiplier * weight)
-
-    def establish() -> Term | None:
-        comparison = bound.establish()
-        if comparison is None or not have(lemmas.scope, logic.compare(weight, ">="), lemmas.pool.refute):
-            return None
-        product = Product(ONE, [(weight, ">="), (comparison.left, comparison.op)])
-        return lemmas.scope.add(rules.combine(lemmas.scope, [product])).formula
-
-    return Bound(constraint, establish, bound.multiplier)
