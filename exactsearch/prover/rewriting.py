@@ -245,7 +245,7 @@ def restate(pool: Pool, old: Poly, new: Poly) -> None:
     for formula in [f for f in pool.hypotheses if f in pool.scope.known and f is not equation]:
         if formula.op in logic.RELATIONS and atom in formula.left.atoms and equation in pool.scope.known:
             with suppress(ProofError):
-                _substitute_in(pool.scope, formula, atom, new)
+                _substitute_in(pool.scope, formula, {atom: new})
         restated, known = formula, [formula, *([equation] if equation in pool.scope.known else equations)]
         for outer in oracle.unknowns([formula]):
             if outer is atom:
@@ -260,23 +260,37 @@ def restate(pool: Pool, old: Poly, new: Poly) -> None:
             _replace_formula(pool, formula, restated, known, keep=False)
 
 
-def _substitute_in(scope: Scope, formula: Term, atom: Term, value: Poly) -> None:
-    """Add a comparison with the value for an atom: the two differ by a multiple of their equation."""
-    x, rows = poly(atom), formula.left.by_power(atom)
-    if min(rows) < 0:
-        return
-    multiple = add_up(c * x**k * value ** (e - 1 - k) for e, c in rows.items() for k in range(e))
-    left, equation = formula.left - multiple * (x - value), [(x - value, "==")]
+def restate_together(pool: Pool, values: Mapping[Term, Poly]) -> None:
+    """Where a comparison has several such atoms, it is written out once for them all."""
+    for formula in [f for f in pool.hypotheses if f.op in logic.RELATIONS and f in pool.scope.known]:
+        if sum(atom in values for atom in formula.left.atoms) > 1:
+            with suppress(ProofError):
+                restated = _substitute_in(pool.scope, formula, values)
+                if restated is not formula and restated in pool.scope.known:
+                    _replace_formula(pool, formula, restated, [], keep=False)
+                    pool.set_aside(formula)
 
-    def by_equation(inner: Scope) -> bool:
-        inner.add(rules.combine(inner, [Product(ONE, [(left, "==")]), Product(multiple, equation)]))
+
+def _substitute_in(scope: Scope, formula: Term, values: Mapping[Term, Poly]) -> Term:
+    """Add a comparison with values for some atoms: the two differ by multiples of their equations."""
+    left, products = formula.left, []
+    for atom, value in values.items():
+        x, rows = poly(atom), left.by_power(atom)
+        if atom in left.atoms and min(rows) >= 0:
+            multiple = add_up(c * x**k * value ** (e - 1 - k) for e, c in rows.items() for k in range(e))
+            left -= multiple * (x - value)
+            products.append(Product(multiple, [(x - value, "==")]))
+
+    def by_equations(inner: Scope) -> bool:
+        inner.add(rules.combine(inner, [Product(ONE, [(left, "==")]), *products]))
         return inner.contradiction is not None
 
-    if formula.op == "!=":
-        have(scope, compare(left, "!="), by_equation)
-    else:
-        own = Product(ONE, [(formula.left, formula.op)])
-        scope.add(rules.combine(scope, [own, Product(-multiple, equation)]))
+    if products and formula.op == "!=":
+        have(scope, compare(left, "!="), by_equations)
+    elif products:
+        opposite = (x._replace(multiplier=-x.multiplier) for x in products)
+        scope.add(rules.combine(scope, [Product(ONE, [(formula.left, formula.op)]), *opposite]))
+    return compare(left, formula.op)
 
 
 def _replace_formula(pool: Pool, old: Term, new: Term, known: Sequence[Term], *, keep: bool) -> bool:

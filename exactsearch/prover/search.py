@@ -37,6 +37,7 @@ WORK_FOR_SHORT_CHAINS = 150_000
 WORK_FOR_A_PLAIN_CASE = 3_000
 WORK_FOR_MOMENTS = 200_000
 WORK_FOR_COMBINATIONS = 120_000
+WORK_FOR_CELLS = 500_000
 # The links that a chain tries before the late stages and after them, at each depth of lemmas within lemmas.
 # A lemma that lies deeper still gets only the first stages.
 LINKS_AT_DEPTH = ((5, 10), (3, 2))
@@ -183,8 +184,8 @@ class Search:
 
     def _staged(self, pool: Pool) -> bool:
         if pool.depth == 0:
-            stages: list[Stage] = [[self.opening] if self.opening else [], [self._hinted, spread.as_written]]
-            stages.append([sure.at_a_witness, multipliers.as_written])
+            stages: list[Stage] = [[self.opening] if self.opening else [], [self._hinted]]
+            stages += [[sure.at_a_witness, multipliers.as_written], [spread.as_written]]
         else:
             stages = [[], self.citations] if self.citations else [[]]
         # The other stages are slow on conditional means, so there the methods for means come at once.
@@ -234,7 +235,7 @@ class Search:
         return self.opening is None and combinations.applies(pool) and self._by_methods(pool, [method])
 
     def _by_cells(self, pool: Pool) -> bool:
-        return cells.applies(pool) and self._by_methods(pool, [self._in_cells])
+        return cells.applies(pool) and self._by_methods(pool, [self._in_cells], WORK_FOR_CELLS)
 
     def _in_cells(self, pool: Pool) -> bool:
         """What is left may be a matter of squares, where other variables stand beside the cells."""
@@ -248,20 +249,23 @@ class Search:
 
     def _by_moments(self, pool: Pool) -> bool:
         methods = [partial(self._by_stages, stages) for stages in self.stages.for_means(pool)]
-        methods[3:3] = [partial(self._by_reduction, each) for each in self.stages.squares_and_tangents(pool)]
+        methods[6:6] = [partial(self._by_reduction, each) for each in self.stages.squares_and_tangents(pool)]
         methods += [partial(self._by_reduction, each) for each in self.stages.reductions(pool)]
         return self._by_methods(pool, methods)
 
     def _by_first_reductions(self, pool: Pool) -> bool:
         found = self.stages.first_reductions(pool) if pool.depth == 0 and self.opening is None else []
-        return bool(found) and self._by_methods(pool, [partial(self._by_reduction, x) for x in found])
+        work = WORK_FOR_CELLS if found and cells.applies(pool) else WORK_FOR_MOMENTS
+        return bool(found) and self._by_methods(pool, [partial(self._by_reduction, x) for x in found], work)
 
-    def _by_methods(self, pool: Pool, methods: Sequence[Callable[[Pool], bool]]) -> bool:
+    def _by_methods(
+        self, pool: Pool, methods: Sequence[Callable[[Pool], bool]], work: int = WORK_FOR_MOMENTS
+    ) -> bool:
         """Each has a pool of its own, so that one which fails burdens no later stage."""
         whole, left = current(), self.attempts.questions_left
         for method in methods:
             own = self.side_pool(pool.scope, pool.goal, pool.in_view())
-            with suppress(Hopeless, OutOfBudget, ProofError), whole.part(work=WORK_FOR_MOMENTS):
+            with suppress(Hopeless, OutOfBudget, ProofError), whole.part(work=work):
                 if method(own):
                     pool.scope.contradiction = own.scope.contradiction
                     return True

@@ -37,6 +37,7 @@ from exactsearch.prover.expectations import (
     moments,
     multipliers,
     order,
+    pairs,
     pieces,
     schwarz,
     spread,
@@ -187,8 +188,11 @@ class Stages:
         bounds = [summing.evident_bounds, summing.universals]
         return [
             [[schwarz.determinants, convexity.successive_moments, convexity.generating_functions]],
+            [[schwarz.vanishing_squares]],
             [[multipliers.at_each_outcome]],
             [[convexity.functions_of_means]],
+            [[convexity.cumulants], bounds],
+            [[pairs.by_pieces]],
             [[moments.second_moments], bounds],
             [[moments.exchanged_outcomes]],
             [[moments.variance_components]],

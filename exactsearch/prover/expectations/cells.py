@@ -7,14 +7,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from exactsearch.export.entropies import is_entropy
-from exactsearch.kernel.normalize import logic, signs, sums
+from exactsearch.kernel.normalize import logic, sets, signs, sums
 from exactsearch.kernel.normalize.logic import compare
 from exactsearch.kernel.normalize.terms import ONE, Poly, multiply, poly
 from exactsearch.prover import oracle
 from exactsearch.prover.expectations import conditioning, fractions, spread, tactic
+from exactsearch.prover.expectations.independence import independences
 from exactsearch.prover.expectations.laws import Few, few_values, value_by_value
 from exactsearch.prover.expectations.means import Mean, means
-from exactsearch.prover.pool import Pool, atoms_within
+from exactsearch.prover.expectations.null_cells import null_cells
+from exactsearch.prover.pool import Pool, atoms_within, parts
+from exactsearch.prover.rewriting import prove_sign
 from exactsearch.prover.summing import without
 
 MAX_CELLS = 16  # of the variables in one mean
@@ -44,8 +47,16 @@ def stages(pool: Pool) -> list[list[Callable[[Pool], None]]]:
     is_linear = all(len(m) == 1 and m[0][0].op != "inverse" for m in monomials)
     certain = partial(spread.sure_events, simplify=False)
     if is_linear:
-        return [[certain, tactic.few_values, signs_of_cells], [_by_values], [signs_of_cells]]
-    return [[certain, _by_independence], [_by_values], [signs_of_cells]]
+        return [[certain, tactic.few_values, signs_of_cells], [_by_values], [signs_of_cells], [_joint_cells]]
+    tests = [x for atom in atoms_within(pool.goal) if atom.bound for x in atom.body.atoms]
+    if any(null_cells(pool)) or any(y.op == "indicator" for x in tests for y in parts(x)):
+        return [[_in_possible_cells, certain, _by_values], [signs_of_cells]]
+    return [[certain, _by_independence], [_by_values], [signs_of_cells], [_joint_cells]]
+
+
+def _in_possible_cells(pool: Pool) -> None:
+    """Many means then cancel, before independence is used on any."""
+    tactic.few_values(pool, *(cells.rule for cells in null_cells(pool)))
 
 
 def _by_independence(pool: Pool, *more: tactic.Rule) -> None:
@@ -56,6 +67,22 @@ def _by_independence(pool: Pool, *more: tactic.Rule) -> None:
 
 def _by_values(pool: Pool) -> None:
     _by_independence(pool, partial(value_by_value, pool.hypotheses))
+
+
+def _joint_cells(pool: Pool) -> None:
+    """An independence may bear on a goal in which no mean has both variables, through the cells of all."""
+    found = [mean for atom in atoms_within(pool.goal) for mean in means(atom) if not mean.others]
+    if not found or not any(independences(pool.hypotheses)):
+        return
+    w, p = found[0].outcome, found[0].p
+    columns = dict.fromkeys(X for mean in found if mean.p is p for X in mean.columns())
+    entries = (x for X in columns for x in poly(sets.entry(X, sets.value_of(w))).atoms)
+    levels = [few.levels() for few in filter(None, (few_values(pool.hypotheses, x) for x in entries))]
+    cells = [found[0].weight * multiply(cell) for cell in itertools.product(*levels)]
+    if len(cells) <= MAX_CELLS and all(len(_discrete(pool, mean)) < len(levels) for mean in found):
+        for cell in cells:
+            spread.learn(pool, prove_sign(pool, [w], cell, ">=", []))
+        _by_values(pool)
 
 
 def signs_of_cells(pool: Pool) -> None:

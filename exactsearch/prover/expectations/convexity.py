@@ -8,11 +8,12 @@ from fractions import Fraction
 
 from exactsearch.kernel.normalize import atoms, sets, signs
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import ONE, Poly, Term, from_monomial, poly
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, from_monomial, poly
 from exactsearch.prover.expectations.means import means
 from exactsearch.prover.expectations.moments import MAX_VARIABLES, Moments, moments_in
 from exactsearch.prover.expectations.numbers import Variable, influence
 from exactsearch.prover.guide.replacing import cancelled, exponent_of
+from exactsearch.prover.oracle import unknowns
 from exactsearch.prover.pool import Pool, atoms_within, function
 from exactsearch.prover.summing import monomial
 
@@ -55,10 +56,12 @@ def exponential_bounds(supposed: Term) -> Iterator[tuple[Poly, Poly]]:
     """An x and a u such that a formula says x > exp(u), or ln(x) > u."""
     if supposed.op != ">":
         return
+    for log in (atom for atom in supposed.left.atoms if atom.op == "ln"):
+        rows = supposed.left.by_power(log)
+        if set(rows) <= {0, 1} and signs.sign(rows[1]) == signs.POSITIVE:
+            yield log.argument, -rows.get(0, ZERO) * atoms.inverse(rows[1])
     for m, c in supposed.left.terms.items():
         rest = supposed.left - from_monomial(m, c)
-        if c > 0 and (log := from_monomial(m).atom) is not None and log.op == "ln" and log not in rest.atoms:
-            yield log.argument, rest * (-1 / c)
         exponents = {exponent_of(other) for other in rest.terms}
         if c < 0 and all(atom.op == "exp" for atom, _ in m) and len(exponents) == 1:
             (common,) = exponents
@@ -75,6 +78,32 @@ def generating_functions(pool: Pool) -> None:
                 if len(ends) == 2 and set(rows := exponent.by_power(entry)) == {1}:
                     givens = at.givens(x=poly(entry))
                     pool.fact("bounded_exponent", **givens, a=ends[1], b=ends[-1], s=rows[1], u=u)
+
+
+def cumulants(pool: Pool) -> None:
+    """The log of a mean is below a mixture of such logs, by Holder's inequality, or below a variance."""
+    for x, u in (bound for supposed in pool.goal for bound in exponential_bounds(supposed)):
+        at = _outcome_of(x)
+        if at is None or (z := _exponent(x, at)) is None:
+            continue
+        logs = [atom for atom in u.atoms if atom.op == "ln" and _outcome_of(atom.argument)]
+        exponents = [y for log in logs if (y := _exponent(log.argument, at)) is not None]
+        if 0 < len(exponents) == len(logs) <= 2:
+            t = cancelled(u.by_power(logs[0]).get(1, ZERO))
+            first, second = [*exponents, ZERO][:2]
+            pool.fact("cumulants_convex", **at.givens(x=first, y=second, z=z), t=t)
+        elif not logs and _outcome_of(u) and not any(atom.op == "ln" for atom in z.atoms):
+            pool.fact("cumulants_by_variance", **at.givens(x=z))
+        else:
+            continue
+        if atoms.ln(x).atom not in unknowns(pool.goal):
+            pool.fact("logarithm_increases", x=x, y=atoms.exp(u))
+
+
+def _exponent(x: Poly, at: Moments) -> Poly | None:
+    """The log of the positive variable whose mean x is."""
+    term = _variable(x, at)
+    return atoms.ln(term) if x.atom is not None and signs.sign(term) == signs.POSITIVE else None
 
 
 def successive_moments(pool: Pool) -> None:

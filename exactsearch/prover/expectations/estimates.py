@@ -186,6 +186,8 @@ def _tangent(supposed: Term, excess: Poly, reason: Reason) -> Consequence:
         if not prove_premises(pool, rules.instantiation_of(line).premise):
             return False
         pool.scope.add(line)
+        for inverse in (atom for atom in excess.atoms if atom.op == "inverse"):
+            pool.scope.add(rules.define(inverse))
         known = [supposed, *own_formulas(pool.scope)]
         return have(pool.scope, goal, lambda inner: by_arithmetic(within(pool, inner), *known))
 

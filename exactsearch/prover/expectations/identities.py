@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from exactsearch.export.printer import new_names
@@ -37,12 +37,16 @@ Refuter = Callable[[Pool, Poly, Renaming], bool]
 
 @dataclass(frozen=True)
 class Identity:
-    """`before` and `after` are equal for all values of the variables, and so are their sums."""
+    """`before` and `after` are equal for all values of the variables, and so are their sums.
+
+    `prepare` adds what other identities will need too, so that it is proved once.
+    """
 
     over: Sequence[Term]
     before: Poly
     after: Poly
     refute: Refuter
+    prepare: Callable[[Pool], None] = lambda pool: None
 
     @property
     def value(self) -> Poly:
@@ -50,6 +54,7 @@ class Identity:
 
     def prove(self, pool: Pool, outer: Renaming) -> bool:
         """Add the equation of the sums. `outer` names the indices of the sums around these."""
+        self.prepare(pool)
         values, indices = dict(outer), list[Term]()
         for v in self.over:
             name = next(new_names(v.type.kind, [*pool.scope.names, *(index.name for index in indices)]))
@@ -98,6 +103,7 @@ def both_ways(scope: Scope, zero: Poly) -> bool:
     return scope.contradiction is not None
 
 
+@lru_cache(maxsize=1 << 11)
 def _congruence(factor: Poly, old: Term, new: Poly) -> rules.Congruence | None:
     """A placeholder goes on the left of an equation, so its sign is chosen to keep the sides in place."""
     for side in (1, -1):
@@ -126,12 +132,18 @@ def with_value(term: Poly, old: Term, new: Poly) -> Poly:
 
 def equals_for_equals(scope: Scope, term: Poly, old: Term, new: Poly) -> bool:
     """Add that a term keeps its value if an atom is replaced by a number that is known to equal it."""
+    return multiple_of_zero(scope, *losses(scope, term, old, new))
+
+
+def losses(scope: Scope, term: Poly, old: Term, new: Poly) -> list[tuple[Poly, Poly]]:
+    """What a term loses by that replacement, as multiples of numbers which are added to be 0."""
     both_ways(scope, poly(old) - new)
-    products = []
+    multiples: dict[Poly, Poly] = {}
     for rest, step, loss in _replacements(term, old, new):
-        scope.add(rules.infer(scope, step))
-        products.append((rest, loss))
-    return multiple_of_zero(scope, *products)
+        if loss not in multiples:
+            scope.add(rules.infer(scope, step))
+        multiples[loss] = multiples.get(loss, ZERO) + rest
+    return [(rest, loss) for loss, rest in multiples.items()]
 
 
 def multiple_of_zero(scope: Scope, *products: tuple[Poly, Poly]) -> bool:
@@ -208,11 +220,17 @@ def _same_tests(pool: Pool, gap: Poly, scope: Scope) -> bool:
 
 def _replaced(pool: Pool, scope: Scope, difference: Poly, old: Term, value: Poly) -> bool:
     """Go on with a value that is known to equal an atom."""
-    moved = with_value(difference, old, value)
-    if equals_for_equals(scope, difference, old, value):
-        return True
-    is_zero = have(scope, compare(moved, "=="), lambda inner: by_ties(within(pool, inner), moved, {}))
-    return is_zero and multiple_of_zero(scope, (ONE, difference - moved), (ONE, moved))
+    return vanishes_after(scope, difference, old, value, lambda moved, s: by_ties(within(pool, s), moved, {}))
+
+
+def vanishes_after(
+    scope: Scope, difference: Poly, old: Term, value: Poly, refute: Callable[[Poly, Scope], bool]
+) -> bool:
+    """The difference is 0 if it is so with that value. `refute` is given what it then becomes."""
+    lost = losses(scope, difference, old, value)
+    moved = difference - add_up(rest * loss for rest, loss in lost)
+    is_zero = have(scope, compare(moved, "=="), partial(refute, moved))
+    return is_zero and (bool(scope.contradiction) or multiple_of_zero(scope, *lost, (ONE, moved)))
 
 
 def _by_classes(pool: Pool, difference: Poly) -> bool:

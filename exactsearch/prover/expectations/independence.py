@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from exactsearch.export.entropies import Groups, Information, masses_compared, mean_of, members
-from exactsearch.kernel.normalize import atoms, sets, sums
+from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.substitution import substitute
-from exactsearch.kernel.normalize.terms import Poly, Term, poly
+from exactsearch.kernel.normalize.terms import ZERO, Poly, Term, poly
+from exactsearch.kernel.proof import rules
 from exactsearch.prover.expectations.identities import Identity, pointwise, up_to_mirror_images
 from exactsearch.prover.expectations.means import Mean, columns_at, means, with_entries
 from exactsearch.prover.information.bounds import factorised
@@ -53,7 +54,7 @@ class Independence:
         )
         weights = mean.weight * sets.entry(mean.p, sets.value_of(u)) * tie * self._inverse_mass(w)
         after = sums.summation([w, u], weights * term)
-        return Identity(mean.others, mean.value, after, partial(self._refute, term, w, u))
+        return Identity(mean.others, mean.value, after, partial(self._refute, term, w, u), self._prepare)
 
     def reversed(self) -> Independence:
         first, second, given = self.information
@@ -61,7 +62,7 @@ class Independence:
 
     def separates(self, g: Poly, x: Poly, tie: Poly, w: Term) -> bool:
         """Whether g reads the first group and x the second, besides the third, which the tie gives."""
-        first, second, given = (self._columns(group) for group in self.information)
+        first, second, given = self._columns
         is_given = columns_at(tie, w).keys() == given and not self._has_tuples
         return (
             is_given
@@ -69,16 +70,17 @@ class Independence:
             and columns_at(x, w).keys() <= second | given
         )
 
-    def _columns(self, group: int) -> set[Term]:
-        return {X for x in self._values(group, self.groups.w) for X in columns_at(x, self.groups.w)}
+    @cached_property
+    def _columns(self) -> list[set[Term]]:
+        w = self.groups.w
+        return [{X for x in self._values(group, w) for X in columns_at(x, w)} for group in self.information]
 
     def conditioned(self, g: Poly, x: Poly, centre: Poly, w: Term) -> Identity:
         """Where they are so separated, x may give way to its conditional mean, which is the `centre`."""
         u, weight = sets.variable(w.domain), sets.entry(self.groups.p, sets.value_of(w))
         before, after = (sums.summation([w], weight * g * y) for y in (x, centre))
-        return Identity(
-            (), before, after, partial(self._refute, g * substitute(x, {w: sets.value_of(u)}), w, u)
-        )
+        refute = partial(self._refute, g * substitute(x, {w: sets.value_of(u)}), w, u)
+        return Identity((), before, after, refute, self._prepare)
 
     def _values(self, group: int, w: Term) -> list[Term]:
         """The atoms that a group's variables are at an outcome. A sum of several has none."""
@@ -92,7 +94,7 @@ class Independence:
                 found.append(x.atoms[0])
         return found
 
-    @property
+    @cached_property
     def _has_tuples(self) -> bool:
         """Two tuples are equal only entry by entry, so neither can simply be put for the other."""
         first, second, given = self.information
@@ -104,17 +106,29 @@ class Independence:
         tie = substitute(groups.same(self.information[2]), {groups.w: sets.value_of(w)})
         return atoms.inverse(sums.summation([groups.v], sets.entry(groups.p, sets.value_of(groups.v)) * tie))
 
-    def _refute(self, term: Poly, w: Term, u: Term, pool: Pool, difference: Poly, values: Renaming) -> bool:
+    def _prepare(self, pool: Pool) -> None:
+        """The premises that do not depend on the function."""
+        if not self._has_tuples:
+            self._cite(pool, function(ZERO, self.groups.w, self.groups.v))
+
+    def _cite(self, pool: Pool, f: rules.Argument) -> bool:
         lemmas = Lemmas(pool, self.groups)
         first, second, given = self.information
         sides = (first | given, second | given, given)
         x, y, c = map(lemmas.matrix, sides)
-        s, f = function(self._inverse_mass(w), w), function(renamed(term, values), w, u)
+        s = function(self._inverse_mass(self.groups.w), self.groups.w)
         if self._has_tuples:
-            name, by = "independent_guess", partial(Dependence(lemmas).refute, first | second | given)
-        else:
-            name, by = "independent_copies", partial(pointwise, pool)
-        is_cited = lemmas.conclude(lemmas.instance(name, x=x, y=y, c=c, s=s, f=f), *sides, by=by)
+            line = lemmas.instance("independent_guess", x=x, y=y, c=c, s=s, f=f)
+            return lemmas.conclude(
+                line, *sides, by=partial(Dependence(lemmas).refute, first | second | given)
+            )
+        line = lemmas.instance("independent_copies", x=x, y=y, c=c, s=s, f=f)
+        premises = logic.members("and", rules.instantiation_of(line).premise)
+        is_prepared = sum(premise not in pool.scope.known for premise in premises) <= 1
+        return lemmas.conclude(line, *(() if is_prepared else sides), by=partial(pointwise, pool))
+
+    def _refute(self, term: Poly, w: Term, u: Term, pool: Pool, difference: Poly, values: Renaming) -> bool:
+        is_cited = self._cite(pool, function(renamed(term, values), w, u))
         return is_cited and up_to_mirror_images(pool, difference)
 
 

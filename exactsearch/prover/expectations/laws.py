@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -14,14 +14,13 @@ from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Scope
-from exactsearch.prover.arithmetic import Arithmetic, have, split
+from exactsearch.prover.arithmetic import Arithmetic, split
 from exactsearch.prover.expectations.identities import (
     Identity,
     both_ways,
     equals_for_equals,
-    multiple_of_zero,
     up_to_mirror_images,
-    with_value,
+    vanishes_after,
     within,
 )
 from exactsearch.prover.expectations.means import around, columns_at, means, with_entries
@@ -200,31 +199,42 @@ def _solution(case: Term, entry: Term) -> Poly | None:
     return value if value is not None and value.constant is not None else None
 
 
-def by_few_values(waiting: Sequence[Few], pool: Pool, difference: Poly, names: Renaming) -> bool:
-    """The difference vanishes at each choice of values."""
+def by_few_values(
+    waiting: Sequence[Few],
+    pool: Pool,
+    difference: Poly,
+    names: Renaming,
+    otherwise: Callable[[Pool], bool] = lambda pool: False,
+) -> bool:
+    """The difference vanishes at each choice of values, or `otherwise` refutes that choice."""
     if not waiting:
-        return False
+        return otherwise(pool)
     (entry, values, stated), *later = waiting
     x = renamed(poly(entry), names)
     if stated is not None:
         pool.scope.add(rules.instance(stated, x.atoms[0].position))
 
+    def refute(moved: Poly, scope: Scope) -> bool:
+        return by_few_values(later, within(pool, scope), moved, names, otherwise)
+
+    def at_value(value: Poly, scope: Scope) -> bool:
+        return vanishes_after(scope, difference, x.atoms[0], value, refute)
+
+    return at_each_value(pool, pool.scope, x, values, at_value)
+
+
+def at_each_value(
+    pool: Pool, outer: Scope, x: Poly, values: Sequence[Poly], at: Callable[[Poly, Scope], bool]
+) -> bool:
+    """Refute a scope in which x has one of these values, for each in turn."""
+
     def refute(left: Sequence[Poly], scope: Scope, new: list[Term]) -> bool:
         for value in values:
             if compare(x - value, "==") in scope.known:
-                return at_value(scope, value)
+                return at(value, scope)
         if not left:
             others = [compare(x - value, "!=") for value in values]
             return Arithmetic(pool.tick).settle(scope, others, len(values))
         return split(scope, compare(x - left[0], "=="), partial(refute, left[1:]))
 
-    def at_value(scope: Scope, value: Poly) -> bool:
-        if equals_for_equals(scope, difference, x.atoms[0], value):
-            return True
-        moved = with_value(difference, x.atoms[0], value)
-        is_zero = have(
-            scope, compare(moved, "=="), lambda s: by_few_values(later, within(pool, s), moved, names)
-        )
-        return is_zero and multiple_of_zero(scope, (ONE, difference - moved), (ONE, moved))
-
-    return refute(values, pool.scope, [])
+    return refute(values, outer, [])

@@ -7,18 +7,16 @@ tangent. A linear programme over sample points chooses the multipliers.
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 
 from exactsearch.budget import OutOfBudget, current
 from exactsearch.export.entropies import is_entropy
-from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
-from exactsearch.kernel.normalize.substitution import substitute
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, add_up, from_monomial, poly
+from exactsearch.kernel.normalize import atoms, sets, signs, sums
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, from_monomial, poly
+from exactsearch.prover.expectations.candidates import Column, Multiple, dictionaries, first_order, value_of
 from exactsearch.prover.expectations.conditioning import orthogonality, reads_conditional_means
 from exactsearch.prover.expectations.independence import independences
 from exactsearch.prover.expectations.means import means
@@ -30,31 +28,17 @@ from exactsearch.prover.expectations.numbers import (
     influence,
     leaves,
     one_law,
-    slope,
 )
-from exactsearch.prover.expectations.passages import passages_of
 from exactsearch.prover.expectations.pieces import Outcome
 from exactsearch.prover.expectations.sure import Sure, events
-from exactsearch.prover.guide.replacing import cancelled, exponent_of
 from exactsearch.prover.guide.samples import Samples, sampled
 from exactsearch.prover.guide.weights import Weights
 from exactsearch.prover.pool import Pool, atoms_within, function, views
 from exactsearch.prover.rewriting import Reason, citing, vector
 
 POINTS = 10  # times the usual number of sample points
-MAX_WORK = 110_000
+MAX_WORK = 180_000
 MAX_AVERAGES = 16
-MAX_COLUMNS = 160
-
-
-class Multiple(NamedTuple):
-    """The `factor` times the gap between a variable and its average."""
-
-    average: Average
-    factor: Poly
-
-
-Column = Sequence[Multiple]
 
 
 def as_written(pool: Pool) -> None:
@@ -119,8 +103,12 @@ def _prove(pool: Pool, supposed: Term, laws: Laws) -> None:
         _strictly(pool, numbers, samples, sides[0], known, certain)
     if supposed.op == ">=" or all(map(samples.supports, goals)):
         return
-    plans = []
+    plans: list[Column] = []
     for goal in goals:
+        opposite = [Multiple(average, -factor) for each in plans for average, factor in each]
+        if opposite and samples.supports(goal * numbers.unit + value_of(numbers, opposite)):
+            plans.append(opposite)
+            continue
         if (plan := [] if samples.supports(goal) else _plan(numbers, samples, goal, known)) is None:
             return
         plans.append(plan)
@@ -155,16 +143,12 @@ def _strictly(
 
 def _plan(numbers: Numbers, samples: Samples, goal: Poly, known: Sequence[Term]) -> Column | None:
     """The multipliers differ as little as they can from those that put each mean's term in its place."""
-    own = _influence(numbers, goal)
-    start = goal * numbers.unit + _value(numbers, own)
-    for columns in _dictionaries(numbers, goal, known):
+    own = first_order(numbers, goal)
+    start = goal * numbers.unit + value_of(numbers, own)
+    for columns in dictionaries(numbers, goal, known):
         if (more := _chosen(numbers, samples, start, columns)) is not None:
             return [*own, *more]
     return None
-
-
-def _value(numbers: Numbers, column: Column) -> Poly:
-    return add_up(factor * numbers.gap(average) for average, factor in column)
 
 
 def _follow(pool: Pool, numbers: Numbers, goal: Poly, plan: Column, certain: Sequence[Sure]) -> Poly | None:
@@ -172,7 +156,7 @@ def _follow(pool: Pool, numbers: Numbers, goal: Poly, plan: Column, certain: Seq
     unit, multiples = numbers.meaning(numbers.unit), list(_gathered(numbers, plan))
     gaps = (numbers.meaning(x) * (each.term - numbers.meanings[each.z] * unit) for each, x in multiples)
     term = goal * unit + add_up(gaps)
-    outcome, in_term = Outcome(pool, numbers.w, numbers.weight, term), set(leaves(term))
+    outcome, in_term = Outcome(pool, [numbers.w], numbers.weight, term), set(leaves(term))
     for sure in certain:
         outcome.suppose(sure)
     for average in numbers.averages:
@@ -233,110 +217,11 @@ def _citations(numbers: Numbers, term: Poly) -> Iterator[Reason]:
             yield citing("logarithm_tangent", x=average.term, y=centre)
 
 
-def _monomials(terms: Iterable[Poly]) -> list[Poly]:
-    return list(dict.fromkeys(from_monomial(m) for term in terms for m in cancelled(term).terms))
-
-
-def _slopes(x: Poly, variables: Iterable[Term]) -> Iterator[Poly]:
-    for v in (v for v in variables if v in x.free):
-        with suppress(ProofError):
-            yield slope(x, v)
-
-
-def _influence(numbers: Numbers, x: Poly) -> Column:
-    """What a function of the means gains, to the first order, where each gives way to its variable."""
-    plain = (average for average in numbers.averages if average.way is None)
-    return [Multiple(average, rate) for average in plain for rate in _slopes(x, [average.z])]
-
-
-def _dictionaries(numbers: Numbers, goal: Poly, known: Sequence[Term]) -> Iterator[list[Column]]:
-    """First the multipliers that make the term stationary, and then others that are in view."""
-    weights = dict(_influence(numbers, goal))
-    linear = add_up(weight * average.of for average, weight in weights.items())
-    own = {
-        average: _monomials([weights.get(average, ZERO), *_tangents(numbers, linear, average)])
-        for average in numbers.averages
-    }
-    sides = [formula.left for formula in known if formula.op in logic.RELATIONS]
-    whole = [_influence(numbers, x) for x in (goal, *sides) if numbers.is_fixed(x)]
-    tests = [poly(atom) for x in (goal, linear) for atom in x.atoms if atom.op == "indicator"]
-    tests += _first_passages(numbers, linear)
-    count, slopes = 0, [x for factors in own.values() for x in factors]
-    # A mean in which the goal is linear cancels, and is no use as a multiplier.
-    left = (goal * numbers.unit + _value(numbers, list(map(Multiple._make, weights.items())))).free
-    left |= frozenset().union(*(formula.free for formula in known))
-    others = [
-        *_measurable_parts(numbers, linear),
-        *_orders(numbers),
-        *(poly(z) for z in numbers.meanings if z in left),
-    ]
-    others += [atoms.inverse(from_monomial(m)) for x in sides for m in x.terms if exponent_of(m).terms]
-    # A goal of a higher degree in the means is a matter for the Cauchy-Schwarz inequality.
-    degree = max(sum(e for atom, e in m if any(atom is each.z for each in weights)) for m in goal.terms)
-    for shared in ([ONE, *tests], [ONE, *tests, *slopes], [ONE, *tests, *slopes, *others])[
-        : 3 if degree <= 2 else 1
-    ]:
-        columns: list[Column] = [
-            [Multiple(average, factor)]
-            for average in numbers.averages
-            for factor in dict.fromkeys([*own[average], *shared])
-            if _may_multiply(numbers, average, factor)
-        ]
-        if count < len(columns) <= MAX_COLUMNS:
-            count = len(columns)
-            yield [*(column for column in whole if len(column) > 1), *columns]
-
-
-def _first_passages(numbers: Numbers, linear: Poly) -> list[Poly]:
-    """Where the goal asks whether any of a few steps reaches a level: that none has, up to each step."""
-    tests = [numbers.meaning(poly(x)).atoms[0] for x in linear.atoms if x.op == "indicator"]
-    found = passages_of(tests, numbers.w, numbers.declared)
-    return [] if found is None else [numbers.of(x) for x in found.unmet()]
-
-
-def _measurable_parts(numbers: Numbers, linear: Poly) -> Iterator[Poly]:
-    """Of each term, the factors that tell nothing more about some variable."""
-    for average in numbers.averages:
-        for m in linear.terms if average.way is not None or average.of.atom in numbers.meanings else ():
-            yield from_monomial(x for x in m if _may_multiply(numbers, average, poly(x[0])))
-
-
-def _orders(numbers: Numbers) -> Iterator[Poly]:
-    """The gap between two parameters, where it has each sign, as in a comparison with a quantile."""
-    given = [poly(z) for z, x in numbers.meanings.items() if x.atom is not None and x.atom.op == "var"]
-    for a, b in itertools.permutations(given, 2) if len(given) <= 3 else ():
-        yield (a - b) * logic.indicator(logic.compare(a - b, ">="))
-
-
-def _tangents(numbers: Numbers, linear: Poly, average: Average) -> Iterator[Poly]:
-    """The slopes in a variable: at the averages, at 0 and across its range. And in its conditional mean."""
-    if average.way is not None:
-        yield from _slopes(linear, [average.z])
-    x = average.of.atom
-    if x is None or x.op != "var":
-        return
-    tie = None if average.way is None else average.way.inverse
-    alike = [each for each in numbers.averages if (None if each.way is None else each.way.inverse) == tie]
-    centre = {each.of.atoms[0]: poly(each.z) for each in alike if each.of.atom in numbers.meanings}
-    ends = (
-        [end for _, end, is_in in signs.finite_ends(x.domain) if is_in] if x.domain.op == "interval" else []
-    )
-    if len(ends) == 2:
-        rise = substitute(linear, {x: ends[1]}) - substitute(linear, {x: ends[0]})
-        yield rise * atoms.inverse(ends[1] - ends[0])
-    for rate in _slopes(linear, [x]):
-        for point in (centre, dict.fromkeys(centre, ZERO)):
-            with suppress(ProofError):
-                yield substitute(rate, point)
-
-
-def _may_multiply(numbers: Numbers, average: Average, factor: Poly) -> bool:
-    return numbers.is_known(average, factor) or numbers.separating(average, factor) is not None
-
-
 def _chosen(numbers: Numbers, samples: Samples, start: Poly, columns: Sequence[Column]) -> Column | None:
     """Multiples of a few columns, whose sum with the start is negative at no sample."""
-    table = np.array([samples.values(x) for x in [start, *(_value(numbers, column) for column in columns)]]).T
+    table = np.array(
+        [samples.values(x) for x in [start, *(value_of(numbers, column) for column in columns)]]
+    ).T
     table = table[np.isfinite(table).all(axis=1)]
     costs = [1 + len(x.atoms) / 2 + (not numbers.is_known(average, x)) for (average, x), *_ in columns]
     if 3 * len(table) < samples.floats.count or (weights := Weights(table, costs).simplest()) is None:

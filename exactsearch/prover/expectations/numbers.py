@@ -181,6 +181,18 @@ class Numbers:
     def is_fixed(self, x: Poly) -> bool:
         return all(self.w not in self.meanings[z].free for z in x.free)
 
+    def is_parameter(self, x: Poly) -> bool:
+        """Whether it reads neither the outcome nor a mean."""
+        return self.is_fixed(x) and not any(average.z in x.free for average in self.averages)
+
+    def multilinear(self, x: Poly) -> Poly:
+        """A function of a bit is a line through its two values."""
+        for z in (z for z in self.meanings if z in x.free and z.domain.op == "range"):
+            if sets.size(z.domain) == poly(2):
+                low, high = (substitute(x, {z: z.domain.low + k}) for k in (0, 1))
+                x = low + (high - low) * (poly(z) - z.domain.low)
+        return x
+
     def _value(self, leaf: Term) -> Poly:
         if leaf not in self._values:
             self._values[leaf] = self._new_value(leaf)

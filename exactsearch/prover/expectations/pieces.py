@@ -7,10 +7,10 @@ from functools import partial
 from typing import NamedTuple
 
 from exactsearch.export.entropies import is_entropy
-from exactsearch.kernel.normalize import logic, sets, signs
+from exactsearch.kernel.normalize import atoms, logic, sets, signs
 from exactsearch.kernel.normalize.logic import compare
 from exactsearch.kernel.normalize.substitution import substitute
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, from_monomial
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, from_monomial, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.rules import Product
 from exactsearch.kernel.proof.scope import Scope
@@ -20,25 +20,32 @@ from exactsearch.prover.expectations import cells
 from exactsearch.prover.expectations.estimates import seems_true
 from exactsearch.prover.expectations.identities import (
     by_arithmetic,
-    equals_for_equals,
+    losses,
     own_formulas,
-    with_value,
     within,
 )
 from exactsearch.prover.expectations.independence import independences
+from exactsearch.prover.expectations.laws import Few, at_each_value, few_values
 from exactsearch.prover.expectations.means import means
 from exactsearch.prover.expectations.moments import is_about_means
 from exactsearch.prover.expectations.sure import Sure
-from exactsearch.prover.pool import Pool, Search, atoms_within, parts
+from exactsearch.prover.guide.replacing import exponent_of
+from exactsearch.prover.pool import Pool, Search, atoms_within, parts, subterms
 from exactsearch.prover.products import quotient
-from exactsearch.prover.rewriting import Reason, prove_sign, renamed, renaming
+from exactsearch.prover.rewriting import Reason, citing, prove_sign, renamed, renaming
+from exactsearch.prover.summing import monomial
+
+# Refutes a scope, given the form that a positive excess has there, and the conditions for that.
+Piece = Callable[[Scope, Poly, list[Term]], bool]
 
 
 class Outcome:
-    """A scope which supposes that a weight times a term is negative at w. The weight is 1, or w's chance."""
+    """A scope which supposes that a weight times a term is negative at some outcomes. The weight is 1, or
+    their chance.
+    """
 
-    def __init__(self, pool: Pool, w: Term, weight: Poly, term: Poly) -> None:
-        self.pool, (self.indices, self.values) = pool, renaming(pool.scope, [w])
+    def __init__(self, pool: Pool, outcomes: Sequence[Term], weight: Poly, term: Poly) -> None:
+        self.pool, (self.indices, self.values) = pool, renaming(pool.scope, outcomes)
         weight, self.term = renamed(weight, self.values), renamed(term, self.values)
         self.whole = weight * self.term
         self.scope = rules.suppose(pool.scope, compare(self.whole, ">="), self.indices)
@@ -46,23 +53,28 @@ class Outcome:
         have(self.scope, compare(-self.term, ">"), partial(_contradicted, [supposed, unsigned]))
         vanishing = Product(self.term, [(weight, "==")])
         have(self.scope, compare(weight, "!="), partial(_contradicted, [supposed, vanishing]))
+        self._sure: list[Term] = []
         self._idle = [compare(x, ">") for x in (-self.whole, -self.term)]
-        for formula in (x for x in pool.hypotheses if x.op == "all" and x.bound[0].domain is w.domain):
-            if formula in pool.scope.known and not any(independences([formula])):
-                self.scope.add(rules.instance(formula, self.values[w]))
+        for formula in (x for x in pool.hypotheses if x.op == "all" and x in pool.scope.known):
+            if formula.bound[0].domain is outcomes[0].domain and not any(independences([formula])):
+                for w in outcomes:
+                    self.scope.add(rules.instance(formula, self.values[w]))
 
     def suppose(self, sure: Sure) -> None:
-        lines = [rules.instance(sure.surely, sets.value_of(self.indices[0]))]
-        lines += map(
-            rules.define, substitute(sure.hit, {sure.groups.w: sets.value_of(self.indices[0])}).atoms
-        )
+        for index in self.indices:
+            self._suppose_at(sure, index)
+
+    def _suppose_at(self, sure: Sure, index: Term) -> None:
+        lines = [rules.instance(sure.surely, sets.value_of(index))]
+        lines += map(rules.define, substitute(sure.hit, {sure.groups.w: sets.value_of(index)}).atoms)
 
         def refute(scope: Scope) -> bool:
             for line in lines:
                 scope.add(line)
             return by_arithmetic(within(self.pool, scope))
 
-        have(self.scope, sure.event_at(self.indices[0]), refute)
+        self._sure.append(sure.event_at(index))
+        have(self.scope, self._sure[-1], refute)
 
     def sum_up(self, variables: Sequence[Term], term: Poly) -> None:
         prove_sign(within(self.pool, self.scope), variables, renamed(term, self.values), ">=", [])
@@ -76,8 +88,10 @@ class Outcome:
         excess = -self.term
         is_curved = any(atom.op in ("exp", "ln") and atom.free for atom in excess.atoms)
         for formula in [f for f in (*known, *self.pool.hypotheses) if f in self.scope.known]:
-            if formula.op == "==" or (is_curved and formula.op == ">=" and formula not in known):
+            is_assumed = formula not in known or formula in self._sure
+            if formula.op == "==" or (is_curved and formula.op == ">=" and is_assumed):
                 excess = _reduced(self.scope, excess, formula)
+        excess = _by_a_chord(self.scope, excess) if is_curved else excess
         if not _by_pieces(self.pool, excess, known, self.scope):
             return False
         self.pool.add(rules.termwise(self.scope, self.indices, self.whole, ">="))
@@ -96,6 +110,34 @@ def _reduced(scope: Scope, excess: Poly, known: Term) -> Poly:
                 scope.add(rules.combine(scope, products))
                 return excess + multiple * gap
     return excess
+
+
+def _by_a_chord(scope: Scope, excess: Poly) -> Poly:
+    """The same with a chord for an exponential of a bounded variable, in which the rest is linear."""
+    for x in dict.fromkeys(x for m in excess.terms for x in exponent_of(m).atoms if x.op == "entry"):
+        ends = {bound.side: bound.value for bound in signs.bounds(x)}
+        curved, rest = excess.split(partial(_is_function_of, x))
+        if len(ends) < 2 or len(curved.terms) != 1 or max(rest.by_power(x), default=0) > 1:
+            continue
+        rows, a, b = exponent_of(monomial(curved)).by_power(x), ends[1], ends[-1]
+        s = rows.get(1, ZERO)
+        scale = curved * atoms.exp(-s * poly(x))
+        if x in subterms(scale) or not signs.sign(scale) or signs.sign(b - a) != signs.POSITIVE:
+            continue
+        gap = (
+            (b - poly(x)) * atoms.exp(s * a)
+            + (poly(x) - a) * atoms.exp(s * b)
+            - (b - a) * atoms.exp(s * poly(x))
+        )
+        scope.add(citing("exponential_chord", s=s, a=a, b=b, x=poly(x))({}))
+        if compare(gap, ">=") in scope.known:
+            scope.add(rules.combine(scope, [Product(b - a, [(excess, ">")]), Product(scale, [(gap, ">=")])]))
+            return excess * (b - a) + scale * gap
+    return excess
+
+
+def _is_function_of(x: Term, atom: Term) -> bool:
+    return atom is not x and x in subterms(atom)
 
 
 def _is_idle(formula: Term, scope: Scope) -> bool:
@@ -118,6 +160,11 @@ def _in_one_piece(pool: Pool, scope: Scope, goal: Term, known: list[Term], formu
         calculus.refute(Pool(scope, [goal], formulas, 0, pool.tick))
     elif all(len(m) <= 1 and m[0][0].op != "inverse" for m in goal.left.terms if m):
         Arithmetic(pool.tick).settle(scope, formulas)
+    elif masses := [x for x in atoms_within([goal]) if x.op == "inverse" and x.argument.atoms[0].bound]:
+        # A deeper search would drop what is known of the conditional means that this piece lacks.
+        Arithmetic(pool.tick).settle(
+            scope, [*formulas, *(scope.add(rules.define(x)).formula for x in masses)]
+        )
     return scope.contradiction is not None or pool.search(scope, [goal], known)
 
 
@@ -131,18 +178,46 @@ def _by_pieces(pool: Pool, excess: Poly, known: list[Term], scope: Scope, new: S
     conditions = [f for f in formulas[1:] if _innermost([f]) is None]
     if new and oracle.ask(conditions + oracle.evident_bounds(conditions)).core is not None:
         return Arithmetic(pool.tick).settle(scope, conditions)
-    if corner is None:
-        return goal.op == ">" and _in_one_piece(pool, scope, goal, known, formulas)
 
     def piece(inner: Scope, moved: Poly, case: list[Term]) -> bool:
         return _by_pieces(pool, moved, known, inner, case)
 
+    if (few := _discrete(pool, goal)) is not None:
+        return _at_values(pool, scope, excess, few, piece)
+    if corner is None:
+        return goal.op == ">" and _in_one_piece(pool, scope, goal, known, formulas)
     return _at_a_corner(scope, excess, corner, piece)
 
 
-def _at_a_corner(
-    scope: Scope, excess: Poly, corner: Term, refute: Callable[[Scope, Poly, list[Term]], bool]
+def _discrete(pool: Pool, goal: Term) -> Few | None:
+    """A variable with few values, unless a conditional mean is given it."""
+    found = atoms_within([goal])
+    given = {x for atom in found if atom.bound for x in subterms(atom)}
+    entries = (x for x in found if x.op == "entry" and x not in given)
+    return next(filter(None, (few_values(pool.hypotheses, x) for x in entries)), None)
+
+
+def _at_values(pool: Pool, scope: Scope, excess: Poly, few: Few, refute: Piece) -> bool:
+    x = poly(few.entry)
+    if few.stated is not None:
+        scope.add(rules.instance(few.stated, few.entry.position))
+
+    def at(value: Poly, inner: Scope) -> bool:
+        return _with_known_value(inner, excess, few.entry, value, [compare(x - value, "==")], refute)
+
+    return at_each_value(pool, scope, x, few.values, at)
+
+
+def _with_known_value(
+    scope: Scope, excess: Poly, atom: Term, value: Poly, case: Sequence[Term], refute: Piece
 ) -> bool:
+    lost = [Product(-rest, [(loss, "==")]) for rest, loss in losses(scope, excess, atom, value)]
+    moved = excess + add_up(product.value() for product in lost)
+    scope.add(rules.combine(scope, [Product(ONE, [(excess, ">")]), *lost]))
+    return scope.contradiction is not None or refute(scope, moved, [f for f in case if f in scope.known])
+
+
+def _at_a_corner(scope: Scope, excess: Poly, corner: Term, refute: Piece) -> bool:
     """On each side of it, `refute` gets the form that the positive excess has there, and the conditions."""
     condition = corner.condition if corner.op == "indicator" else compare(corner.argument, ">=")
     values = (ONE, ZERO) if corner.op == "indicator" else (corner.argument, -corner.argument)
@@ -151,14 +226,8 @@ def _at_a_corner(
     def piece(inner: Scope, new: list[Term]) -> bool:
         is_met = all(x in inner.known for x in logic.members("and", condition))
         value = values[0] if is_met else values[1]
-        if equals_for_equals(inner, excess, corner, value):
-            return True
-        moved = with_value(excess, corner, value)
-        inner.add(
-            rules.combine(inner, [Product(ONE, [(excess, ">")]), Product(-ONE, [(excess - moved, "==")])])
-        )
         case = logic.members("and", condition if is_met else logic.negate(condition))
-        return inner.contradiction is not None or refute(inner, moved, [f for f in case if f in inner.known])
+        return _with_known_value(inner, excess, corner, value, case, refute)
 
     return split(scope, condition, piece)
 

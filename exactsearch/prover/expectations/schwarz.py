@@ -20,7 +20,7 @@ from exactsearch.prover.expectations.conditioning import has_conditional_mean, r
 from exactsearch.prover.expectations.estimates import Consequence
 from exactsearch.prover.expectations.identities import by_arithmetic
 from exactsearch.prover.expectations.means import is_probability, means, square_root
-from exactsearch.prover.expectations.moments import moments_in
+from exactsearch.prover.expectations.moments import MAX_VARIABLES, moments_in
 from exactsearch.prover.expectations.numbers import Variable, influence
 from exactsearch.prover.pool import CITABLE, Pool, atoms_within, function
 from exactsearch.prover.products import Programme, division, factors
@@ -66,6 +66,23 @@ def _by_no_spread(supposed: Term, x: Variable, goal: Term, pool: Pool) -> bool:
     (w,) = x.outcomes
     line = citing("_no_spread", S=w.domain, P=vector(w, x.weight), x=vector(w, x.term))({})
     return have(pool.scope, goal, partial(_by_arithmetic, pool, [supposed, pool.scope.add(line).formula]))
+
+
+def vanishing_squares(pool: Pool) -> None:
+    """A variable with no mean square, as a denominator may be supposed to have, is orthogonal to all."""
+    at = moments_in(pool)
+    if at is None:
+        return
+    for formula in (f for f in pool.hypotheses if f.op in ("==", ">=")):
+        if not 0 < sum(bool(x.bound) for x in formula.left.atoms) == len(formula.left.atoms):
+            continue
+        x = influence(formula.left, Variable([at.w], at.weight, ONE))
+        for side in (-1, 1) if formula.op == "==" else (-1,):
+            square = None if x is None or x.term * x.term == x.term else _square_root(x.term * side)
+            if square is not None and square[0].constant and at.w in square[1].free:
+                others = dict.fromkeys(poly(atom) for term in at.terms for atom in term.atoms)
+                for y in [ONE, *others][:MAX_VARIABLES]:
+                    pool.fact("_no_product", **at.givens(x=square[1], y=y))
 
 
 def _square_root(x: Poly) -> tuple[Poly, Poly] | None:

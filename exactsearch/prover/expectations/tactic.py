@@ -24,9 +24,10 @@ from exactsearch.prover.expectations.laws import (
 )
 from exactsearch.prover.expectations.means import columns_at, means
 from exactsearch.prover.pool import Pool, atoms_within, subterms
-from exactsearch.prover.rewriting import restate
+from exactsearch.prover.rewriting import restate, restate_together
 
 MAX_REWRITES = 40
+MANY = 8  # of more sums, all that a rule fits are rewritten at once
 
 Rule = Callable[[Term], Identity | None]
 
@@ -48,10 +49,10 @@ def entropies_by_laws(pool: Pool) -> None:
     """That of a function of one variable whose law is assumed becomes a sum over its values, masses first."""
     for law in list(laws(pool.hypotheses)) if pool.depth == 0 else ():
         for atom in _means_of_logs(pool, law):
-            _rewrite(pool, atom, partial(_within, atom, law.by_values))
+            _rewrite(pool, [atom], partial(_within, atom, law.by_values))
         # With another variable's mass in it, the mean still looks like an entropy, and so would be left.
         for atom in filter(is_entropy, _means_of_logs(pool, law)):
-            _rewrite(pool, atom, law.by_values)
+            _rewrite(pool, [atom], law.by_values)
     simplest_means(pool)
 
 
@@ -91,8 +92,8 @@ def given_values(pool: Pool) -> None:
                 identity.prove(pool, {})
 
 
-def few_values(pool: Pool) -> None:
-    _repeat(pool, [partial(value_by_value, pool.hypotheses)])
+def few_values(pool: Pool, *more: Rule) -> None:
+    _repeat(pool, [partial(value_by_value, pool.hypotheses), *more])
 
 
 def chosen_rows(pool: Pool) -> None:
@@ -141,29 +142,44 @@ def _repeat(pool: Pool, rules: Sequence[Rule]) -> bool:
         return False
     for count in range(MAX_REWRITES):
         waiting = [a for a in atoms_within(pool.hypotheses) if a.op == "sum" and not is_entropy(a)]
-        if pool.scope.contradiction or not any(_rewrite(pool, a, rule) for rule in rules for a in waiting):
+        batches = [waiting] if len(waiting) > MANY else [[atom] for atom in waiting]
+        if pool.scope.contradiction or not any(_rewrite(pool, x, rule) for rule in rules for x in batches):
             return count > 0
     return True
 
 
-def _rewrite(pool: Pool, atom: Term, rule: Rule) -> bool:
+def _rewrite(pool: Pool, totals: Sequence[Term], rule: Rule) -> bool:
+    values = {atom: value for atom in totals if (value := _proved(pool, atom, rule)) is not None}
+    having = {atom: _having(pool, atom) for atom in values}
+    if len(values) > 1:
+        restate_together(pool, values)
+    for atom, value in values.items():
+        having[atom] += _having(pool, atom)
+        with suppress(ProofError):
+            restate(pool, poly(atom), value)
+    in_view = atoms_within(pool.hypotheses) if values else []
+    for atom in (atom for atom in values if atom not in in_view):
+        pool.set_aside(logic.compare(poly(atom) - values[atom], "=="), *having[atom])
+    return bool(values)
+
+
+def _proved(pool: Pool, atom: Term, rule: Rule) -> Poly | None:
+    """A sum's other form, once the equation has been added."""
     pool.tick()
     with suppress(ProofError):
         identity = _anywhere_in(atom, rule)
-        if identity is None:
-            return False
-        having = [formula for formula in pool.hypotheses if atom in atoms_within([formula])]
-        if not pool.first_time("mean", atom, identity.value, *having):
-            return False
+        if identity is None or not pool.first_time("mean", atom, identity.value, *_having(pool, atom)):
+            return None
         equation = logic.compare(poly(atom) - identity.value, "==")
         if equation in pool.scope.known:
             pool.add_known(equation)
         if equation in pool.scope.known or identity.prove(pool, {}):
-            restate(pool, poly(atom), identity.value)
-            if atom not in atoms_within(pool.hypotheses):
-                pool.set_aside(equation, *having)
-            return True
-    return False
+            return identity.value
+    return None
+
+
+def _having(pool: Pool, atom: Term) -> list[Term]:
+    return [formula for formula in pool.hypotheses if atom in atoms_within([formula])]
 
 
 def _anywhere_in(atom: Term, rule: Rule) -> Identity | None:
