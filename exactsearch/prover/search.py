@@ -36,8 +36,8 @@ WORK_FOR_HYPERGEOMETRIC_SUMS = 700_000
 WORK_FOR_SHORT_CHAINS = 150_000
 WORK_FOR_A_PLAIN_CASE = 3_000
 WORK_FOR_MOMENTS = 200_000
-WORK_FOR_COMBINATIONS = 120_000
 WORK_FOR_CELLS = 500_000
+WORK_FOR_COMBINATIONS = (40_000, 190_000)  # before the methods for means, and after the middle stages
 # The links that a chain tries before the late stages and after them, at each depth of lemmas within lemmas.
 # A lemma that lies deeper still gets only the first stages.
 LINKS_AT_DEPTH = ((5, 10), (3, 2))
@@ -204,7 +204,7 @@ class Search:
             return True
         if self.attempts.through(pool, before[: self.most_stages]):
             return True
-        if is_whole and (self._by_combination(pool) or self._by_moments(pool)):
+        if is_whole and (self._by_combination(pool, WORK_FOR_COMBINATIONS[0]) or self._by_moments(pool)):
             return True
         if self.attempts.through(pool, after):
             return True
@@ -221,15 +221,16 @@ class Search:
             stages.append([partial(self._induction, bases=4), summing.ranges])
         return (
             self._by_short_chains(pool, early_links)
+            or (is_whole and self._by_combination(pool, WORK_FOR_COMBINATIONS[1]))
             or self._by_a_parameter(pool)
             or self.attempts.through(pool, stages)
             or self.attempts.attempt(pool, integers=True)
             or self._by_chains(pool, late_links, may_widen=True)
         )
 
-    def _by_combination(self, pool: Pool) -> bool:
+    def _by_combination(self, pool: Pool, work: int) -> bool:
         def method(own: Pool) -> bool:
-            with current().part(work=WORK_FOR_COMBINATIONS):
+            with current().part(work=work):
                 return combinations.refute(own) and _close(own)
 
         return self.opening is None and combinations.applies(pool) and self._by_methods(pool, [method])

@@ -1,46 +1,34 @@
-"""What is known of a term's factors, from the hypotheses or from their meaning."""
+"""The bounds that bear on one monomial, from the hypotheses or from the meanings of its factors."""
 
 from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from exactsearch.kernel.normalize import atoms, logic, sets, signs
 from exactsearch.kernel.normalize.logic import compare, indicator
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, Poly, Term, Value, poly
-from exactsearch.kernel.proof import rules
-from exactsearch.kernel.proof.scope import Line
-from exactsearch.prover import basics, reindexing
+from exactsearch.prover import basics
+from exactsearch.prover.combinations.knowledge import Gap, Rule, assumed, beyond, meanings
 from exactsearch.prover.combinations.monomials import (
     Flat,
     Values,
     alignments,
     are_equal,
     divided,
-    flattened,
+    flats,
     is_mass,
     sides,
 )
 from exactsearch.prover.pool import Pool, replace
-from exactsearch.prover.rewriting import Reason, Renaming, congruent, renamed
+from exactsearch.prover.rewriting import congruent
 from exactsearch.prover.summing import masses
 
-DEFINED = ("indicator", "abs", "inverse", "sqrt", "max", "min")
-
-
-class Gap(NamedTuple):
-    """A `value` that compares with 0 by the relation. That follows from the meanings of its atoms, from the
-    `source` when its quantifiers take the `points` in turn, and from any other `reasons`.
-    """
-
-    value: Poly
-    relation: str = ">="
-    source: Term = logic.TRUE
-    points: Sequence[Value] = ()
-    reasons: Sequence[Reason] = ()
+MAX_POINTS = 3
+MAX_MEMBERS = 9  # of a maximum, that are tried
 
 
 class Division(NamedTuple):
@@ -51,95 +39,54 @@ class Division(NamedTuple):
     shares: Sequence[Poly] = (ONE,)
 
 
-class Rule(NamedTuple):
-    """A gap for all values of the `unknowns`."""
-
-    unknowns: tuple[Term, ...]
-    value: Poly
-    relation: str = ">="
-    source: Term = logic.TRUE
-    points: tuple[Value, ...] = ()
-
-    def at(self, values: Values) -> Gap:
-        points = [substitute(x, values) for x in self.points]
-        return Gap(substitute(self.value, values), self.relation, self.source, points)
-
-
-def lines_for(gap: Gap, values: Renaming) -> Iterator[Line]:
-    """Those from which arithmetic shows it, once the indices have been given names."""
-    value, formula = renamed(gap.value, values), renamed(gap.source, values)
-    yield from (rules.define(atom) for atom in value.atoms if atom.op in DEFINED)
-    yield from (reason(values) for reason in gap.reasons)
-    for point in (renamed(x, values) for x in gap.points):
-        if (quantifier := _quantifier_in(formula)) is not None:
-            yield rules.instance(quantifier, point)
-            (v,), (body,) = opened(quantifier)
-            formula = substitute(body, {v: point})
-
-
-def _quantifier_in(clause: Term) -> Term | None:
-    return next((case for case in logic.members("or", clause) if case.op == "all"), None)
-
-
-def _bound_by(extreme: Term, points: Sequence[Value]) -> Gap:
-    """A maximum is at least its member at these points."""
-    variables, (guard, member) = opened(extreme)
-    gap = (poly(extreme) - member) * (1 if extreme.op == "max" else -1)
-    bound = logic.every(variables, logic.implies(guard, compare(gap, ">=")))
-    return Gap(substitute(gap, dict(zip(variables, points, strict=True))), ">=", bound, points)
-
-
-def _assumed(formula: Term) -> Iterator[Rule]:
-    """One for each comparison in a clause, which applies where the other cases fail."""
-    points: list[Value] = []
-    unknowns: list[Term] = []
-    clause = formula
-    while (quantifier := _quantifier_in(clause)) is not None:
-        (v,), (body,) = opened(quantifier)
-        pair = reindexing.as_coordinates(v)
-        points.append(sets.value_of(v) if pair is None else pair.old)
-        unknowns += [v] if pair is None else pair.onto
-        others = (case for case in logic.members("or", clause) if case is not quantifier)
-        clause = logic.either(*others, substitute(body, {v: points[-1]}))
-    cases = logic.members("or", clause)
-    for case in (x for x in cases if x.op in rules.COMBINABLE):
-        applies = indicator(logic.negate(logic.either(*(x for x in cases if x is not case))))
-        relation = "==" if case.op == "==" else ">="
-        yield Rule(tuple(unknowns), applies * case.left, relation, formula, tuple(points))
-
-
-def _bounds_from(flat: Flat) -> Iterator[Rule]:
-    """A size is at least its argument and the negative of that, and a maximum is at least each member."""
-    for atom in flat.term.atoms:
-        unknowns = tuple(v for v in flat.variables if v in atom.free)
-        if atom.op == "abs":
-            yield from (Rule(unknowns, poly(atom) - atom.argument * side) for side in (1, -1))
-        if atom.op in ("max", "min") and atom.guard is logic.TRUE:
-            own, _ = opened(atom)
-            gap = _bound_by(atom, list(map(sets.value_of, own)))
-            yield Rule((*unknowns, *own), gap.value, ">=", gap.source, tuple(gap.points))
-
-
 class Gaps:
     """For a goal that is to be shown not negative."""
 
     def __init__(self, pool: Pool, goal: Poly) -> None:
-        self.pool = pool
-        stated = (x for x in pool.in_view() if x not in pool.goal and x in pool.scope.known)
-        known = [rule for formula in stated for rule in _assumed(formula)]
-        flats = [(flattened(m), c) for m, c in goal.terms.items()]
-        known += [rule for flat, c in flats if c > 0 or _has_least(flat) for rule in _bounds_from(flat)]
+        self._pool = pool
+        self._tests_at = cache(self._placed_tests)
+        self.divisions = cache(lambda flat: list(self._divisions(flat)))
+        stated = (x for x in pool.in_view() if x in pool.scope.known and x not in pool.goal)
+        given = [rule for formula in stated for rule in assumed(formula)]
+        terms = [(flat, tuple[Term, ...]()) for flat in flats(goal)]
+        terms += [(flat, rule.unknowns) for rule in given for flat in flats(-rule.gap.value)]
+        known = {rule.key: rule for rule in (*given, *(x for term in terms for x in meanings(*term)))}
         self._parts = [
-            (rule, Flat(flat.variables, flat.term * c))
-            for rule in known
-            for m, c in rule.value.terms.items()
-            if m and (flat := flattened(m))
+            (x, flat) for x in known.values() for flat in flats(x.gap.value) if _is_telling(x, flat)
         ]
-        self._tests = [
-            flat for flat, _ in flats if len(flat.variables) == 1 and any(map(sides, flat.term.atoms))
-        ]
+        tests = (
+            Flat(tuple(v for v in (*outer, *flat.variables) if v in test.free), poly(test))
+            for flat, outer in terms
+            for test in flat.term.atoms
+            if test.op == "indicator"
+        )
+        self._tests = list({Rule(x.variables, Gap(x.term)).key: x for x in tests}.values())
+        numbers = (poly(x) for x in goal.atoms if x.op == "var")
+        self._shares_of_one = [
+            x for x in numbers if signs.sign(x) and signs.sign(1 - x)
+        ]  # such as a discount
 
-    def divisions(self, flat: Flat) -> Iterator[Division]:
+    def _tests_for(self, flat: Flat) -> list[Poly]:
+        """The tests of the goal and the hypotheses, at the indices of a sum that lacks them."""
+        return [x for x in self._tests_at(flat.variables) if x.atom not in flat.term.atoms]
+
+    def _placed_tests(self, variables: tuple[Term, ...]) -> list[Poly]:
+        found = []
+        for test in self._tests:
+            options = [[w for w in variables if w.domain is v.domain] for v in test.variables]
+            for chosen in (x for x in itertools.product(*options) if len(set(x)) == len(x)):
+                values = dict(zip(test.variables, map(sets.value_of, chosen), strict=True))
+                found.append(substitute(test.term, values))
+        return [x for x in dict.fromkeys(found) if x.atom is not None]
+
+    def cells_for(self, flat: Flat) -> list[Poly]:
+        """Numbers from 0 to 1 by which a term may be split: tests, shares, and that an index is in view."""
+        ranged = (v for v in flat.variables if v.domain.op == "range")
+        places = [(v, x) for v in ranged for x in basics.points(self._pool, v.domain)[:MAX_POINTS]]
+        named = (are_equal(poly(v), x) for v, x in places if sets.domain_of(x) is v.domain)
+        return [*self._tests_for(flat), *self._shares_of_one, *named]
+
+    def _divisions(self, flat: Flat) -> Iterator[Division]:
         for rule, part in self._parts:
             for values in alignments(part, rule.unknowns, flat):
                 yield from self._by_rule(flat, rule, part, values)
@@ -153,11 +100,7 @@ class Gaps:
         """The indices of a sum in the rule are used up. An unknown with no value is summed over."""
         used = {v for z in part.variables for v in flat.variables if values.get(z) == sets.value_of(v)}
         spare = [y for y in rule.unknowns if y not in values]
-        if (
-            len(used) < len(part.variables)
-            or len(spare) > 1
-            or any(y.domain.op not in sets.FINITE for y in spare)
-        ):
+        if len(used) < len(part.variables) or len(spare) > 1:
             return
         fresh = [sets.variable(substitute(y.domain, values)) for y in spare]
         values = values | {y: sets.value_of(v) for y, v in zip(spare, fresh, strict=True)}
@@ -171,12 +114,12 @@ class Gaps:
             return
         if all(x.free.isdisjoint(used) for x in (rest, *points)):
             variables = (*(v for v in flat.variables if v not in used), *fresh)
-            yield Division(rule.at(values), Flat(variables, rest), shares)
+            yield Division(rule.gap.at(values), Flat(variables, rest), shares)
 
     def _shares(self, v: Term, values: Values) -> list[Poly]:
         """Weights for a new index: a distribution, or the same for all points, or for all but one."""
         point = sets.value_of(v)
-        found = [ONE, *(mass.at(point) for mass in masses(self.pool) if mass.domain is v.domain)]
+        found = [ONE, *(mass.at(point) for mass in masses(self._pool) if mass.domain is v.domain)]
         if v.domain.op == "range":
             others = (x for x in values.values() if x != point and sets.domain_of(x) is v.domain)
             found += [atoms.inverse(sets.size(v.domain)), *(1 - are_equal(point, x) for x in others)]
@@ -188,51 +131,44 @@ class Gaps:
             bounds = (bound for bound in signs.bounds(factor) if bound.value.terms)
             yield from (Gap((x - bound.value) * bound.side) for bound in bounds)
         if factor.op == "abs":
-            signed = x - factor.argument * (indicator(compare(factor.argument, ">=")) * 2 - 1)
             yield from (Gap(x - factor.argument), Gap(x + factor.argument))
-            if _is_negative(flat):
-                yield Gap(signed, "==")
+            if flat.is_negative:
+                yield Gap(x - factor.argument * (indicator(compare(factor.argument, ">=")) * 2 - 1), "==")
         if factor.op in ("max", "min"):
-            yield from (_bound_by(factor, points) for points in self._members(factor, flat))
-        if (
-            factor.op in ("indicator", "entry")
-            and signs.sign(x)
-            and signs.sign(1 - x)
-            and not is_mass(factor)
-        ):
+            yield from (beyond(factor, points) for points in self._members(factor, flat))
+        if factor.op in ("indicator", "entry"):
             yield from self._at_equal_values(factor, flat)
 
     def _members(self, extreme: Term, flat: Flat) -> Iterator[Sequence[Value]]:
+        """The points in view that meet its condition."""
         variables, (guard, _) = opened(extreme)
         indices = [sets.value_of(x) for x in [*flat.variables, *flat.entries()]]
         options = []
         for v in variables:
             near = [x for x in indices if sets.domain_of(x) is v.domain]
-            options.append(list(dict.fromkeys([*near, *basics.points(self.pool, v.domain)])))
-        for chosen in itertools.islice(itertools.product(*options), 9):
-            values = dict(zip(variables, chosen, strict=True))
-            needs = logic.members("and", substitute(guard, values))
-            if all(x is logic.TRUE or x in self.pool.scope.known for x in needs):
+            options.append(list(dict.fromkeys([*near, *basics.points(self._pool, v.domain)])))
+        for chosen in itertools.islice(itertools.product(*options), MAX_MEMBERS):
+            needs = logic.members("and", substitute(guard, dict(zip(variables, chosen, strict=True))))
+            if all(x is logic.TRUE or x in self._pool.scope.known for x in needs):
                 yield chosen
 
     def _at_equal_values(self, factor: Term, flat: Flat) -> Iterator[Gap]:
-        """A factor from 0 to 1 changes only where two values that the goal compares are different."""
-        if len(flat.variables) != 1:
-            return
-        (i,), x = flat.variables, poly(factor)
-        alike = (test for test in self._tests if test.variables[0].domain is i.domain)
-        terms = (substitute(test.term, {test.variables[0]: sets.value_of(i)}) for test in alike)
-        for a, b in dict.fromkeys(pair for term in terms for test in term.atoms for pair in sides(test)):
-            other, same = replace(x, a.atoms[0], b), are_equal(a, b)
-            if a.atoms[0].op == "entry" and other != x and x != same:
-                equals = congruent(partial(replace, x, a.atoms[0]), a, b)
-                for value in (1 - same + other - x, 1 - same + x - other):
-                    yield Gap(value, reasons=[equals])
+        """A factor changes only where two values that are compared differ, and then by at most its range."""
+        x = poly(factor)
+        tests = [*flat.term.atoms, *(test.atoms[0] for test in self._tests_for(flat))]
+        for a, b in (pair for test in tests for pair in sides(test)):
+            same = are_equal(a, b)
+            if a.atoms[0].op != "entry" or x in (a, same) or (other := replace(x, a.atoms[0], b)) == x:
+                continue
+            equals = [congruent(partial(replace, x, a.atoms[0]), a, b)]
+            if same.atom in flat.term.atoms:
+                yield Gap(same * (x - other), "==", reasons=equals)
+            if signs.sign(x) and signs.sign(1 - x):
+                yield from (Gap(1 - same + (x - other) * side, reasons=equals) for side in (1, -1))
 
 
-def _is_negative(flat: Flat) -> bool:
-    return all(c < 0 for c in flat.term.terms.values())
-
-
-def _has_least(flat: Flat) -> bool:
-    return any(atom.op == "min" for atom in flat.term.atoms)
+def _is_telling(rule: Rule, part: Flat) -> bool:
+    """A constant would match any term, and so would a parameter in a statement about all indices."""
+    return bool(
+        part.variables or not part.term.free.isdisjoint(rule.unknowns) if rule.unknowns else part.term.atoms
+    )

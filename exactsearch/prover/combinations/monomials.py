@@ -6,9 +6,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from exactsearch.kernel.normalize import logic, sets
+from exactsearch.kernel.normalize import logic, sets, signs
 from exactsearch.kernel.normalize.substitution import opened
-from exactsearch.kernel.normalize.terms import ONE, Monomial, Poly, Term, Value, from_monomial, poly
+from exactsearch.kernel.normalize.terms import Poly, Term, Value, from_monomial, poly
 from exactsearch.prover.binding import indexing
 from exactsearch.prover.pool import subterms
 from exactsearch.prover.products import quotient
@@ -22,15 +22,25 @@ class Flat(NamedTuple):
     variables: tuple[Term, ...]
     term: Poly
 
+    @property
+    def is_negative(self) -> bool:
+        """Whether its coefficient is."""
+        return all(c < 0 for c in self.term.terms.values())
+
     def entries(self) -> list[Term]:
         """Those that the term reads, other than under a binder of its own."""
         found = (x for x in subterms(self.term) if x.op == "entry" and x.free <= self.term.free)
         return list(dict.fromkeys(found))
 
 
-def flattened(m: Monomial) -> Flat:
+def flats(p: Poly) -> list[Flat]:
+    return [flattened(from_monomial(m, c)) for m, c in p.terms.items()]
+
+
+def flattened(monomial: Poly) -> Flat:
+    ((m, c),) = monomial.terms.items()
     variables: list[Term] = []
-    term = ONE
+    term = poly(c)
     for atom, exponent in m:
         if atom.op != "sum" or exponent < 0:
             term *= from_monomial([(atom, exponent)])
@@ -53,6 +63,9 @@ def alignments(pattern: Flat, unknowns: Sequence[Term], target: Flat) -> Iterato
             yield values
             return
         vector, positions = indexing(own[place])
+        if any(x.op == "entry" and not x.free.isdisjoint(wanted) for p in positions for x in subterms(p)):
+            yield from extend(place + 1, values)  # the entry in its position says as much
+            return
         for other_vector, other_positions in map(indexing, theirs):
             if other_vector is vector and len(other_positions) == len(positions):
                 more: Values | None = values
@@ -61,7 +74,13 @@ def alignments(pattern: Flat, unknowns: Sequence[Term], target: Flat) -> Iterato
                 if more is not None:
                     yield from extend(place + 1, more)
 
-    return extend(0, {})
+    for values in extend(0, {}):  # an index that no entry has, as in `i in t`, may be any with its domain
+        loose = [v for v in (*unknowns, *pattern.variables) if v not in values and v in pattern.term.free]
+        choices = [[sets.value_of(w) for w in target.variables if w.domain is v.domain] for v in loose]
+        if loose and not any(map(sides, pattern.term.atoms)):
+            yield from (values | dict(zip(loose, x, strict=True)) for x in itertools.product(*choices))
+        else:
+            yield values
 
 
 def _solved(position: Value, other: Value, wanted: frozenset[Term], values: Values) -> Values | None:
@@ -80,12 +99,18 @@ def _solved(position: Value, other: Value, wanted: frozenset[Term], values: Valu
 
 
 def divided(term: Poly, factor: Poly) -> Poly | None:
-    """One monomial by another, with only the sign of the quotient for its coefficient."""
+    """One monomial by another, with only the sign of the quotient for its coefficient.
+
+    It may gain a divisor only if that is a count.
+    """
     if len(term.terms) != 1 or len(factor.terms) != 1:
         return None
     ((m, c),), ((n, d),) = term.terms.items(), factor.terms.items()
     rest = quotient(m, n)
-    return None if rest is None else from_monomial(rest, 1 if c * d > 0 else -1)
+    had = {atom for atom, e in m if e < 0}
+    if rest is None or any(e < 0 and atom not in had and not signs.is_whole_atom(atom) for atom, e in rest):
+        return None
+    return from_monomial(rest, 1 if c * d > 0 else -1)
 
 
 def are_equal(a: Value, b: Value) -> Poly:

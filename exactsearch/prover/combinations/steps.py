@@ -9,8 +9,9 @@ from typing import NamedTuple
 from exactsearch.kernel.normalize import sets, signs, sums
 from exactsearch.kernel.normalize.substitution import substitute
 from exactsearch.kernel.normalize.terms import ONE, Monomial, Poly, Term, from_monomial, multiply, poly
-from exactsearch.prover.combinations.gaps import Gap, Gaps
-from exactsearch.prover.combinations.monomials import Flat, are_equal, divided, flattened, is_mass
+from exactsearch.prover.combinations.gaps import Gaps
+from exactsearch.prover.combinations.knowledge import Gap
+from exactsearch.prover.combinations.monomials import Flat, are_equal, divided, is_mass
 from exactsearch.prover.expectations.means import square_root
 from exactsearch.prover.pool import replace, views
 from exactsearch.prover.summing import monomial, without
@@ -33,13 +34,14 @@ class Step(NamedTuple):
         return "==" if any(gap.relation == "==" for gap in self.gaps) else ">="
 
 
-def steps(gaps: Gaps, m: Monomial, side: int, most: int) -> Iterator[Step]:
-    """Those whose totals give the monomial this sign, with at most so many gaps."""
-    flat = flattened(m)
-    signed = Flat(flat.variables, flat.term * side)
-    yield from _products(gaps, signed, most)
-    yield from _squares(signed)
-    yield from _variances(m) if side > 0 else _other_choices(flat)
+def steps(gaps: Gaps, flat: Flat, most: int) -> Iterator[Step]:
+    """Those whose totals have a signed monomial's sum, with at most so many gaps."""
+    yield from _products(gaps, flat, most)
+    yield from _squares(flat)
+    if flat.is_negative:
+        yield from _other_choices(Flat(flat.variables, -flat.term))
+    else:
+        yield from _variances(monomial(sums.summation(flat.variables, flat.term)))
 
 
 def _products(gaps: Gaps, flat: Flat, most: int) -> Iterator[Step]:

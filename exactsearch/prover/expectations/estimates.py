@@ -131,6 +131,7 @@ def _instances(pool: Pool, scope: Scope, index: Term) -> list[Term]:
         point = sets.value_of(index)
         cases = logic.members("or", substitute(formula.condition, {formula.bound[0]: point}))
         bounds = [x for x in cases if x.op in (">", ">=") and any(atom.op == "sum" for atom in x.left.atoms)]
+        bounds += [x for x in cases if x.op == "all" and len(cases) == 1]  # as about the rows of a matrix
         if bounds and not masses_compared(formula):
             scope.add(rules.instance(formula, point))
             found += [x for x in bounds if x in scope.known]
@@ -281,10 +282,20 @@ def _is_nested(view: View) -> bool:
         return len(samples) == 2 and any(x.op in ("max", "min") for x in view.atom.body.atoms)
     if len(view.atom.bound) == len(list(means(view.atom))) == 2:
         return not has_conditional_mean(view.atom)
+    if any(is_probability(x, view.variable) for x in view.body.atoms) and any(
+        map(_reads_a_row, view.body.atoms)
+    ):
+        return True
     inner = list(subterms(view.body))
     return any(map(_is_repeated_chance, inner)) or any(
         v.domain.op == "tuples" for x in inner for v in x.bound
     )
+
+
+def _reads_a_row(atom: Term) -> bool:
+    """Whether it is a sum or an extreme along a row of a matrix, as a mean over a kernel's next state is."""
+    rows = (x for x in subterms(atom) if x.op == "entry" and x.vector.op == "entry") if atom.bound else ()
+    return any(x.vector.free <= atom.free and not x.free <= atom.free for x in rows)
 
 
 def _is_over_a_class(view: View) -> bool:
