@@ -163,6 +163,7 @@ class Stages:
     def reductions(self, pool: Pool) -> list[estimates.Reduction]:
         """The plainer goals that one about a sample may give way to."""
         methods: list[Reducer] = [
+            choices.whole_terms,
             deviations.of_maxima,
             pieces.of_means,
             extremes.attained,

@@ -12,13 +12,16 @@ from exactsearch.kernel.normalize.substitution import substitute
 from exactsearch.kernel.normalize.terms import Poly, Term, multiply, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Line
-from exactsearch.prover.expectations.estimates import Estimate, places
+from exactsearch.prover.arithmetic import have
+from exactsearch.prover.expectations.estimates import Consequence, Estimate, places, seems_true
+from exactsearch.prover.expectations.identities import by_arithmetic, within
 from exactsearch.prover.expectations.laws import laws
 from exactsearch.prover.expectations.means import Mean, means, with_entries
 from exactsearch.prover.information.bounds import concluded
 from exactsearch.prover.information.lemmas import Lemmas
-from exactsearch.prover.pool import Pool, function
+from exactsearch.prover.pool import Pool, function, views
 from exactsearch.prover.rewriting import Reason, Renaming, citing, defining, prove_sign, vector
+from exactsearch.prover.summing import under_one_sum
 
 
 def estimates(pool: Pool) -> Iterator[Estimate]:
@@ -47,6 +50,41 @@ def estimates(pool: Pool) -> Iterator[Estimate]:
             reasons += [defining(atom) for test in classes.values() for atom in test.atoms]
             prove = partial(_prove, mean, chosen[0].vector, sure, total, reasons)
             yield Estimate(place, sums.summation([mean.outcome], total), prove)
+
+
+def whole_terms(pool: Pool) -> Iterator[Consequence]:
+    """The same for all the means that have such a variable, if together their term is not negative."""
+    with_laws = {law.X for law in laws(pool.hypotheses)}
+    for supposed in (x for x in pool.goal if x.op == ">" and with_laws):
+        found = (mean for atom in supposed.left.atoms for mean in means(atom))
+        listed = [mean for mean in found if not with_laws.isdisjoint(mean.columns())]
+        chosen = {X: mean for mean in listed for X in mean.columns() if X not in with_laws}
+        yield from filter(None, (_over_all_choices(pool, supposed, *each) for each in chosen.items()))
+
+
+def _over_all_choices(pool: Pool, supposed: Term, X: Term, mean: Mean) -> Consequence | None:
+    w, choice = mean.outcome, mean.columns()[X]
+    totals = (atom for atom in supposed.left.atoms if X in atom.free and atom.op == "sum")
+    bodies = {x: view.at(poly(w)) for x in totals for view in views(x) if view.domain is w.domain}
+    weighed, rest = under_one_sum(supposed.left, bodies)
+    values, rows = sets.domain_of(choice), weighed.by_power(mean.weight.atoms[0])
+    if X in rest.free or set(rows) != {1} or values is None or values.op not in sets.FINITE:
+        return None
+    k = sets.variable(values)
+    each = with_entries(rows[1], {choice: sets.value_of(k)})
+    if X in each.free or not seems_true(pool, [((w, k), each)]):
+        return None
+    total = mean.weight * sums.summation([k], each)
+    reason = citing("single_term", S=values, x=vector(k, each), i=sets.value_of(choice))
+    weaker = compare(rest + sums.summation([w], total), ">")
+    return Consequence(weaker, partial(_weaken, supposed, weaker, w, total - weighed, reason))
+
+
+def _weaken(supposed: Term, weaker: Term, w: Term, gain: Poly, reason: Reason, pool: Pool) -> bool:
+    bound = prove_sign(pool, [w], gain, ">=", [reason])
+    return bound is not None and have(
+        pool.scope, weaker, lambda inner: by_arithmetic(within(pool, inner), supposed, bound)
+    )
 
 
 def _classes(pool: Pool, mean: Mean) -> dict[Term, Poly]:

@@ -282,9 +282,7 @@ def _is_nested(view: View) -> bool:
         return len(samples) == 2 and any(x.op in ("max", "min") for x in view.atom.body.atoms)
     if len(view.atom.bound) == len(list(means(view.atom))) == 2:
         return not has_conditional_mean(view.atom)
-    if any(is_probability(x, view.variable) for x in view.body.atoms) and any(
-        map(_reads_a_row, view.body.atoms)
-    ):
+    if _is_over_rows(view):
         return True
     inner = list(subterms(view.body))
     return any(map(_is_repeated_chance, inner)) or any(
@@ -292,10 +290,13 @@ def _is_nested(view: View) -> bool:
     )
 
 
-def _reads_a_row(atom: Term) -> bool:
-    """Whether it is a sum or an extreme along a row of a matrix, as a mean over a kernel's next state is."""
-    rows = (x for x in subterms(atom) if x.op == "entry" and x.vector.op == "entry") if atom.bound else ()
-    return any(x.vector.free <= atom.free and not x.free <= atom.free for x in rows)
+def _is_over_rows(view: View) -> bool:
+    """Whether it is a mean of sums or extremes along the rows of a kernel."""
+    inner = (x for atom in view.body.atoms if atom.bound for x in subterms(atom) if x.op == "entry")
+    rows = (x.vector for x in inner if x.vector.op == "entry" and not x.free <= view.body.free)
+    is_mean = any(is_probability(x, view.variable) for x in view.body.atoms)
+    domains = (sets.domain_of(row) for row in rows if row.position == sets.value_of(view.variable))
+    return is_mean and any(where is not None and where.op == "dist" for where in domains)
 
 
 def _is_over_a_class(view: View) -> bool:
