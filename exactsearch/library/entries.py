@@ -40,6 +40,8 @@ TOPICS = (
     "draws",
     "divergences",
     "runtime",
+    "queries",
+    "statistics",
 )
 FORMAT = 2  # that of the proofs in certificates
 
