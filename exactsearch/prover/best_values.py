@@ -20,7 +20,7 @@ from exactsearch.prover.summing import without
 
 def restate_sums(pool: Pool) -> None:
     simplifying.repeat(pool, [_first_hit], _may_have_a_hitting_time)
-    simplifying.repeat(pool, [_at_one_value], _applies)
+    simplifying.repeat(pool, [at_one_value], _applies)
 
 
 def by_thresholds(pool: Pool) -> None:
@@ -38,13 +38,13 @@ def _may_have_a_hitting_time(atom: Term) -> bool:
 
 
 def _extremes(variables: Sequence[Term], p: Poly) -> Iterator[Term]:
-    tuples = [v for v in variables if v.domain.op == "tuples"]
+    tuples = variables if runs_in(p) else [v for v in variables if v.domain.op == "tuples"]
     for atom in p.atoms:
         if atom.op in ("max", "min") and signs.is_whole(atom.body) and not atom.free.isdisjoint(tuples):
             yield atom
 
 
-def _at_one_value(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+def at_one_value(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
     """An integer is 0 if it is at least 0, but not at least 1."""
     for switch in (a for a in term.atoms if a.op == "indicator" and a.condition.op in ("==", "!=")):
         gap = switch.condition.left

@@ -13,8 +13,10 @@ from exactsearch.prover.guide.replacing import solutions
 from exactsearch.prover.nested import Restater
 from exactsearch.prover.pool import Pool, atoms_within, subterms
 from exactsearch.prover.rewriting import Rewrite, citing, rewrite_sum
+from exactsearch.prover.samples import events, hits, queries, tops
 
 _SEARCHES = [sampling.by_position, traces.restate_sums, best_values.restate_sums, sampling.restate_sums]
+_SEARCHES += [queries.restate_sums, events.restate_sums, hits.restate_sums, tops.restate_sums]
 _COUNTS = [simplifying.tuples_and_products, shuffles.restate_sums, shuffles.collisions, runs.lengths]
 
 # An inequality may hold term by term as it stands, so for one these wait.
@@ -57,7 +59,6 @@ def of_inner_sums(pool: Pool) -> None:
 def of_all_sums(pool: Pool) -> None:
     _simplest(pool)
     of_inner_sums(pool)
-    sampling.missed_targets(pool)
     if pool.restated and _is_equation(pool):
         simplifying.repeat(pool, [_sum_of_powers], lambda atom: atom.op == "sum")
     _forget_tuples(pool)

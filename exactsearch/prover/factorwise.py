@@ -13,7 +13,7 @@ from exactsearch.kernel.normalize.terms import ONE, ZERO, Monomial, Poly, Term, 
 from exactsearch.prover import oracle
 from exactsearch.prover.pool import Pool, function, parts, replace, views
 from exactsearch.prover.products import quotient
-from exactsearch.prover.rewriting import Reason, Rewrite, citing, congruent, defining, prove_equal, vector
+from exactsearch.prover.rewriting import Reason, Rewrite, citing, congruent, defining, vector
 
 SHORT = 4  # a product of so few factors is written out
 MAX_SWITCHES = 3
@@ -269,22 +269,8 @@ def nonzero_factors(pool: Pool) -> None:
     for product in (x.left.atom for x in pool.hypotheses if x.op in ("!=", ">")):
         if product is not None and product.op == "prod" and len(product.bound) == 1:
             where = product.bound[0].domain
-            for i in (v for v in pool.variables() if v.domain is where):
+            for i in (v for v in pool.variables() if _is_part(v.domain, where)):
                 pool.fact("possible_draw", S=where, x=function(product.body, *product.bound), i=poly(i))
-
-
-def equal_powers(pool: Pool) -> None:
-    """An equation between the chances of s like events is likely to be one between those of one."""
-    for left in [x.left for x in pool.goal if x.op == "!=" and pool.depth == 0]:
-        powers = [x for x in left.atoms if x.op == "power" and any(a.op == "sum" for a in x.base.atoms)]
-        if len(powers) == 2 and left in (
-            poly(powers[0]) - poly(powers[1]),
-            poly(powers[1]) - poly(powers[0]),
-        ):
-            a, b = powers
-            if a.exponent == b.exponent and pool.first_time("bases", a, b):
-                prove_equal(pool, (), a.base, Rewrite(b.base))
-                pool.add(congruent(partial(_raised, a.exponent), a.base, b.base)({}))
 
 
 def logs(pool: Pool) -> None:

@@ -40,7 +40,7 @@ def restate_sums(pool: Pool) -> None:
     ]
     simplifying.repeat(pool, simplifiers, _is_over_tuples)
     simplifying.repeat(
-        pool, [_plain_tests], lambda x: x.op == "sum" and any(v.type.kind == "set" for v in x.bound)
+        pool, [plain_tests], lambda x: x.op == "sum" and any(v.type.kind == "set" for v in x.bound)
     )
     simplifying.repeat(pool, [_plain_test], lambda x: x.op == "sum" and any(map(_tested_bit, x.body.atoms)))
 
@@ -70,18 +70,13 @@ def shorter_sums_for_a_bound(pool: Pool) -> None:
 
 def _bounds_a_miss(pool: Pool) -> bool:
     is_exponential = any(x.op in ("power", "exp") for x in atoms_within(pool.goal))
-    return is_exponential and any(map(has_algorithms, pool.stated))
+    return is_exponential and (any(map(has_algorithms, pool.stated)) or any(map(_tests_a_set, pool.goal)))
 
 
-def missed_targets(pool: Pool) -> None:
-    """A bound by a power or an exponential on the k-sets that s queries miss."""
-    if not _bounds_a_miss(pool):
-        return
-    counts = [x for x in atoms_within(pool.goal) if x.op == "binomial"]
-    for missed, whole in itertools.permutations(counts, 2):
-        (left, k), (n, size) = missed.args, whole.args
-        if k == size and signs.sign(n - left):
-            pool.fact("targets_missed", n=n, k=k, s=n - left)
+def _tests_a_set(formula: Term) -> bool:
+    """Whether it counts the k-sets that have none, or all, of some points."""
+    totals = (x for x in atoms_within([formula]) if [v.domain.op for v in x.bound] == ["choose"])
+    return any(x.body.atom is not None and x.body.atom.op == "indicator" for x in totals if x.op == "sum")
 
 
 def _is_over_tuples(atom: Term) -> bool:
@@ -449,7 +444,7 @@ def _plain_test(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
     return False
 
 
-def _plain_tests(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+def plain_tests(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
     """The same for each of several entries."""
     for switch in (x for x in term.atoms if x.op == "indicator" and x.condition.op == "all"):
         indices, (test,) = opened(switch.condition)

@@ -17,6 +17,7 @@ from exactsearch.prover.rewriting import (
     citing,
     defining,
     drop_test,
+    follows,
     inside,
     prove_premises,
     restate,
@@ -135,6 +136,8 @@ def _without_collision(pool: Pool, variables: Sequence[Term], term: Poly) -> boo
         return rewrite_sum(pool, variables, term, Rewrite(distinct, reasons))
     if not _compares_pairs(test, y) or (term == distinct and may_permute(y)):
         return False
+    if not follows(pool, compare(m - s, ">=")):
+        return False
     if term != distinct:
         return rewrite_test(pool, variables, term, test, is_one_to_one(y))
     for show in (1, 2, 3):
@@ -148,6 +151,7 @@ def _without_collision(pool: Pool, variables: Sequence[Term], term: Poly) -> boo
         ways = atoms.binomial(m, s) * atoms.factorial(s)
     else:
         pool.fact("birthday_bound", n=m, s=s)
+        pool.fact("few_birthdays", n=m, s=s)
         ways = atoms.power(m, s) * sums.product((i,), 1 - poly(i) * atoms.inverse(m))
     restate(pool, sums.summation(variables, term), ways)
     return True

@@ -89,7 +89,7 @@ def sets_and_sizes(pool: Pool) -> None:
 
     simplifiers = [
         _decided,
-        _none_or_some,
+        none_or_some,
         _over_tuples,
         _free_points,
         _over_bits,
@@ -106,7 +106,7 @@ def sets_and_sizes(pool: Pool) -> None:
 def forced_points(pool: Pool) -> None:
     repeat(
         pool,
-        [_none_or_some, _free_points],
+        [none_or_some, _free_points],
         lambda atom: atom.op == "sum" and any(v.type.kind == "set" for v in atom.bound),
     )
 
@@ -297,7 +297,7 @@ def _free_points(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
     return False
 
 
-def _none_or_some(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+def none_or_some(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
     """That a count is 0 is an `all`, and that it is positive is the opposite."""
     for switch in (a for a in term.atoms if variables and a.op == "indicator"):
         for count, is_zero in _compared_with_zero(switch.condition):
@@ -338,10 +338,10 @@ def _as_all_coordinates(pool: Pool, variables: Sequence[Term], term: Poly) -> bo
     """A test of a count or a maximum over a tuple may be an `all`, and so a product."""
     if not any(v.domain.op == "tuples" for v in variables):
         return False
-    return _none_or_some(pool, variables, term) or _extreme_as_all(pool, variables, term)
+    return none_or_some(pool, variables, term) or extreme_as_all(pool, variables, term)
 
 
-def _extreme_as_all(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+def extreme_as_all(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
     for switch in (a for a in term.atoms if a.op == "indicator" and a.condition.op in (">=", ">")):
         for extreme in (a for a in switch.condition.left.atoms if a.op in ("max", "min")):
             slope = switch.condition.left.by_power(extreme).get(1, ZERO).constant

@@ -49,7 +49,21 @@ from exactsearch.prover.information import distributions
 from exactsearch.prover.instances import Library
 from exactsearch.prover.patterns import Cost, Entry
 from exactsearch.prover.pool import Pool, atoms_within, subterms
-from exactsearch.prover.samples import advice, comparing, deviations, learners, priors, ranks, rearranging
+from exactsearch.prover.samples import (
+    advice,
+    comparing,
+    deviations,
+    events,
+    hits,
+    learners,
+    powers,
+    priors,
+    queries,
+    ranks,
+    rearranging,
+    tops,
+    two_samples,
+)
 from exactsearch.prover.shelf import Shelf
 
 Proposer = Callable[[Pool], None]
@@ -113,11 +127,12 @@ class Stages:
         others = [factorwise.logs, factorwise.comparisons, equals.entries, simplifying.fixed_numbers]
         # Where a sum is 0, one term of it is the likelier to matter, so the guess about other sums waits.
         others.append(terms_of_sums.vanishing)
-        others += [factorwise.nonzero_factors, factorwise.equal_powers]
+        others += [factorwise.nonzero_factors]
         universals = [averaging.best_members, summing.universals, averaging.subsets_of_a_part]
         searches = [
             priors.restate_means,
             comparing.changes_of_law,
+            two_samples.tests,
             rearranging.restate_sums,
             traces.restate_sums,
             lunches.all_kinds,
@@ -141,7 +156,13 @@ class Stages:
             simplifying.tuples_and_products,
             simplifying.squared_roots,
         ]
-        restating = [closed_forms.of_inner_sums, *restating, closed_forms.of_all_sums]
+        restating = [
+            closed_forms.of_inner_sums,
+            *restating,
+            closed_forms.of_all_sums,
+            powers.facts,
+            queries.best_points,
+        ]
         return [
             [*restating, basics.instances, summing.evident_bounds, runs.lengths, basics.unfold],
             [*self._structure, *universals, self._structural, summing.evident_bounds, equals.members],
@@ -151,6 +172,13 @@ class Stages:
     def first_reductions(self, pool: Pool) -> list[estimates.Reduction]:
         """Those that need the goal's sums over samples as they were written."""
         methods: list[Reducer] = [pieces.early, schwarz.sure_equations, schwarz.as_written]
+        methods += [
+            events.unions,
+            comparing.other_laws,
+            hits.estimates,
+            tops.estimates,
+            two_samples.estimates,
+        ]
         methods += [ranks.estimates, learners.estimates, deviations.of_other_statistics]
         return _reductions(pool, [*methods, priors.estimates, advice.reductions, comparing.implications])
 
@@ -175,6 +203,7 @@ class Stages:
             tails.estimates,
             deviations.of_sums,
             extremes.estimates,
+            powers.differences,
             estimates.repeated_chances,
             estimates.summed_chances,
             estimates.without_conditions,

@@ -58,6 +58,8 @@ def _sum(pool: Pool, variables: Sequence[Term], term: Poly, run: Run) -> bool:
     if members is None and (tests := _tests_of_pairs(own, run)):
         members = sets.set_from([sets.Piece((f,), logic.both(*(test.condition for test in tests)), f)])
         own = reduce(without, tests, own)  # the theorem then needs this set to be closed
+    if _has_an_arbitrary_weight(pool, own, f):
+        return False
     of_trace = _of_trace_alone(own, run)
     guard = ONE if members is None else indicator(sets.contains(members, f))
     y, measure = _shortest_measure(of_trace.value, run)
@@ -71,6 +73,13 @@ def _sum(pool: Pool, variables: Sequence[Term], term: Poly, run: Run) -> bool:
         return False
     restate(pool, sums.summation(variables, term), sums.summation(outer, total.value))
     return True
+
+
+def _has_an_arbitrary_weight(pool: Pool, term: Poly, f: Term) -> bool:
+    """Whether it looks f up in a vector whose entries no hypothesis compares."""
+    tables = {x.vector for x in term.atoms if x.op == "entry" and x.position is f and x.vector.op == "var"}
+    universals = (x for formula in pool.hypotheses for x in oracle.leaves(formula) if x.op == "all")
+    return bool(tables) and all(tables.isdisjoint(x.free) for x in universals)
 
 
 def _tests_of_pairs(term: Poly, run: Run) -> list[Term]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.logic import compare
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, Value, from_monomial
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, Value, from_monomial, multiply, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Conflict, Line, Scope
 from exactsearch.prover import basics, oracle
@@ -17,11 +17,21 @@ from exactsearch.prover.arithmetic import have
 from exactsearch.prover.expectations.draws import Draws, draws_in
 from exactsearch.prover.expectations.estimates import Estimate, Place, places
 from exactsearch.prover.expectations.identities import by_arithmetic, own_formulas, within
+from exactsearch.prover.expectations.means import is_probability
 from exactsearch.prover.guide.replacing import cancelled
 from exactsearch.prover.pool import Pool, atoms_within
 from exactsearch.prover.products import quotient
-from exactsearch.prover.rewriting import Reason, Renaming, Rewrite, follows, renamed, renaming, summed
-from exactsearch.prover.summing import monomial
+from exactsearch.prover.rewriting import (
+    Reason,
+    Renaming,
+    Rewrite,
+    follows,
+    prove_premises,
+    renamed,
+    renaming,
+    summed,
+)
+from exactsearch.prover.summing import monomial, without
 
 
 class SampleMean(NamedTuple):
@@ -146,6 +156,48 @@ def _is_likelier(pool: Pool, mean: SampleMean, bound: Bound, outer: Renaming) ->
         return False
     pool.add(rules.termwise(inner.scope, indices, weight * excess, ">="))
     return True
+
+
+def suppose_instance(pool: Pool, reason: Reason) -> bool:
+    """Add an instance of an entry, if its premises can be shown. The tactics then take it as a hypothesis."""
+    line = reason({})
+    _, premise, shown = rules.instantiation_of(line)
+    if not prove_premises(pool, premise):
+        return False
+    pool.add(line)
+    if shown in pool.scope.known:
+        pool.add_known(shown)
+        pool.hypotheses.append(shown)
+    return True
+
+
+def shown_by(reason: Reason, pool: Pool) -> Term | None:
+    """The same, as the proof of an estimate."""
+    return rules.instantiation_of(reason({})).shown if suppose_instance(pool, reason) else None
+
+
+def ends_of(x: Poly) -> tuple[Poly, Poly] | None:
+    """Likely bounds on a product of tests, entries, extremes and sums, from below and from above."""
+    found = [_ends_of_atom(atom) for atom in x.atoms]
+    ends = [each for each in found if each is not None]
+    if len(ends) < len(found) or x != multiply(map(poly, x.atoms)):
+        return None
+    if len(ends) > 1 and not all(signs.sign(low) for low, _ in ends):
+        return None
+    return multiply(low for low, _ in ends), multiply(high for _, high in ends)
+
+
+def _ends_of_atom(atom: Term) -> tuple[Poly, Poly] | None:
+    if atom.op in ("max", "min"):
+        return ends_of(atom.body)
+    if atom.op == "sum":
+        variables, (term,) = opened(atom)
+        weights = [x for x in term.atoms if x.op == "prod" or any(is_probability(x, v) for v in variables)]
+        count = ONE if weights else sums.summation(variables, ONE)
+        ends = ends_of(without(term, *weights))
+        return None if ends is None else (ends[0] * count, ends[1] * count)
+    bounds = {bound.side: bound.value for bound in signs.bounds(atom)}
+    return (bounds[1], bounds[-1]) if len(bounds) == 2 else None
 
 
 def add_zero(pool: Pool, zero: Rewrite, values: Renaming) -> bool:

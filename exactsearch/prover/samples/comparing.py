@@ -11,30 +11,33 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from flint import fmpq
+
 from exactsearch.export.printer import new_names
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.logic import compare, indicator
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import ONE, Poly, Term, poly
+from exactsearch.kernel.normalize.terms import Poly, Term, Value, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Conflict, Line, Scope
 from exactsearch.prover import oracle
 from exactsearch.prover.arithmetic import have
-from exactsearch.prover.expectations.estimates import places
+from exactsearch.prover.expectations.estimates import Estimate, places
 from exactsearch.prover.expectations.identities import by_arithmetic, own_formulas, within
+from exactsearch.prover.expectations.means import means, with_entries
 from exactsearch.prover.permuting import runs_in
-from exactsearch.prover.pool import Pool, Search, atoms_within
+from exactsearch.prover.pool import Pool, Search, atoms_within, views
 from exactsearch.prover.rewriting import (
     Reason,
     Renaming,
     citing,
     defining,
-    prove_premises,
     prove_sign,
     renamed,
     renaming,
     vector,
 )
+from exactsearch.prover.samples.bounds import ends_of, sample_means, shown_by, suppose_instance
 from exactsearch.prover.summing import aligned, without
 
 
@@ -159,25 +162,59 @@ def implications(pool: Pool) -> Iterator[Implied]:
 
 
 def changes_of_law(pool: Pool) -> None:
-    """Where the goal has the distance of two laws on tuples, an event's chances under them are that close."""
-    totals = [
-        x for x in atoms_within(pool.goal) if x.op == "sum" and [v.domain.op for v in x.bound] == ["tuples"]
-    ]
-    for distance in totals if pool.depth == 0 else ():
+    """Where the goal has the distance of two laws, the means of a bounded term under them are that close."""
+    totals = [x for x in atoms_within(pool.goal) if x.op == "sum"]
+    if pool.depth > 0 or not any(v.domain.op == "tuples" for x in totals for v in x.bound):
+        return
+    for distance in (x for x in totals if len(x.bound) == 1):
         (v,), (size,) = opened(distance)
         if size.atom is None or size.atom.op != "abs" or not pool.first_time("change of law", distance):
             continue
-        laws = [poly(x) for x in size.atom.argument.atoms if x.op == "entry" and x.vector.op == "var"]
+        laws = [poly(x) for x in size.atom.argument.atoms if v in x.free]
         laws = [*laws, atoms.inverse(sets.size(v.domain))][:2]
-        for total in (x for x in totals if x.bound[0].domain is v.domain and len(laws) == 2):
-            term = substitute(total.body, {total.bound[0]: v})
-            tests = [x for x in term.atoms if x.op == "indicator"]
-            if tests and without(term, *tests) in (*laws, ONE):
-                t = sets.set_from([sets.Piece((v,), logic.both(*(x.condition for x in tests)), v)])
-                P, Q = (vector(v, law) for law in laws)
-                line = citing("total_variation_of_an_event", S=v.domain, P=P, Q=Q, t=t)({})
-                _, premise, shown = rules.instantiation_of(line)
-                if prove_premises(pool, premise):
-                    pool.add(line)
-                    pool.add_known(shown)
-                    pool.hypotheses.append(shown)
+        scores = (x for total in totals if total is not distance for x in _scores(pool, total, v, laws))
+        for x in dict.fromkeys(scores) if len(laws) == 2 else ():
+            if (ends := ends_of(x)) is None:
+                continue
+            givens: dict[str, Value] = {"S": v.domain, "x": vector(v, x), "a": ends[0], "b": ends[1]}
+            for P, Q in itertools.permutations(vector(v, law) for law in laws):
+                suppose_instance(pool, citing("mean_in_total_variation", **givens, P=P, Q=Q))
+
+
+def other_laws(pool: Pool) -> Iterator[Estimate]:
+    """A new draw from another law is taken for one from the sample's, at the price of their distance."""
+    sizes = (
+        x for x in atoms_within(pool.goal) if x.op == "sum" and [v.domain.op for v in x.bound] == ["range"]
+    )
+    distances = [x for x in sizes if x.body.atom is not None and x.body.atom.op == "abs"]
+    for distance, mean in itertools.product(distances, sample_means(pool) if distances else ()):
+        for v in (v for v in mean.others if mean.others == (v,) and v.domain is mean.draws.point.domain):
+            own = substitute(mean.draws.chance, {mean.draws.point: poly(v)})
+            x = sums.summation(mean.outcomes, mean.weight * mean.x)
+            if sums.summation([v], atoms.absolute(own - mean.scale)) == poly(distance) and (
+                ends := ends_of(x)
+            ):
+                P, Q = (vector(v, law) for law in (mean.scale, own)[:: mean.place.side])
+                reason = citing(
+                    "mean_in_total_variation", S=v.domain, P=P, Q=Q, x=vector(v, x), a=ends[0], b=ends[1]
+                )
+                price = poly(distance) * (ends[1] - ends[0]) * fmpq(mean.place.side, 2)
+                yield Estimate(mean.place, sums.summation([v], own * x) + price, partial(shown_by, reason))
+
+
+def _scores(pool: Pool, total: Term, v: Term, laws: Sequence[Poly]) -> Iterator[Poly]:
+    """The terms in v whose mean under one of the laws this sum is, or whose total it is."""
+    for view in (view for view in views(total) if view.domain is v.domain):
+        term = view.at(sets.value_of(v))
+        weights = [law for law in laws if law.atom is not None and list(term.by_power(law.atom)) == [1]]
+        x = term.by_power(weights[0].atoms[0])[1] if weights else term
+        if v in x.free and (weights or any(v not in law.free for law in laws)):
+            yield x
+    for mean in (mean for mean in means(total) if not mean.others and len(mean.columns()) == 1):
+        ((X, entry),) = mean.columns().items()
+        for q in (law for law in laws if X in law.free and sets.domain_of(entry) is v.domain):
+            x = with_entries(mean.term, {entry: sets.value_of(v)})
+            givens: dict[str, Value] = {"K": v.domain, "n": sets.size(mean.outcome.domain), "p": mean.p}
+            reason = citing("law_on_a_part", **givens, X=X, t=v.domain, q=vector(v, q), x=vector(v, x))
+            if suppose_instance(pool, reason):
+                yield x

@@ -51,7 +51,7 @@ class Additive(NamedTuple):
     def mean(self) -> tuple[Poly, Rewrite]:
         """With a sum over a few points, such as the sides of a coin, written out; and what that changes."""
         total = self.fixed + sums.summation([self.j], self.draws.mean(self.each))
-        plain, reasons = factorwise.short_sums(total) or Rewrite(total)
+        plain, reasons = factorwise.short_sums(total) or _of_uniform_values(total) or Rewrite(total)
         return plain, Rewrite(total - plain, reasons)
 
     @property
@@ -65,6 +65,14 @@ class Additive(NamedTuple):
         """That of the second factor."""
         ends = self.draws.ends(self.factors[1])
         return None if ends is None else (ends[1] - ends[0]) ** 2
+
+
+def _of_uniform_values(total: Poly) -> Rewrite | None:
+    for atom in (x for x in total.atoms if x.op == "sum" and x.body == poly(x.bound[0])):
+        if len(atom.bound) == 1 and (where := atom.bound[0].domain).op == "range" and where.low == ZERO:
+            value = where.high * (where.high - 1) * fmpq(1, 2)
+            return Rewrite(replace(total, atom, value), [citing("power_sums", n=where.high, x=ZERO)])
+    return None
 
 
 def additive(draws: Draws, statistic: Poly) -> Additive | None:
@@ -103,14 +111,14 @@ def of_maxima(pool: Pool) -> Iterator[Estimate]:
 
 def of_sums(pool: Pool) -> Iterator[Estimate]:
     for mean in _means(pool):
-        if (tail := _tail(mean)) is not None and (parts := additive(mean.draws, tail.z)) is not None:
+        if (tail := tail_of(mean)) is not None and (parts := additive(mean.draws, tail.z)) is not None:
             bounds = [*_weighted(mean, tail, parts), *_bernstein(mean, tail, parts)]
             yield from (estimate(mean, bound) for bound in bounds)
 
 
 def of_other_statistics(pool: Pool) -> Iterator[Estimate]:
     for mean in _means(pool):
-        points, tail = mean.draws.point.domain, _tail(mean)
+        points, tail = mean.draws.point.domain, tail_of(mean)
         if (
             tail is not None
             and points.op == "range"
@@ -134,7 +142,7 @@ class Tail(NamedTuple):
         return indicator(compare((deviation if self.sides == 1 else atoms.absolute(deviation)) - eps, ">="))
 
 
-def _tail(mean: SampleMean) -> Tail | None:
+def tail_of(mean: SampleMean) -> Tail | None:
     X, x = mean.draws.X, mean.x.atom
     if x is None or x.op != "indicator" or x.condition.op not in (">", ">="):
         return None
@@ -155,7 +163,7 @@ def _stated_spread(mean: SampleMean, eps: Poly) -> Poly | None:
     return cancelled(eps**2 * atoms.inverse(rate) * 2) if rate.terms else None
 
 
-def _bound(tail: Tail, eps: Poly, V: Poly) -> Poly:
+def tail_bound(tail: Tail, eps: Poly, V: Poly) -> Poly:
     return atoms.exp(eps**2 * atoms.inverse(V) * -2) * tail.sides
 
 
@@ -173,7 +181,7 @@ def _weighted(mean: SampleMean, tail: Tail, parts: Additive) -> Iterator[Bound]:
     for v, V in dict.fromkeys(options):
         givens = draws.givens(each) | {"x": vector(j, vector(draws.point, each)), "v": vector(j, v)}
         reason = citing("weighted_hoeffding", tail.sides, **givens, V=V, eps=eps)
-        yield Bound(tail.event(deviation, eps), _bound(tail, eps, V), reason, eps, zero)
+        yield Bound(tail.event(deviation, eps), tail_bound(tail, eps, V), reason, eps, zero)
 
 
 def _bernstein(mean: SampleMean, tail: Tail, parts: Additive) -> Iterator[Bound]:
@@ -192,7 +200,7 @@ def _bernstein(mean: SampleMean, tail: Tail, parts: Additive) -> Iterator[Bound]
         reason = citing(
             "bernstein", tail.sides, **draws.givens(each), b=b, eps=eps, v=spread - b * eps * fmpq(1, 3)
         )
-        yield Bound(tail.event(deviation, eps * draws.size), _bound(tail, eps, V), reason, eps, zero)
+        yield Bound(tail.event(deviation, eps * draws.size), tail_bound(tail, eps, V), reason, eps, zero)
 
 
 def _massart(mean: SampleMean, extreme: Term) -> Iterator[Bound]:
@@ -247,7 +255,7 @@ def _bounded_differences(mean: SampleMean, tail: Tail) -> Iterator[Bound]:
         givens: dict[str, Value] = {"m": draws.point.domain.high, "s": draws.size, "V": V, "eps": eps}
         givens |= {"D": vector(draws.point, draws.chance), "g": vector(draws.X, g), "c": vector(j, c)}
         reason, by = citing("mcdiarmid", tail.sides, **givens), partial(_at_neighbours, draws, g)
-        yield Bound(tail.event(g - centre, eps), _bound(tail, eps, V), reason, premises=by, margin=eps)
+        yield Bound(tail.event(g - centre, eps), tail_bound(tail, eps, V), reason, premises=by, margin=eps)
 
 
 def _root(square: Poly) -> Poly | None:

@@ -30,6 +30,8 @@ def restate_means(pool: Pool) -> None:
     """A mean of a function of one such variable becomes a sum over its values, or loses its algorithm."""
     described = [x for x in pool.hypotheses if x.op == "all" and _is_about_tuples(x)]
     described = [x for x in described if not any(laws([x]))]  # a whole law is for `expectations`
+    if any(map(runs_in, pool.goal)):
+        described += [x for x in pool.hypotheses if x.op == "==" and _has_bits(x)]
     before = logic.both(*pool.goal).free
     for atom in atoms_within(pool.goal) if described and pool.depth == 0 else ():
         for mean in means(atom) if pool.first_time("prior", atom) else ():
@@ -47,8 +49,12 @@ def _is_about_tuples(formula: Term) -> bool:
     """Whether it may give the chance of each of some tuples or sets, or of the needle at each place."""
     if formula.bound[0].type.kind != "int":
         return True
+    return formula.condition.op == "==" and _has_bits(formula)
+
+
+def _has_bits(formula: Term) -> bool:
     rows = (X.domain.codomain for X in formula.free if X.domain.op == "functions")
-    return formula.condition.op == "==" and any(x.op == "tuples" and x.points is BITS for x in rows)
+    return any(x.op == "tuples" and x.points is BITS for x in rows)
 
 
 def inhabited_classes(pool: Pool) -> None:
@@ -77,6 +83,9 @@ def _identities(mean: Mean, described: Sequence[Term]) -> Iterator[Identity]:
     k = sets.variable(values)
     term = with_entries(mean.term, {entry: k})
     about = [x for x in described if {X, mean.p} <= x.free]
+    if any(x.op == "==" for x in about):
+        yield from _by_a_sure_needle(mean, X, k, term, about) if runs_in(term) else ()
+        about = [x for x in about if x.op == "all"]
     for formula in about:
         if identity := _by_a_part(mean, X, k, term, formula) or _by_needles(mean, X, k, term, formula):
             yield identity
@@ -116,6 +125,22 @@ def _by_needles(mean: Mean, F: Term, f: Term, term: Poly, formula: Term) -> Iden
     reason = citing("law_of_a_needle", **givens, F=F, q=q, x=vector(f, term))
     after = sums.summation([i], found[1] * substitute(term, {f: needle(f, i)}))
     return Identity(mean.others, mean.value, after, partial(_by_the_lemma, reason, None))
+
+
+def _by_a_sure_needle(mean: Mean, F: Term, f: Term, term: Poly, about: Sequence[Term]) -> Iterator[Identity]:
+    """Or where it only says that there is just one needle."""
+    if f.domain.op != "tuples" or f.domain.points is not BITS:
+        return
+    i, w = sets.variable(sets.indices(f)), mean.outcome
+    bit = sets.entry(sets.entry(F, poly(w)), poly(i))
+    is_single = indicator(compare(sums.summation([i], bit) - 1, "=="))
+    if compare(sums.summation([w], mean.weight * is_single) - 1, "==") in about:
+        givens: dict[str, Value] = {"n": f.domain.length, "outcomes": sets.size(w.domain), "p": mean.p}
+        reason = citing("law_of_a_sure_needle", **givens, F=F, x=vector(f, term))
+        after = sums.summation(
+            [i, w], mean.weight * indicator(compare(bit - 1, "==")) * substitute(term, {f: needle(f, i)})
+        )
+        yield Identity(mean.others, mean.value, after, partial(_by_the_lemma, reason, None))
 
 
 def _stated_chance(test: Term, p: Term) -> tuple[Term, Poly] | None:
