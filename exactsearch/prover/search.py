@@ -9,16 +9,16 @@ from functools import partial
 from exactsearch.budget import OutOfBudget, check_time, current
 from exactsearch.kernel.normalize import logic
 from exactsearch.kernel.normalize.terms import ProofError, Term, poly
-from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Conflict, Line, Scope
 from exactsearch.notation.tree import Claim
 from exactsearch.prover import basics, induction, oracle, regrouping, reuse, simplifying, summing, tuning
-from exactsearch.prover.arithmetic import open_cases, split
+from exactsearch.prover.arithmetic import have, open_cases, resolved, split
 from exactsearch.prover.attempts import Attempts, Hopeless, relevant
 from exactsearch.prover.combinations import tactic as combinations
 from exactsearch.prover.expectations import cells, choices, multipliers, spread, sure
 from exactsearch.prover.expectations.conditioning import has_conditional_mean
 from exactsearch.prover.expectations.estimates import Reduction
+from exactsearch.prover.expectations.identities import own_formulas
 from exactsearch.prover.guide.chains import Tools, by_chains
 from exactsearch.prover.guide.summands import written_in
 from exactsearch.prover.hypergeometric import tactic as hypergeometric
@@ -118,9 +118,13 @@ class Search:
     ) -> bool:
         if scope.contradiction:
             return True
+        if depth == 0 and (plain := self._plain_universals(scope, goal, hypotheses)):
+            goal = [part for formula in goal for part in resolved(scope, formula)]
+            return self._refute(scope, goal, [*hypotheses, *plain], depth, splits, helping)
         for formula in goal:  # a goal of several parts is proved one part at a time
             cases = open_cases(scope, formula) if formula.op == "or" else []
-            if 1 < len(cases) <= 4 and depth == 0 and self._splits_at_once(scope, cases, hypotheses):
+            # A lemma may have the same quantified case, so that stays in the goal.
+            if 1 < len(cases) <= 4 and depth == 0 and not any(map(is_quantified, cases)):
                 return self._by_cases(scope, goal, formula, hypotheses, depth, splits)
         pool = Pool(scope, goal, relevant(goal, hypotheses) if depth else hypotheses, depth, check_time)
         self._prepare(pool)
@@ -138,20 +142,21 @@ class Search:
                 return is_refuted and _close(pool)
         return False
 
-    def _splits_at_once(self, scope: Scope, cases: list[Term], hypotheses: Sequence[Term]) -> bool:
-        """A lemma may have the same quantified case, as that a divergence is infinite. So that case stays in
-        the goal, unless it is plainly impossible.
-        """
-        quantified = list(filter(is_quantified, cases))
-        if [case.op for case in quantified] != ["any"]:
-            return not quantified
-        whole, left, is_impossible = current(), self.attempts.questions_left, False
-        with suppress(Hopeless, OutOfBudget), whole.part(work=WORK_FOR_A_PLAIN_CASE):
-            trial = rules.suppose(scope, logic.negate(quantified[0]))
-            is_impossible = self._refute(trial, quantified, hypotheses, 1, 0)
-        whole.check()
+    def _plain_universals(self, scope: Scope, goal: Sequence[Term], hypotheses: Sequence[Term]) -> list[Term]:
+        """Add those that decide a case of the goal, as that a divergence is finite, if they are plain."""
+        cases = (x for formula in goal if formula.op == "or" for x in oracle.leaves(formula))
+        found = (x if x.op == "all" else logic.negate(x) for x in cases if x.op in ("all", "any"))
+        whole, left, shown = current(), self.attempts.questions_left, []
+
+        def refute(inner: Scope) -> bool:
+            return self._refute(inner, own_formulas(inner), hypotheses, 1, 0)
+
+        for formula in [x for x in dict.fromkeys(found) if x not in scope.known]:
+            with suppress(Hopeless, OutOfBudget), whole.part(work=WORK_FOR_A_PLAIN_CASE):
+                shown += [formula] if have(scope, formula, refute) else []
+            whole.check()
         self.attempts.questions_left = left
-        return is_impossible
+        return shown
 
     def _by_information(self, pool: Pool) -> bool:
         """The questions that it asks of its guesses are its own."""
@@ -250,7 +255,7 @@ class Search:
 
     def _by_moments(self, pool: Pool) -> bool:
         methods = [partial(self._by_stages, stages) for stages in self.stages.for_means(pool)]
-        methods[6:6] = [partial(self._by_reduction, each) for each in self.stages.squares_and_tangents(pool)]
+        methods[7:7] = [partial(self._by_reduction, each) for each in self.stages.squares_and_tangents(pool)]
         methods += [partial(self._by_reduction, each) for each in self.stages.reductions(pool)]
         return self._by_methods(pool, methods)
 

@@ -10,6 +10,7 @@ from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, add_up, poly
 from exactsearch.prover import coordinates, factorwise, oracle, reindexing, subsets
 from exactsearch.prover.arithmetic import have
+from exactsearch.prover.guide.replacing import cancelled
 from exactsearch.prover.permuting import is_one_to_one, may_permute
 from exactsearch.prover.pool import Pool, atoms_within, closed_atoms, replace, subterms
 from exactsearch.prover.reindexing import Change
@@ -118,6 +119,20 @@ def decided_tests(pool: Pool) -> None:
 def idle_tests(pool: Pool) -> None:
     """A sum that skips the terms with no weight, as `if D[i] > 0` does, is the sum of them all."""
     repeat(pool, [_all_terms], lambda atom: atom.op == "sum" and bool(_tests_of_weights(atom.body)))
+    repeat(pool, [_cancelled], lambda atom: atom.op == "sum" and bool(_own_divisors(atom.body)))
+
+
+def _own_divisors(term: Poly) -> list[Term]:
+    """The reciprocal in a term such as P[i] Q[i] / P[i], which a chi-square divergence has."""
+    entries = [poly(x) for x in term.atoms if x.op == "entry"]
+    own = [x for x in term.atoms if x.op == "inverse" and x.argument in entries]
+    return own if own and cancelled(term) in entries else []
+
+
+def _cancelled(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """The hypotheses may be needed for the terms in which the entry is 0."""
+    divisors = _own_divisors(term)
+    return rewrite_sum(pool, variables, term, Rewrite(cancelled(term), list(map(defining, divisors))))
 
 
 def _tests_of_weights(term: Poly) -> list[Term]:

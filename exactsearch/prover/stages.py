@@ -34,6 +34,7 @@ from exactsearch.prover.expectations import (
     estimates,
     extremes,
     guesses,
+    measures,
     moments,
     multipliers,
     order,
@@ -219,6 +220,7 @@ class Stages:
         return [
             [[schwarz.determinants, convexity.successive_moments, convexity.generating_functions]],
             [[schwarz.vanishing_squares]],
+            [[measures.changes_of_measure], bounds],
             [[multipliers.at_each_outcome]],
             [[convexity.functions_of_means]],
             [[convexity.cumulants], bounds],

@@ -14,6 +14,7 @@ cells         variables with few values; `fractions` clears the denominators
 schwarz       squares and roots of means
 moments       inequalities between the first two moments
 convexity     Jensen's and Holder's inequalities, and a mean that is as small as it can be
+measures      a mean under one law, from the moments under another
 order         monotone functions, the stochastic order, and p-values
 passages      the first of a few variables to reach a level
 guesses       the best of several means, against any guess

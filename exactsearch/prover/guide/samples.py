@@ -16,6 +16,9 @@ from exactsearch.prover.terms_of_sums import vanishing_sum
 DRAWN = 900  # points
 KEPT = 240
 FEWEST = 6  # a hypothesis that fewer points meet is left out
+WIDE = 8  # of an interval
+MAX_CODES = 16  # those of the pairs
+ITERATIONS = 40  # towards a fixed point
 SHORTFALL = 0.01  # as a share of a number's terms
 
 _SCALES, _FAR_SCALES = [0.3, 1, 1, 2, 4, 12], [0.02, 60, 500]  # of a number with no bound
@@ -251,7 +254,10 @@ class _Drawing:
         if -1 in ends and not ends[-1][1]:
             shares = np.minimum(shares, 0.997) if 1 in ends else np.maximum(shares, 0.003)
         if len(ends) == 2:
-            return ends[1][0] + shares * (ends[-1][0] - ends[1][0])
+            width = ends[-1][0] - ends[1][0]
+            if shape and np.max(width) > WIDE:  # the hypotheses may hold only where the numbers are small
+                width = np.where(self._chance(0.5) & (ends[1][0] >= 0), np.minimum(width, 2), width)
+            return ends[1][0] + shares * width
         scale = self.random.choice(self.scales, self.count)
         for side, (end, _) in ends.items():
             return end + side * scale * shares
@@ -303,12 +309,39 @@ class _Drawing:
             if formula.op == "==" and self.values is before:
                 self._shift(formula.left)
             return
+        if not self._iterate(formula):
+            self._solve_each(formula, np.full(self.count, True))
+
+    def _solve_each(self, formula: Term, applies: Array) -> None:
+        if formula.op != "all":
+            self._solve(formula, applies)
+            return
         (v,) = formula.bound
         codes, present = self.floats.members(v.domain)
-        for code, is_member in zip(codes[: self.largest + 2], present, strict=False):
+        for code, is_member in zip(
+            codes[: MAX_CODES if v.domain.op == "tuples" else self.largest + 2], present, strict=False
+        ):
             self._use({**self.values, v: np.full(self.count, code.item())}, self.count)
-            self._solve(formula.condition, is_member)
+            self._solve_each(formula.condition, applies & is_member)
         self._use({w: array for w, array in self.values.items() if w is not v}, self.count)
+
+    def _iterate(self, formula: Term) -> bool:
+        """Solve equations that give each entry of a vector from them all, as for a stationary law."""
+        (i,), equation = formula.bound, formula.condition
+        if equation.op != "==" or i.domain.op != "range":
+            return False
+        summed = {v for atom in equation.left.atoms if atom.bound for v in atom.free}
+        own = (x for x in equation.left.atoms if x.op == "entry" and x.position == sets.value_of(i))
+        entry = next((x for x in own if x.vector in summed and x.vector in self.values), None)
+        slope = None if entry is None else equation.left.by_power(entry)[1].constant
+        if entry is None or not slope:
+            return False
+        for _ in range(ITERATIONS):
+            inner, present = self.floats.inside((i,))
+            table = self.values[entry.vector].copy()
+            table[as_codes(inner.values[i]).ravel()] -= present * inner.number(equation.left) / float(slope)
+            self._use({**self.values, entry.vector: table}, self.count)
+        return True
 
     def _confine(self, zero: View) -> bool:
         """Take a law's mass from the points at which a term is not 0, as off an event that is sure."""
