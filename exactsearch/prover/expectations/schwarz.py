@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from functools import partial
 
 from exactsearch.export.entropies import is_entropy
-from exactsearch.kernel.normalize import atoms, signs
+from exactsearch.kernel.normalize import atoms, sets, signs
 from exactsearch.kernel.normalize.logic import compare
-from exactsearch.kernel.normalize.substitution import opened
+from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, from_monomial, multiply, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.rules import Product
@@ -20,7 +21,7 @@ from exactsearch.prover.expectations.conditioning import has_conditional_mean, r
 from exactsearch.prover.expectations.estimates import Consequence
 from exactsearch.prover.expectations.identities import by_arithmetic
 from exactsearch.prover.expectations.means import is_probability, means, square_root
-from exactsearch.prover.expectations.moments import MAX_VARIABLES, moments_in
+from exactsearch.prover.expectations.moments import MAX_VARIABLES, at_outcomes, moments_in
 from exactsearch.prover.expectations.numbers import Variable, influence
 from exactsearch.prover.pool import CITABLE, Pool, atoms_within, function
 from exactsearch.prover.products import Programme, division, factors
@@ -180,10 +181,24 @@ def _completed_squares(x: Poly) -> Iterator[tuple[Poly, Poly]]:
 
 def _mean_square(root: Poly, rest: Poly) -> Iterator[Consequence]:
     """The square of a mean is at most the mean square."""
-    x = _own_outcomes(root) or influence(root)
+    x = _at_a_pair(root) or _own_outcomes(root) or influence(root)
     if x is not None:
         goal = x._replace(term=x.term**2).mean - rest
         yield Consequence(compare(goal, ">"), partial(_by_variance, root**2 - rest, x), is_likely=False)
+
+
+def _at_a_pair(x: Poly) -> Variable | None:
+    """For means over two draws from one law. Of the terms with this mean, the symmetric one varies least."""
+    pairs = ([mean.p for mean in means(atom)] for atom in x.atoms if not has_conditional_mean(atom))
+    p = next((laws[0] for laws in pairs if len(laws) == 2 and laws[0] is laws[1]), None)
+    if p is None:
+        return None
+    w, u = sets.variable(p.domain.points), sets.variable(p.domain.points)
+    if (term := at_outcomes(x, p, [w, u])) is None:
+        return None
+    first, second = sets.value_of(w), sets.value_of(u)
+    even = (term + substitute(term, {w: second, u: first})) * Fraction(1, 2)
+    return Variable([w, u], poly(sets.entry(p, first)) * poly(sets.entry(p, second)), even)
 
 
 def _own_outcomes(x: Poly) -> Variable | None:
