@@ -169,7 +169,7 @@ class Groups:
 
     def of_mass(self, mass: Term, w: Term) -> int | None:
         mean = mean_of(mass)
-        if mean is None or mean[0] is not self.p:
+        if mean is None or mean[0] is not self.p or any(x.op != "indicator" for x in mean[1].atoms):
             return None
         return self._of_factors(mean[1].atoms, w, mass.bound[0])
 

@@ -16,7 +16,7 @@ from exactsearch.prover.arithmetic import have, open_cases, resolved, split
 from exactsearch.prover.attempts import Attempts, Hopeless, relevant
 from exactsearch.prover.combinations import tactic as combinations
 from exactsearch.prover.expectations import cells, choices, multipliers, spread, sure
-from exactsearch.prover.expectations.conditioning import has_conditional_mean
+from exactsearch.prover.expectations.conditioning import has_conditional_mean, reads_conditional_means
 from exactsearch.prover.expectations.estimates import Reduction
 from exactsearch.prover.expectations.identities import own_formulas
 from exactsearch.prover.guide.chains import Tools, by_chains
@@ -205,6 +205,10 @@ class Search:
             stages += [textbook, [self._hypergeometric] if pool.depth == 0 else [], *others]
         before, after = stages[:opening], stages[opening : self.most_stages]
         is_whole = pool.depth == 0 and self.most_stages is None
+        if is_whole and reads_conditional_means(pool.hypotheses) and cells.applies(pool):
+            if self.attempts.through(pool, before[:3]):  # those that take each mean as it is written
+                return True
+            before = before[3:]
         if is_whole and self._by_cells(pool):
             return True
         if self.attempts.through(pool, before[: self.most_stages]):
