@@ -15,7 +15,7 @@ from exactsearch.prover import basics, induction, oracle, regrouping, reuse, sim
 from exactsearch.prover.arithmetic import have, open_cases, resolved, split
 from exactsearch.prover.attempts import Attempts, Hopeless, relevant
 from exactsearch.prover.combinations import tactic as combinations
-from exactsearch.prover.expectations import cells, choices, multipliers, spread, sure
+from exactsearch.prover.expectations import cells, choices, multipliers, schwarz, spread, sure
 from exactsearch.prover.expectations.conditioning import has_conditional_mean, reads_conditional_means
 from exactsearch.prover.expectations.estimates import Reduction
 from exactsearch.prover.expectations.identities import own_formulas
@@ -189,7 +189,10 @@ class Search:
 
     def _staged(self, pool: Pool) -> bool:
         if pool.depth == 0:
-            stages: list[Stage] = [[self.opening] if self.opening else [], [self._hinted]]
+            stages: list[Stage] = [
+                [self.opening] if self.opening else [],
+                [self._hinted, schwarz.products_of_variances],
+            ]
             stages += [[sure.at_a_witness, multipliers.as_written], [spread.as_written]]
         else:
             stages = [[], self.citations] if self.citations else [[]]

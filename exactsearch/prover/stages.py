@@ -172,7 +172,8 @@ class Stages:
 
     def first_reductions(self, pool: Pool) -> list[estimates.Reduction]:
         """Those that need the goal's sums over samples as they were written."""
-        methods: list[Reducer] = [pieces.early, schwarz.sure_equations, schwarz.as_written]
+        methods: list[Reducer] = [pieces.early, schwarz.without_weights, schwarz.sure_equations]
+        methods.append(schwarz.as_written)
         methods += [
             events.unions,
             comparing.other_laws,

@@ -37,14 +37,20 @@ def vanishing_sum(formula: Term) -> View | None:
 
 def vanishing(pool: Pool) -> None:
     """Where all the terms of one sum are 0, those of another may be."""
-    if pool.depth > 1 or not any(map(vanishing_sum, pool.hypotheses)):
+    if pool.depth > 1 or not any(map(vanishing_sum, pool.in_view())):
         return
     others = [view for atom in pool.atoms("sum") if atom in pool.original for view in views(atom)[:1]]
     for literal in (x for formula in pool.goal for x in oracle.leaves(formula) if x.op in logic.RELATIONS):
         others += filter(None, [as_one_sum(literal.left), as_one_sum(-literal.left)])
     # That a whole law vanishes would prove anything, so it is guessed only where the goal denies a mass.
+    others = [view for view in others if not _is_a_tilted_law(view)]
     for view in [*others, *(masses(pool) if any(map(vanishing_sum, pool.goal)) else [])]:
         pool.termwise([view.variable], view.body, "==")
+
+
+def _is_a_tilted_law(view: View) -> bool:
+    bare = view.body.content(signs.is_positive)[2]
+    return bare != view.body and sums.summation([view.variable], bare) == poly(1)
 
 
 def own_terms(pool: Pool) -> None:

@@ -49,23 +49,31 @@ def first_order(numbers: Numbers, x: Poly) -> Column:
 
 
 def dictionaries(numbers: Numbers, goal: Poly, known: Sequence[Term]) -> Iterator[list[Column]]:
-    """First the multipliers that make the term stationary, and then others that are in view."""
+    """First multiples of the hypotheses, then the multipliers that make the term stationary, and then others
+    that are in view. A large dictionary is the likelier to fit the sample points by chance.
+    """
     weights = dict(first_order(numbers, goal))
     written = add_up(weight * average.of for average, weight in weights.items())
     linear = numbers.multilinear(written)
+    sides = [formula.left for formula in known if formula.op in logic.RELATIONS]
+    whole = [first_order(numbers, x) for x in (goal, *sides) if numbers.is_fixed(x)]
+    if scales := _scales(numbers, goal, sides):
+        scaled = [[Multiple(a, x * k) for a, x in each] for each in whole[1:] if each for k in scales]
+        conditional = [average for average in numbers.averages if average.way is not None]
+        yield [
+            *filter(None, whole),
+            *scaled,
+            *([Multiple(x, k)] for x in conditional for k in [ONE, *scales]),
+        ]
+    if growths := _growths(numbers, sides):
+        yield [[Multiple(x, k)] for x in numbers.averages for k in growths if _may_multiply(numbers, x, k)]
     own = {
         average: _monomials([weights.get(average, ZERO), *_tangents(numbers, linear, average)])
         for average in numbers.averages
     }
-    sides = [formula.left for formula in known if formula.op in logic.RELATIONS]
-    whole = [first_order(numbers, x) for x in (goal, *sides) if numbers.is_fixed(x)]
     tests = [poly(atom) for x in (goal, linear) for atom in x.atoms if atom.op == "indicator"]
-    tests += _first_passages(numbers, written)
-    scales = _scales(numbers, goal, sides)
-    if scaled := [[Multiple(a, x * k) for a, x in each] for each in whole[1:] if each for k in scales]:
-        yield [*filter(None, whole), *scaled]
-    tests += scales
-    count, slopes = 0, [x for factors in own.values() for x in factors]
+    tests += [*_first_passages(numbers, written), *_given_expressions(numbers, linear)]
+    slopes = [*scales, *(x for factors in own.values() for x in factors)]
     # A mean in which the goal is linear cancels, and is no use as a multiplier.
     left = (goal * numbers.unit + value_of(numbers, list(map(Multiple._make, weights.items())))).free
     left |= frozenset().union(*(formula.free for formula in known))
@@ -73,13 +81,14 @@ def dictionaries(numbers: Numbers, goal: Poly, known: Sequence[Term]) -> Iterato
         *_measurable_parts(numbers, linear),
         *_orders(numbers),
         *(poly(z) for z in numbers.meanings if z in left),
+        *_reciprocals(numbers, known),
     ]
     others += [atoms.inverse(from_monomial(m)) for x in sides for m in x.terms if exponent_of(m).terms]
     # A goal of a higher degree in the means is a matter for the Cauchy-Schwarz inequality.
     degree = max(sum(e for atom, e in m if any(atom is each.z for each in weights)) for m in goal.terms)
-    for shared in ([ONE, *tests], [ONE, *tests, *slopes], [ONE, *tests, *slopes, *others])[
-        : 3 if degree <= 2 else 1
-    ]:
+    count, shared = 0, [ONE]
+    for more in (tests, slopes, others)[: 3 if degree <= 2 else 1]:
+        shared += more
         columns: list[Column] = [
             [Multiple(average, factor)]
             for average in numbers.averages
@@ -89,6 +98,28 @@ def dictionaries(numbers: Numbers, goal: Poly, known: Sequence[Term]) -> Iterato
         if count < len(columns) <= MAX_COLUMNS:
             count = len(columns)
             yield [*(column for column in whole if len(column) > 1), *columns]
+
+
+def _given_expressions(numbers: Numbers, linear: Poly) -> Iterator[Poly]:
+    """A sum that is given, times each coefficient in view."""
+    for x in dict.fromkeys(x for each in numbers.averages if each.way for x in each.way.expressions):
+        parameters = (from_monomial(f for f in m if numbers.is_parameter(poly(f[0]))) for m in linear.terms)
+        yield from (numbers.of(x) * k for k in dict.fromkeys([ONE, *parameters]))
+
+
+def _growths(numbers: Numbers, sides: Sequence[Poly]) -> list[Poly]:
+    """Where conditional generating functions are bounded: each factor of the product, or its bound."""
+    if not any(x.way is not None and exponent_of(m).terms for x in numbers.averages for m in x.of.terms):
+        return []
+    terms = _monomials([*(x.of for x in numbers.averages), *sides])
+    return [ONE, *(x for x in terms if all(atom.op == "exp" for atom in x.atoms))]
+
+
+def _reciprocals(numbers: Numbers, known: Sequence[Term]) -> Iterator[Poly]:
+    """A variable may be measured in units of a conditional mean that is surely positive."""
+    for z in (poly(average.z) for average in numbers.averages if average.way is not None):
+        if logic.compare(z, ">") in known:
+            yield from (atoms.inverse(z), atoms.inverse(z) ** 2)
 
 
 def _first_passages(numbers: Numbers, linear: Poly) -> list[Poly]:
@@ -151,6 +182,8 @@ def _tangents(numbers: Numbers, linear: Poly, average: Average) -> Iterator[Poly
     """The slopes in a variable: at the averages, at 0 and across its range. And in its conditional mean."""
     if average.way is not None:
         yield from _slopes(linear, [average.z])
+        given = [z for z, x in numbers.meanings.items() if x.atom is not None and x.atom.op == "entry"]
+        yield from _slopes(linear, [z for z in given if numbers.is_known(average, poly(z))])
     x = _variable(numbers, average)
     if x is None:
         return
@@ -168,6 +201,8 @@ def _tangents(numbers: Numbers, linear: Poly, average: Average) -> Iterator[Poly
         rise = substitute(linear, {x: ends[1]}) - substitute(linear, {x: ends[0]})
         yield rise * atoms.inverse(ends[1] - ends[0])
     for rate in _slopes(linear, [x]):
+        if average.way is not None:
+            yield rate  # by an independence, it may tell nothing more
         for point in (centre, dict.fromkeys(centre, ZERO)):
             with suppress(ProofError):
                 yield substitute(rate, point)

@@ -53,8 +53,25 @@ class Conditioning(NamedTuple):
         return self.inverse * sums.summation([self.v], at_v)
 
     def is_given(self, x: Poly) -> bool:
-        """Whether a term at w reads only the variables that are given."""
-        return columns_at(x, self.w).keys() <= columns_at(self.tie, self.w).keys()
+        """Whether a term at w reads only what is given."""
+        if not columns_at(x, self.w).keys() <= self.given:
+            return False
+        if not self.expressions:
+            return True
+        u = sets.variable(self.w.domain)
+        tie = substitute(self.tie, {self.v: sets.value_of(u)})
+        return u not in _through(tie.atoms, substitute(x, {self.w: sets.value_of(u)}), u, self.w).free
+
+    @property
+    def given(self) -> frozenset[Term]:
+        return frozenset(columns_at(self.tie, self.w))
+
+    @property
+    def expressions(self) -> list[Poly]:
+        """Those that are given and are sums of several variables, such as a signal with noise."""
+        equations = (x.condition.left for x in self.tie.atoms if ties(x))
+        sides = (left.split(lambda atom: self.w in atom.free)[0] for left in equations)
+        return [x for x in sides if len(x.terms) > 1 and all(atom.op in ("entry", "var") for atom in x.atoms)]
 
 
 def conditional_mean(atom: Term, w: Term) -> tuple[Conditioning, Poly] | None:

@@ -235,12 +235,17 @@ def outer_tangents(pool: Pool) -> Iterator[Consequence]:
     for supposed in pool.goal:
         for x, u in exponential_bounds(supposed):
             if any(atom.op == "ln" and atom.argument == x for atom in supposed.left.atoms):
-                if not _has_means(x) or any(atom.op == "ln" and atom.free for atom in subterms(u)):
-                    continue
-                yield _tangent(supposed, x - 1 - u, citing("logarithm_concave", x=x, y=ONE))
-                yield _tangent(supposed, x - atoms.exp(u), citing("logarithm_increases", x=x, y=atoms.exp(u)))
+                y = atoms.exp(u)
+                if _has_means(x) and not _has_logs(u):
+                    yield _tangent(supposed, x - 1 - u, citing("logarithm_concave", x=x, y=ONE))
+                if _has_means(x) and not _has_logs(y):
+                    yield _tangent(supposed, x - y, citing("logarithm_increases", x=x, y=y))
             elif _has_means(u):
                 yield _tangent(supposed, x - 1 - u, citing("exponential_bounds", x=u))
+
+
+def _has_logs(x: Poly) -> bool:
+    return any(atom.op == "ln" and atom.free for atom in subterms(x))
 
 
 def _has_means(x: Poly) -> bool:

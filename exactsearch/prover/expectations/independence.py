@@ -11,6 +11,7 @@ from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.substitution import substitute
 from exactsearch.kernel.normalize.terms import ZERO, Poly, Term, poly
 from exactsearch.kernel.proof import rules
+from exactsearch.prover.expectations.conditioning import Conditioning
 from exactsearch.prover.expectations.identities import Identity, pointwise, up_to_mirror_images
 from exactsearch.prover.expectations.means import Mean, columns_at, means, with_entries
 from exactsearch.prover.information.bounds import factorised
@@ -69,6 +70,16 @@ class Independence:
             and columns_at(g, w).keys() <= first | given
             and columns_at(x, w).keys() <= second | given
         )
+
+    def is_second(self, x: Poly, w: Term) -> bool:
+        return columns_at(x, w).keys() <= self._columns[1] - self._columns[2]
+
+    def conditioning(self, w: Term) -> Conditioning | None:
+        """On the third group, if there is one."""
+        if not self.information[2] or self._has_tuples:
+            return None
+        tie = substitute(self.groups.same(self.information[2]), {self.groups.w: sets.value_of(w)})
+        return Conditioning(self.groups.p, w, self.groups.v, tie, self._inverse_mass(w))
 
     @cached_property
     def _columns(self) -> list[set[Term]]:

@@ -9,12 +9,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
 
 from exactsearch.budget import OutOfBudget, current
 from exactsearch.export.entropies import is_entropy
-from exactsearch.kernel.normalize import atoms, sets, signs, sums
+from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, from_monomial, poly
 from exactsearch.prover.expectations.candidates import Column, Multiple, dictionaries, first_order, value_of
 from exactsearch.prover.expectations.conditioning import orthogonality, reads_conditional_means
@@ -37,6 +38,7 @@ from exactsearch.prover.pool import Pool, atoms_within, function, views
 from exactsearch.prover.rewriting import Reason, citing, vector
 
 POINTS = 10  # times the usual number of sample points
+MORE_POINTS = 120  # at which multipliers that fit those are tested
 MAX_WORK = 180_000
 MAX_AVERAGES = 16
 
@@ -44,7 +46,9 @@ MAX_AVERAGES = 16
 def as_written(pool: Pool) -> None:
     """The tower property and independence may hide such a proof, so it is sought before they are used."""
     if reads_conditional_means(pool.hypotheses) or any(independences(pool.hypotheses)):
-        at_each_outcome(pool)
+        # The methods for information restate the means where they find a Markov chain.
+        is_plain = not any(map(is_entropy, atoms_within(pool.stated)))
+        at_each_outcome(pool, [x for x in pool.stated if x in pool.scope.known] if is_plain else pool.goal)
     for supposed in (x for x in pool.goal if x.op == ">" and not any(leaf.bound for leaf in leaves(x))):
         # A goal with no mean, such as a bound on a correlation, may follow from those that are assumed.
         equations = [x for x in pool.hypotheses if x.op == "==" and not x.free.isdisjoint(supposed.free)]
@@ -53,14 +57,31 @@ def as_written(pool: Pool) -> None:
             _attempt(pool, supposed, one_law(found[0]))
 
 
-def at_each_outcome(pool: Pool) -> None:
-    for supposed in (formula for formula in pool.goal if formula.op in (">", ">=", "!=")):
+def at_each_outcome(pool: Pool, goal: Sequence[Term] = ()) -> None:
+    for supposed in (formula for formula in goal or pool.goal if formula.op in (">", ">=", "!=")):
         law = next((mean.p for leaf in leaves(supposed) for mean in means(leaf)), None)
         logs = [
             leaf for leaf in leaves(supposed) if leaf.bound and any(x.op == "ln" for x in leaf.body.atoms)
         ]
-        if law is not None and not (logs and all(map(is_entropy, logs))):
+        if law is None or (logs and all(map(is_entropy, logs))):
+            continue
+        before = len(pool.formulas)
+        if (cleared := _cleared(pool, supposed)) is None or not _attempt(pool, cleared, one_law(law)):
             _attempt(pool, supposed, one_law(law))
+        if len(pool.formulas) > before:
+            pool.add_known(supposed)
+
+
+def _cleared(pool: Pool, supposed: Term) -> Term | None:
+    """A goal about means given one event is linear once it is multiplied by that event's chance."""
+    inverses = [x for x in supposed.left.atoms if x.op == "inverse" and x.argument.atoms[0].bound]
+    if len(inverses) != 1 or not signs.sign(chance := inverses[0].argument):
+        return None
+    rows = supposed.left.by_power(inverses[0])
+    if set(rows) - {0} != {1} or logic.compare(chance, "!=") not in pool.scope.known:
+        return None
+    cleared = logic.compare(rows.get(0, ZERO) * chance + rows[1], supposed.op)
+    return cleared if cleared.op == supposed.op else None
 
 
 def under_several_laws(pool: Pool) -> None:
@@ -79,12 +100,14 @@ def under_several_laws(pool: Pool) -> None:
                 _attempt(pool, supposed, Laws(w, chances))
 
 
-def _attempt(pool: Pool, supposed: Term, laws: Laws) -> None:
-    """Unless the goal is itself about one outcome."""
+def _attempt(pool: Pool, supposed: Term, laws: Laws) -> bool:
+    """Unless the goal is itself about one outcome. Says whether anything was added."""
+    before = len(pool.formulas)
     if not any(atom.op == "entry" and atom.vector is laws.p for atom in atoms_within([supposed])):
         with suppress(OutOfBudget), current().part(work=MAX_WORK):
             _prove(pool, supposed, laws)
         current().check()
+    return len(pool.formulas) > before
 
 
 def _prove(pool: Pool, supposed: Term, laws: Laws) -> None:
@@ -95,6 +118,7 @@ def _prove(pool: Pool, supposed: Term, laws: Laws) -> None:
     sides = [-supposed.left, supposed.left] if supposed.op == "!=" else [-supposed.left]
     goals = [numbers.of(side) for side in sides]
     known = numbers.hypotheses([sure.event_at(numbers.w) for sure in certain])
+    numbers.condition_on_separators(MAX_AVERAGES)
     is_small = len(numbers.averages) <= MAX_AVERAGES
     samples = sampled(list(numbers.meanings), known, POINTS) if is_small else None
     if samples is None or not numbers.averages:
@@ -145,8 +169,12 @@ def _plan(numbers: Numbers, samples: Samples, goal: Poly, known: Sequence[Term])
     """The multipliers differ as little as they can from those that put each mean's term in its place."""
     own = first_order(numbers, goal)
     start = goal * numbers.unit + value_of(numbers, own)
+    crowd = cache(lambda: sampled(list(numbers.meanings), known, MORE_POINTS) or samples)
     for columns in dictionaries(numbers, goal, known):
-        if (more := _chosen(numbers, samples, start, columns)) is not None:
+        more = _chosen(numbers, [samples], start, columns)
+        if more and not crowd().supports(start + value_of(numbers, more)):  # it fitted only by chance
+            more = _chosen(numbers, [samples, crowd()], start, columns)
+        if more is not None:
             return [*own, *more]
     return None
 
@@ -187,7 +215,8 @@ def _gathered(numbers: Numbers, plan: Column) -> Iterator[Multiple]:
     """For each average, one factor for each reason why its product has the mean 0."""
     for average in dict.fromkeys(each.average for each in plan):
         total, parts = add_up(each.factor for each in plan if each.average is average), dict[object, Poly]()
-        for part in (from_monomial(m, c) for m, c in total.terms.items()):
+        monomials = (from_monomial(m, c) for m, c in total.terms.items())
+        for part in [total] if total.terms and numbers.is_known(average, total) else monomials:
             reason = None if numbers.is_known(average, part) else id(numbers.separating(average, part))
             parts[reason] = parts.get(reason, ZERO) + part
         yield from (Multiple(average, part) for part in parts.values())
@@ -217,14 +246,15 @@ def _citations(numbers: Numbers, term: Poly) -> Iterator[Reason]:
             yield citing("logarithm_tangent", x=average.term, y=centre)
 
 
-def _chosen(numbers: Numbers, samples: Samples, start: Poly, columns: Sequence[Column]) -> Column | None:
+def _chosen(
+    numbers: Numbers, points: Sequence[Samples], start: Poly, columns: Sequence[Column]
+) -> Column | None:
     """Multiples of a few columns, whose sum with the start is negative at no sample."""
-    table = np.array(
-        [samples.values(x) for x in [start, *(value_of(numbers, column) for column in columns)]]
-    ).T
+    terms = [start, *(value_of(numbers, column) for column in columns)]
+    table = np.concatenate([np.array([samples.values(x) for x in terms]).T for samples in points])
     table = table[np.isfinite(table).all(axis=1)]
     costs = [1 + len(x.atoms) / 2 + (not numbers.is_known(average, x)) for (average, x), *_ in columns]
-    if 3 * len(table) < samples.floats.count or (weights := Weights(table, costs).simplest()) is None:
+    if 3 * len(table) < points[0].floats.count or (weights := Weights(table, costs).simplest()) is None:
         return None
     weighted = zip(columns, weights, strict=True)
     return [Multiple(average, factor * x) for column, x in weighted if x for average, factor in column]

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from exactsearch.export.entropies import is_entropy
 from exactsearch.kernel.normalize import logic, sets, signs, sums
 from exactsearch.kernel.normalize.substitution import opened, rewrite, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, Value, add_up, poly
@@ -100,6 +101,8 @@ def influence(x: Poly, like: Variable | None = None) -> Variable | None:
 
 def slope(x: Poly, v: Term) -> Poly:
     """The derivative, away from the corners and the jumps."""
+    if not any(v in atom.free for atom in x.atoms if atom is not v) and set(rows := x.by_power(v)) <= {0, 1}:
+        return rows.get(1, ZERO)
     for corner in (atom for atom in x.atoms if atom.op == "abs" and v in atom.free):
         side = logic.indicator(logic.compare(corner.argument, ">=")) * 2 - 1
         x = replace(x, corner, corner.argument * side)
@@ -167,7 +170,24 @@ class Numbers:
         """Whether a factor is fixed, or reads only what an average is given."""
         if average.way is None:
             return self.is_fixed(factor)
+        if average.way.expressions:
+            return average.way.is_given(self.meaning(factor))
         return all(average.way.is_given(self.meanings[z]) for z in factor.free)
+
+    def condition_on_separators(self, most: int) -> None:
+        """Where variables are independent given another, their means given that are likely to be wanted."""
+        for independence in self._independences:
+            way = independence.conditioning(self.w)
+            ways = [x.way for x in self.averages if x.way is not None]
+            if way is None or any(x.expressions for x in [way, *ways]):
+                continue
+            # The sides of a tie are taken as the claim has them.
+            way = next((x for x in ways if x.given == way.given), way)
+            taken = {z for x in self.averages if x.way and x.way.given == way.given for z in x.of.free}
+            for z, x in list(self.meanings.items()):
+                is_apart = x.atom is not None and x.atom.op == "entry" and independence.is_second(x, self.w)
+                if is_apart and z not in taken and len(self.averages) < most:
+                    self.of(way.mean(x))
 
     def separating(self, average: Average, factor: Poly) -> Independence | None:
         """An independence by which a factor tells nothing more about an average's term."""
@@ -271,6 +291,8 @@ class Numbers:
         return [formula for formula in known if formula is not logic.TRUE]
 
     def _bears(self, formula: Term) -> bool:
+        if any(map(is_entropy, leaves(formula))) and not any(map(is_entropy, self._values)):
+            return False
         read = frozenset().union(*(meaning.free for meaning in self.meanings.values()))
         return all(leaf.op in ("var", "entry") or leaf.free <= read for leaf in leaves(formula))
 

@@ -30,7 +30,7 @@ from exactsearch.prover.expectations.means import means
 from exactsearch.prover.expectations.moments import is_about_means
 from exactsearch.prover.expectations.sure import Sure
 from exactsearch.prover.guide.replacing import exponent_of
-from exactsearch.prover.pool import Pool, Search, atoms_within, parts, subterms
+from exactsearch.prover.pool import Pool, Search, atoms_within, is_quantified, parts, subterms
 from exactsearch.prover.products import quotient
 from exactsearch.prover.rewriting import Reason, citing, prove_sign, renamed, renaming
 from exactsearch.prover.summing import monomial
@@ -155,7 +155,18 @@ def _innermost(formulas: Sequence[Term]) -> Term | None:
     return min(corners, key=lambda atom: (atom.depth, atom.key), default=None)
 
 
+def _is_algebraic(formulas: Sequence[Term]) -> bool:
+    """Whether they compare polynomials in real numbers that nothing else ties together."""
+    found = atoms_within(formulas)
+    are_free = all(x.op in ("sum", "entry", "var") and not signs.is_whole_atom(x) for x in found)
+    positions = {x.position for x in found if x.op == "entry"}
+    is_simple = all(x.atom is not None and x.atom.op == "var" for x in positions if isinstance(x, Poly))
+    return are_free and is_simple and not any(map(is_quantified, formulas))
+
+
 def _in_one_piece(pool: Pool, scope: Scope, goal: Term, known: list[Term], formulas: list[Term]) -> bool:
+    if _is_algebraic(formulas) and oracle.ask([*formulas, *oracle.evident_bounds(formulas)]).consistent:
+        return False
     if any(atom.op in ("ln", "exp", "power") and atom.free for atom in atoms_within([goal])):
         calculus.refute(Pool(scope, [goal], formulas, 0, pool.tick))
     elif all(len(m) <= 1 and m[0][0].op != "inverse" for m in goal.left.terms if m):

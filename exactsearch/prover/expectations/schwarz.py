@@ -6,24 +6,25 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
+from typing import NamedTuple
 
 from exactsearch.export.entropies import is_entropy
 from exactsearch.kernel.normalize import atoms, sets, signs
 from exactsearch.kernel.normalize.logic import compare
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, from_monomial, multiply, poly
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, from_monomial, multiply, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.rules import Product
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover.arithmetic import have
 from exactsearch.prover.expectations import fractions
 from exactsearch.prover.expectations.conditioning import has_conditional_mean, reads_conditional_means
-from exactsearch.prover.expectations.estimates import Consequence
-from exactsearch.prover.expectations.identities import by_arithmetic
+from exactsearch.prover.expectations.estimates import Consequence, Reduction, seems_true
+from exactsearch.prover.expectations.identities import by_arithmetic, own_formulas
 from exactsearch.prover.expectations.means import is_probability, means, square_root
 from exactsearch.prover.expectations.moments import MAX_VARIABLES, at_outcomes, moments_in
 from exactsearch.prover.expectations.numbers import Variable, influence
-from exactsearch.prover.pool import CITABLE, Pool, atoms_within, function
+from exactsearch.prover.pool import CITABLE, Pool, Search, atoms_within, function, subterms
 from exactsearch.prover.products import Programme, division, factors
 from exactsearch.prover.rewriting import citing, prove_premises, renamed, renaming, restate, vector
 from exactsearch.prover.summing import without
@@ -31,13 +32,13 @@ from exactsearch.prover.summing import without
 MAX_TERMS = 80  # of a goal that is factorised
 
 
-def as_written(pool: Pool) -> Iterator[Consequence]:
+def as_written(pool: Pool) -> Iterator[Reduction]:
     """For conditional means, in which the tower property would hide the squares."""
     is_conditional = reads_conditional_means(pool.goal) and not any(map(is_entropy, atoms_within(pool.goal)))
     return estimates(pool) if is_conditional else iter(())
 
 
-def estimates(pool: Pool) -> Iterator[Consequence]:
+def estimates(pool: Pool) -> Iterator[Reduction]:
     for supposed in (formula for formula in pool.goal if formula.op == ">"):
         if len(supposed.left.terms) > MAX_TERMS or not any(any(means(x)) for x in atoms_within([supposed])):
             continue
@@ -46,6 +47,7 @@ def estimates(pool: Pool) -> Iterator[Consequence]:
         for root, rest in itertools.islice(_completed_squares(supposed.left), 2):
             yield from _products(root, rest)
             yield from _mean_square(root, rest)
+            yield from _one_variance(root, rest)
 
 
 def sure_equations(pool: Pool) -> Iterator[Consequence]:
@@ -67,6 +69,66 @@ def _by_no_spread(supposed: Term, x: Variable, goal: Term, pool: Pool) -> bool:
     (w,) = x.outcomes
     line = citing("_no_spread", S=w.domain, P=vector(w, x.weight), x=vector(w, x.term))({})
     return have(pool.scope, goal, partial(_by_arithmetic, pool, [supposed, pool.scope.add(line).formula]))
+
+
+def products_of_variances(pool: Pool) -> None:
+    """No such product is negative, so its root is defined."""
+    for left in (f.left for f in pool.goal if f.op == ">" and len(f.left.terms) <= MAX_TERMS):
+        is_long = any(sum(e for atom, e in m if atom.op == "sum") > 2 for m in left.terms)
+        found = factors(left) if is_long and all(x.op == "sum" for x in left.atoms) else []
+        squares = [_as_mean_square(x) for x, _ in found] if len(found) > 1 else [None]
+        for x in filter(None, squares) if all(squares) else ():
+            pool.add_known(_sum_of_squares(pool, x.outcomes, x.weight, x.term))
+
+
+def _as_mean_square(number: Poly) -> Variable | None:
+    """A weight and a root such that the number, or its negative, is the sum of the weight times a square."""
+    x = influence(number)
+    for side in (1, -1) if x is not None else ():
+        if x is not None and (square := _square_root(x.term * side)) is not None:
+            return Variable(x.outcomes, x.weight * square[0], square[1])
+    return None
+
+
+class Spread(NamedTuple):
+    """A square is to be at most a `variance` times a bound, and the `other` variance is within that bound."""
+
+    square: Poly
+    variance: Variable
+    other: Poly
+    bound: Poly
+
+    @property
+    def _first(self) -> Poly:
+        return self.variance._replace(term=self.variance.term**2).mean
+
+    def seems_true(self, pool: Pool) -> bool:
+        return seems_true(pool, [((), self.bound - self.other)], in_doubt=False)
+
+    def refute(self, pool: Pool, search: Search) -> bool:
+        first, margin = self._first, self.bound - self.other
+        if not have(pool.scope, compare(margin, ">="), lambda inner: search(inner, own_formulas(inner), [])):
+            return False
+        _sum_of_squares(pool, *self.variance)
+        excess = Product(ONE, [(self.square - first * self.bound, ">")])
+        line = pool.scope.add(
+            rules.combine(pool.scope, [excess, Product(ONE, [(first, ">="), (margin, ">=")])])
+        )
+        return pool.scope.contradiction is not None or search(pool.scope, [line.formula], [])
+
+
+def _one_variance(root: Poly, rest: Poly) -> Iterator[Spread]:
+    """For a covariance against one variance, where the spread of the other variable has a bound."""
+    varying = [factor for factor, e in factors(rest) for _ in range(e) if any(a.bound for a in factor.atoms)]
+    x = _as_mean_square(varying[0]) if len(varying) == 1 else None
+    product = None if x is None else influence(root)
+    if x is None or product is None or len(parts := factors(product.term)) != 2:
+        return
+    bound = division(rest, x._replace(term=x.term**2).mean)[0]
+    scale = division(product.term, multiply(y**e for y, e in parts))[0]
+    for y, _ in parts:
+        if (other := product._replace(term=(y * scale) ** 2).mean) * bound != rest:
+            yield Spread(root**2, x, other, bound)
 
 
 def vanishing_squares(pool: Pool) -> None:
@@ -107,6 +169,27 @@ def _sum_of_squares(pool: Pool, variables: Sequence[Term], weight: Poly, root: P
     return pool.scope.add(rules.termwise(inner, indices, weight * root**2, ">=")).formula
 
 
+def without_weights(pool: Pool) -> Iterator[Consequence]:
+    for supposed in (x for x in pool.goal if x.op == ">" and 2 < len(x.left.terms) <= MAX_TERMS):
+        if {atom.op for atom in supposed.left.atoms} >= {"sqrt", "var", "sum"}:
+            yield from _without_weights(supposed)
+
+
+def _without_weights(supposed: Term) -> Iterator[Consequence]:
+    """A factor with no mean that is never negative, as t (1 - t) is, has no bearing on the sign."""
+    own = (x if signs.sign(x) else -x for x, e in factors(supposed.left) for _ in range(e))
+    weight = multiply(x for x in own if signs.sign(x) and not any(a.bound for a in subterms(x)))
+    if weight.atoms and signs.sign(weight):
+        rest = division(supposed.left, weight)[0]
+        products = [Product(ONE, [(supposed.left, ">")]), Product(weight, [(-rest, ">=")])]
+
+        def refute(scope: Scope) -> bool:
+            scope.add(rules.combine(scope, products))
+            return scope.contradiction is not None
+
+        yield Consequence(compare(rest, ">"), lambda pool: have(pool.scope, compare(rest, ">"), refute))
+
+
 def _roots_as_means(supposed: Term) -> Iterator[Consequence]:
     """The root of a mean square is at least the mean size."""
     for atom in (atom for atom in supposed.left.atoms if atom.op == "sqrt"):
@@ -134,8 +217,12 @@ def _by_arithmetic(pool: Pool, known: Sequence[Term], scope: Scope) -> bool:
 
 def _squared(supposed: Term) -> Iterator[Consequence]:
     """A number that exceeds some roots has a greater square."""
-    terms = (from_monomial(m, -c) for m, c in supposed.left.terms.items())
-    roots = sum((x for x in terms if signs.sign(x) and any(atom.op == "sqrt" for atom in x.atoms)), ZERO)
+    multiples_of: dict[Poly, Poly] = {}
+    for m, c in supposed.left.terms.items():
+        root = from_monomial(factor for factor in m if factor[0].op == "sqrt")
+        multiple = from_monomial((factor for factor in m if factor[0].op != "sqrt"), -c)
+        multiples_of[root] = multiples_of.get(root, ZERO) + multiple
+    roots = add_up(root * k for root, k in multiples_of.items() if root != ONE and signs.sign(root * k))
     if roots == ZERO:
         return
     left, multiples = supposed.left * (supposed.left + roots * 2), []

@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
+from exactsearch.budget import OutOfBudget, current
 from exactsearch.export.entropies import Groups
 from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.logic import compare, indicator
@@ -42,6 +44,7 @@ from exactsearch.prover.rewriting import Renaming, defining, prove_sign, renamed
 from exactsearch.prover.summing import monomial, under_one_sum, without
 
 MAX_SQUARES = 12
+WORK_AS_WRITTEN = 50_000
 
 
 def facts(pool: Pool) -> None:
@@ -282,7 +285,9 @@ def as_written(pool: Pool) -> None:
             bodies[atom] = substitute(own, {mean.outcome: sets.value_of(w)})
         term, rest = under_one_sum(-supposed.left, bodies)
         if _seems_nonnegative(pool, w, term + first.weight * rest):
-            learn(pool, prove_sign(pool, [w], term + first.weight * rest, ">=", []))
+            with suppress(OutOfBudget), current().part(work=WORK_AS_WRITTEN):
+                learn(pool, prove_sign(pool, [w], term + first.weight * rest, ">=", []))
+            current().check()
 
 
 def _seems_nonnegative(pool: Pool, w: Term, term: Poly) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -12,8 +13,8 @@ from exactsearch.budget import spend
 from exactsearch.prover.guide.floats import Array
 
 MAX_WEIGHT = 64.0
-MAX_WHOLE = 14  # the weights of a programme in whole numbers
-SECONDS = 0.4  # for that, since HiGHS has no count of the work at its first node
+MAX_USED = 20  # of the weights
+MAX_FIXED = 14
 ROWS_AT_A_TIME = 60
 DENOMINATORS = (1, 2, 4, 3, 6, 8, 12, 16)
 SLACK = 1e-7  # as a share of the sizes of a row
@@ -64,27 +65,24 @@ class Weights:
         return None
 
     def simplest(self) -> list[Fraction] | None:
-        """The least weights are rounded. If that fails, whole ones are sought for the heaviest few."""
-        weights = self._solve(np.zeros(self._size))
-        if weights is None or (rounded := self._rounded(weights)) is not None:
-            return None if weights is None else rounded
-        if (np.abs(weights) > 1e-6).sum() > MAX_WHOLE:  # so many only fill the gaps between the samples
-            return None
-        kept = np.argsort(-np.abs(weights), kind="stable")[:MAX_WHOLE]
-        whole = Weights(self._table[:, [0, *(kept + 1)]], [self._costs[j] for j in kept])._whole()
-        if whole is None:
-            return None
-        weights = np.zeros(self._size)
-        weights[kept] = whole
-        return self._rounded(weights)
+        """The least weights are rounded. While that fails, the heaviest is fixed at a simple value nearby."""
+        weights, free = self._solve(np.zeros(self._size)), np.full(self._size, True)
+        for _ in range(MAX_FIXED):
+            if weights is None or (rounded := self._rounded(weights)) is not None:
+                return None if weights is None else rounded
+            if (np.abs(weights) > 1e-6).sum() > MAX_USED:  # so many only fill the gaps between the samples
+                return None
+            j = int(np.argmax(np.abs(weights) * free))
+            free[j] = False
+            weights = self._fixed(j, weights)
+        return None
 
-    def _whole(self) -> Array | None:
-        if (weights := self._solve(np.zeros(self._size))) is None:
-            return None
-        count = 2 * self._size
-        places = np.arange(count)
-        self._solver.changeColsBounds(count, places, np.zeros(count), np.full(count, 8.0))
-        self._solver.changeColsIntegrality(count, places, np.full(count, highspy.HighsVarType.kInteger))
-        self._solver.setOptionValue("mip_max_nodes", 10)
-        self._solver.setOptionValue("time_limit", SECONDS + self._solver.getRunTime())
-        return self._solve(weights, rounds=2)
+    def _fixed(self, j: int, weights: Array) -> Array | None:
+        for denominator in (1, 2, 4):
+            ends = {math.floor(weights[j] * denominator), math.ceil(weights[j] * denominator)}
+            for value in sorted((x / denominator for x in ends), key=lambda x: abs(x - weights[j])):
+                for place, part in ((j, max(value, 0.0)), (j + self._size, max(-value, 0.0))):
+                    self._solver.changeColBounds(place, part, part)
+                if (found := self._solve(weights)) is not None:
+                    return found
+        return None

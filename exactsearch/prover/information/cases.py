@@ -23,6 +23,7 @@ Solver = Callable[[Pool], bool]
 def probabilities_in(formulas: Sequence[Term]) -> Term | None:
     """Those of the outcomes, if the formulas have an entropy or deny a Markov chain."""
     denied = [x for formula in formulas for x in oracle.leaves(formula) if x.op == "any"]
+    denied = [x for x in denied if logic.negate(x) not in formulas]
     found = [
         *filter(is_entropy, atoms_within(formulas)),
         *(mass for x in denied for mass in masses_compared(x)),
