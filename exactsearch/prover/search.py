@@ -17,8 +17,10 @@ from exactsearch.prover.attempts import Attempts, Hopeless, relevant
 from exactsearch.prover.combinations import tactic as combinations
 from exactsearch.prover.expectations import cells, choices, multipliers, schwarz, spread, sure
 from exactsearch.prover.expectations.conditioning import has_conditional_mean, reads_conditional_means
-from exactsearch.prover.expectations.estimates import Reduction
+from exactsearch.prover.expectations.estimates import Cleared, Consequence, Reduction
 from exactsearch.prover.expectations.identities import own_formulas
+from exactsearch.prover.expectations.moments import is_about_means
+from exactsearch.prover.expectations.pieces import Corner
 from exactsearch.prover.guide.chains import Tools, by_chains
 from exactsearch.prover.guide.summands import written_in
 from exactsearch.prover.hypergeometric import tactic as hypergeometric
@@ -58,6 +60,7 @@ class Search:
         self.citations: list[Proposer] = []  # from the hints of a written proof
         self.tunable = [each for entry in hints for each in tuning.candidates(entry, is_hinted=True)]
         self.most_stages: int | None = None
+        self._is_reduced = False  # whether the goal is what a method for means has left
 
     def reach(self, scope: Scope) -> bool:
         """Prove one of the claim's goals, whose negation this scope supposes."""
@@ -198,7 +201,8 @@ class Search:
             stages = [[], self.citations] if self.citations else [[]]
         # The other stages are slow on conditional means, so there the methods for means come at once.
         is_conditional = any(has_conditional_mean(x) for formula in pool.goal for x in subterms(formula))
-        opening = len(stages) + (1 if is_conditional else len(self.stages.first()))
+        is_prompt = is_conditional or (self._is_reduced and pool.depth == 0 and is_about_means(pool))
+        opening = len(stages) + (1 if is_prompt else len(self.stages.first()))
         if pool.depth == 0 and choices.is_confined(pool):  # the first stages lose their way in sure events
             opening = len(stages)
         stages += self.stages.first()
@@ -268,7 +272,7 @@ class Search:
 
     def _by_first_reductions(self, pool: Pool) -> bool:
         found = self.stages.first_reductions(pool) if pool.depth == 0 and self.opening is None else []
-        work = WORK_FOR_CELLS if found and cells.applies(pool) else WORK_FOR_MOMENTS
+        work = WORK_FOR_CELLS if any(isinstance(x, Corner) for x in found) else WORK_FOR_MOMENTS
         return bool(found) and self._by_methods(pool, [partial(self._by_reduction, x) for x in found], work)
 
     def _by_methods(
@@ -293,7 +297,11 @@ class Search:
             in_view = pool.in_view()  # the reduction may have used up a hypothesis
             return self._refute(scope, goal, [*(x for x in context if x in in_view), *more], 0, 0)
 
-        return reduction.seems_true(pool) and reduction.refute(pool, search)
+        before, self._is_reduced = self._is_reduced, isinstance(reduction, Corner | Consequence | Cleared)
+        try:
+            return reduction.seems_true(pool) and reduction.refute(pool, search)
+        finally:
+            self._is_reduced = before
 
     def _by_stages(self, stages: Sequence[Stage], pool: Pool) -> bool:
         """The first stage says whether the others are worth trying."""

@@ -143,6 +143,7 @@ class Stages:
         means = [order.monotone_steps, spread.first_passages, expectations.simplest_means, spread.facts]
         means += [
             expectations.given_values,
+            expectations.opposite_tests,
             expectations.chosen_rows,
             expectations.uniform_draws,
             convexity.values_below_the_mean,

@@ -9,8 +9,11 @@ tactic        the simplest form of each mean in a goal
 sure          events of probability 1
 spread        that conditioning narrows a variable
 multipliers   a goal at each outcome, once terms with the mean 0 are added; `numbers` is how it sees one
+candidates    the multipliers that it may use
+pairs         a goal at each pair of outcomes
 pieces        a term with tests or absolute values, piece by piece
 cells         variables with few values; `fractions` clears the denominators
+null_cells    the cells that a sure event rules out
 schwarz       squares and roots of means
 moments       inequalities between the first two moments
 convexity     Jensen's and Holder's inequalities, and a mean that is as small as it can be

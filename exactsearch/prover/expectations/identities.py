@@ -82,6 +82,12 @@ def by_arithmetic(pool: Pool, *known: Term) -> bool:
     return Arithmetic(pool.tick).settle(pool.scope, [*own_formulas(pool.scope), *known])
 
 
+def by_definitions(pool: Pool, difference: Poly, values: Renaming) -> bool:
+    for test in (atom for atom in difference.atoms if atom.op == "indicator"):
+        pool.scope.add(rules.define(test))
+    return by_arithmetic(pool)
+
+
 def in_part(over: Sequence[Term], term: Poly, atom: Term, identity: Identity) -> Identity:
     """An identity for one sum that stands inside a term, at any depth of functions."""
 

@@ -75,6 +75,8 @@ def at_each_outcome(pool: Pool, goal: Sequence[Term] = ()) -> None:
 def _cleared(pool: Pool, supposed: Term) -> Term | None:
     """A goal about means given one event is linear once it is multiplied by that event's chance."""
     inverses = [x for x in supposed.left.atoms if x.op == "inverse" and x.argument.atoms[0].bound]
+    if any(atom.op == "sqrt" for atom in supposed.left.atoms):
+        return None
     if len(inverses) != 1 or not signs.sign(chance := inverses[0].argument):
         return None
     rows = supposed.left.by_power(inverses[0])

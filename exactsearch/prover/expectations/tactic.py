@@ -12,7 +12,7 @@ from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, add_up, from_monomial, poly
 from exactsearch.prover import oracle
 from exactsearch.prover.expectations import conditioning, order
-from exactsearch.prover.expectations.identities import Identity, in_part
+from exactsearch.prover.expectations.identities import Identity, by_definitions, in_part
 from exactsearch.prover.expectations.independence import independences
 from exactsearch.prover.expectations.laws import (
     Marginal,
@@ -90,6 +90,27 @@ def given_values(pool: Pool) -> None:
         for atom, _ in m if factor.atoms else ():
             if identity := conditioning.cancelled_beside(atom, factor):
                 identity.prove(pool, {})
+
+
+def opposite_tests(pool: Pool) -> None:
+    """Beside a variance, the chance that an event fails is written as 1 less the chance that it holds."""
+    found = [mean for atom in atoms_within(pool.goal) for mean in means(atom) if not mean.others]
+    if not any(
+        mean.term.atoms and mean.term == poly(mean.term.atoms[0]) ** 2 != mean.term**2 for mean in found
+    ):
+        return
+
+    def rule(atom: Term) -> Identity | None:
+        mean = next((x for x in means(atom) if not x.others), None)
+        test = None if mean is None else mean.term.atom
+        if mean is None or test is None or test.op != "indicator" or test.condition.op != ">":
+            return None
+        opposite = logic.indicator(logic.negate(test.condition))
+        if sums.summation([mean.outcome], mean.weight * opposite).atom not in atoms_within(pool.goal):
+            return None
+        return Identity([mean.outcome], mean.weight * mean.term, mean.weight * (1 - opposite), by_definitions)
+
+    _repeat(pool, [rule])
 
 
 def few_values(pool: Pool, *more: Rule) -> None:
