@@ -6,6 +6,8 @@ bounds        what is known, as linear forms
 weights       bounds times parameters
 dependence    which variables are functions of others
 alphabets     the sizes of alphabets, laws, and Fano's inequality
+windows       the length of a list of the integers near a guess
+errors        Fano's inequality for a distortion, and for the entries of a tuple
 laws          variables whose laws are assumed
 codes         Gibbs' inequality for the mean length of a code
 posteriors    conditional entropies against the best guess and the variance
@@ -19,6 +21,7 @@ tables        variables with a few fixed values, written out
 remainders    what is left of a goal once some bounds have cancelled its entropies
 switches      variables that an independent event chooses
 sequences     the entries of random tuples
+places        their entries at a random place
 masses        entropies are defined
 restating     entropies and means as sums over those laws
 distributions the library's lemmas about distributions, at the laws of variables

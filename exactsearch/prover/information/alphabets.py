@@ -9,11 +9,15 @@ from functools import partial
 
 from flint import fmpq
 
+from exactsearch.export.entropies import split
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, Poly, Term, Value, add_up, from_monomial, multiply, poly
 from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import oracle
+from exactsearch.prover.expectations.identities import by_arithmetic, within
+from exactsearch.prover.information import windows
 from exactsearch.prover.information.bounds import Bound, of_instance
 from exactsearch.prover.information.dependence import Dependence, modulus
 from exactsearch.prover.information.lemmas import Lemmas
@@ -161,15 +165,31 @@ def binary_entropies(lemmas: Lemmas) -> Iterator[Bound]:
             yield from of_instance(lemmas, line)
 
 
+def tolerances(lemmas: Lemmas) -> list[Poly]:
+    """The numbers y, other than probabilities, for which h(y) is in view."""
+    present = atoms_within(lemmas.pool.hypotheses)
+    logs = [x for x in present if x.op == "ln" and x.free and lemmas.groups.p not in x.free]
+    return [x.argument for x in logs if atoms.ln(1 - x.argument).atom in logs]
+
+
 def tolerated_errors(lemmas: Lemmas) -> Iterator[Bound]:
     """The binary entropy of a probability is at most h(y), if that is in view and y bounds it below 1/2."""
-    groups, present = lemmas.groups, atoms_within(lemmas.pool.hypotheses)
-    logs = [x for x in present if x.op == "ln" and x.free and groups.p not in x.free]
-    for y in (x.argument for x in logs if atoms.ln(1 - x.argument).atom in logs):
+    groups = lemmas.groups
+    for y in tolerances(lemmas):
         for chance in map(groups.mean, events(lemmas)):
             for x in (chance, 1 - chance):
                 if oracle.ask([*lemmas.pool.hypotheses, logic.compare(x - y, ">")]).core is not None:
-                    yield from of_instance(lemmas, lemmas.instance("binary_entropy_increases", x=x, y=y))
+                    line = lemmas.instance("binary_entropy_increases", x=x, y=y)
+                    yield from of_instance(lemmas, line, by=partial(_by_comparisons, lemmas))
+
+
+def _by_comparisons(lemmas: Lemmas, scope: Scope) -> bool:
+    known = [
+        x
+        for x in lemmas.pool.hypotheses
+        if x.op in logic.RELATIONS and not split(x.left, lemmas.groups).forms
+    ]
+    return by_arithmetic(within(lemmas.pool, scope), *known) or lemmas.pool.refute(scope)
 
 
 def fano(lemmas: Lemmas, dependence: Dependence) -> Iterator[Bound]:
@@ -179,7 +199,14 @@ def fano(lemmas: Lemmas, dependence: Dependence) -> Iterator[Bound]:
         for variable in groups.variables:
             x = groups.value(variable)
             if x is not None and (values := alphabet(x, groups.w)) is not None:
-                yield from _for_lists(lemmas, dependence, event, x, values)
+                test = _test(event)
+                may_be_miss = (
+                    test is not None
+                    and test.op in (">", ">=")
+                    and any(y.op == "abs" for y in test.left.atoms)
+                )
+                for hit in (event, 1 - event) if may_be_miss else (event,):
+                    yield from _for_lists(lemmas, dependence, hit, x, values)
 
 
 def _for_lists(
@@ -265,6 +292,8 @@ def _length(listing: Poly, k: Term, w: Term) -> Poly | None:
     count = sums.summation([k], listing)
     if w not in count.free:
         return count
+    if (ends := windows.ends(listing, k)) is not None and w not in (ends[1] - ends[0]).free:
+        return ends[1] - ends[0] + 1
     if k.domain.op == "choose" and test is not None and test.op == "in":
         return k.domain.size() * k.domain.length * atoms.inverse(sets.size(k.domain.points))
     return None

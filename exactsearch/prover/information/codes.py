@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -37,6 +38,7 @@ def bounds(laws: Laws) -> Iterator[Bound]:
     lemmas, groups = laws.lemmas, laws.groups
     present = atoms_within(lemmas.pool.hypotheses)
     candidates = [*_by_references(laws), *_by_decoders(laws), *_by_kraft_sums(lemmas), *_by_lengths(lemmas)]
+    candidates += _by_greatest_sums(lemmas)
     for y, allowed in dict(candidates).items():
         for x in groups.columns(y):
             values = alphabet(x, groups.w)
@@ -208,6 +210,20 @@ def _by_kraft_sums(lemmas: Lemmas) -> Iterator[tuple[Poly, Poly]]:
             (k,), (term,) = opened(total)
             for x in _variables_in(lemmas, k.domain):
                 yield substitute(term, {k: x}), ONE
+
+
+def _by_greatest_sums(lemmas: Lemmas) -> Iterator[tuple[Poly, Poly]]:
+    """The same for the greatest of a family of sums, in a log. A second variable chooses one of them."""
+    logs = (x.argument.atom for x in atoms_within(lemmas.pool.hypotheses) if x.op == "ln")
+    for most in (x for x in logs if x is not None and x.op == "max" and lemmas.groups.p not in x.free):
+        (j, *others), parts = opened(most)
+        total = next((x.atom for x in parts if isinstance(x, Poly)), None)
+        if others or total is None or total.op != "sum" or len(total.bound) != 1:
+            continue
+        (k,), (term,) = opened(total)
+        for x, y in itertools.product(_variables_in(lemmas, k.domain), _variables_in(lemmas, j.domain)):
+            if x != y:
+                yield substitute(term, {k: x, j: y}), poly(most)
 
 
 def _is_exponential(total: Term) -> bool:

@@ -274,7 +274,6 @@ def _conditional_means(lemmas: Lemmas) -> None:
         if (
             not isinstance(z, Poly)
             or ends is None
-            or ends[0] != ZERO
             or x & y != c
             or present.isdisjoint([x, y])
             or (c and c not in present)
@@ -284,7 +283,7 @@ def _conditional_means(lemmas: Lemmas) -> None:
             continue
         r, s = (lemmas.vector(atoms.inverse(groups.mass(group))) for group in (c, y))
         matrices = {"x": lemmas.matrix(x), "y": lemmas.matrix(y), "c": lemmas.matrix(c)}
-        scaled = lemmas.vector(z * atoms.inverse(ends[1]))
+        scaled = lemmas.vector((z - ends[0]) * atoms.inverse(ends[1] - ends[0]))
         line = lemmas.instance(
             "information_by_a_mean", 2 if has_distance else 1, r=r, s=s, z=scaled, **matrices
         )

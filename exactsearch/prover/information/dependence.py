@@ -10,7 +10,7 @@ from functools import cached_property, partial
 import numpy as np
 from flint import fmpq_mat
 
-from exactsearch.export.entropies import Information, mean_of, members
+from exactsearch.export.entropies import Groups, Information, mean_of, members
 from exactsearch.kernel.normalize import atoms, logic, sets, signs
 from exactsearch.kernel.normalize.substitution import rebuild, substitute
 from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, add_up, poly
@@ -20,8 +20,9 @@ from exactsearch.prover import basics, oracle
 from exactsearch.prover.arithmetic import Arithmetic, have
 from exactsearch.prover.guide.floats import Array, Unguided
 from exactsearch.prover.guide.samples import sampled
+from exactsearch.prover.information import windows
 from exactsearch.prover.information.bounds import Bound, concluded
-from exactsearch.prover.information.lemmas import Lemmas, by_instances, with_witnesses
+from exactsearch.prover.information.lemmas import Lemmas, by_instances, equate_mirrors, with_witnesses
 from exactsearch.prover.information.programme import Constraint
 from exactsearch.prover.permuting import mapped, runs_in
 from exactsearch.prover.pool import Pool, atoms_within, replace, subterms
@@ -45,7 +46,12 @@ class Dependence:
         return self._sure
 
     def _parts(self, group: int) -> int:
-        return self._groups.made_of(self._groups.same(group))
+        """The declared variables that it reads at the outcome itself. A conditional mean sums over others."""
+        groups, same = self._groups, self._groups.same(group)
+        if groups.p not in same.free:
+            return groups.made_of(same)
+        read = {x.vector for x in subterms(same) if x.op == "entry" and x.position == poly(groups.w)}
+        return sum(groups.made_of(x) for x in groups.columns(same) if not read.isdisjoint(x.free))
 
     def as_written(self) -> Iterator[Bound]:
         """An expression is a function of the variables in it."""
@@ -143,12 +149,7 @@ class Dependence:
         for formula in lemmas.pool.hypotheses:
             if formula.op == "all" and self._groups.p not in formula.free and formula.free & tables:
                 self._sure += [] if formula in self._sure else [formula]
-            atom = formula.left.atoms[0] if formula.op in ("==", ">=") and formula.left.atoms else None
-            mean = mean_of(atom) if atom else None
-            if atom is None or mean is None or formula is not logic.compare(poly(atom) - 1, formula.op):
-                continue
-            if mean[0] is self._groups.p and all(factor.op == "indicator" for factor in mean[1].atoms):
-                hit = substitute(mean[1], {atom.bound[0]: sets.value_of(self._groups.w)})
+            for hit in _certain(formula, self._groups):
                 if shown := concluded(lemmas, lemmas.instance("_surely", hit=lemmas.vector(hit))):
                     self._sure += [x for x in logic.members("and", shown) if x not in self._sure]
                     found.append(hit)
@@ -175,6 +176,8 @@ class Dependence:
             v for line in pool.witnesses for v in _named_by(line) if v.domain is self._groups.outcomes
         ]
         del outcomes[2:]  # any further one is the same on both sides
+        if len(outcomes) == 1:
+            windows.state_lengths(self._lemmas, pool)
         if len(outcomes) == 2:
             for _ in range(2):
                 basics.instances(pool)
@@ -185,6 +188,9 @@ class Dependence:
             self._queries(pool, arguments, *outcomes)
             self._parts_of_a_tuple(pool, arguments, *outcomes)
             _increasing(pool, *outcomes)
+            masses = [x for x in pool.atoms("sum") if mean_of(x)]
+            for a, b in itertools.combinations(masses, 2):
+                equate_mirrors(pool, a, b)
             _settle(pool)
             if is_true and not scope.contradiction:
                 _by_members(pool)
@@ -303,6 +309,21 @@ def _add_if_plain(pool: Pool, outer: Pool, line: Line) -> None:
     if all(follows(within, premise) for premise in premises):
         pool.scope.add(line)
         pool.add_known(rules.instantiation_of(line).shown)
+
+
+def _certain(formula: Term, groups: Groups) -> Iterator[Poly]:
+    """The indicator, at `w`, of an event that the formula gives the probability 1."""
+    if formula.op not in ("==", ">=") or not all(map(mean_of, formula.left.atoms)):
+        return
+    excess = formula.left
+    for atom in formula.left.atoms:
+        event = groups.term_of(atom)
+        if event is None or not all(x.op == "indicator" and groups.p not in x.free for x in event.atoms):
+            return
+        excess = replace(excess, atom, event)
+    for hit in (excess + 1, 1 - excess) if formula.op == "==" else (excess + 1,):
+        if hit.atoms and hit * hit == hit:
+            yield hit
 
 
 def modulus(x: Poly, w: Term) -> Poly | None:

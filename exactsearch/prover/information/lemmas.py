@@ -13,6 +13,7 @@ from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Conflict, Line, Scope
 from exactsearch.prover import basics
 from exactsearch.prover.arithmetic import Arithmetic, Tactic, have
+from exactsearch.prover.expectations.identities import Identity, by_ties
 from exactsearch.prover.pool import CITABLE, Pool, function
 from exactsearch.prover.rewriting import citing
 
@@ -168,3 +169,20 @@ def with_witnesses(pool: Pool) -> bool:
     ending = (*filter(None, [pool.scope.contradiction]), *pool.witnesses)
     pool.scope.contradiction = Line(logic.FALSE, Conflict(), ending)
     return True
+
+
+def equate_mirrors(pool: Pool, a: Term, b: Term) -> None:
+    """Two sums that have the same equations, but for the order of their sides."""
+    (v,), (before,) = opened(a)
+    (u,), (after,) = opened(b)
+    if u.domain is not v.domain:
+        return
+    after = substitute(after, {u: poly(v)})
+
+    tests = {x for x in [*before.atoms, *after.atoms] if x.op == "indicator" and x.condition.op == "=="}
+
+    def sides(term: Poly) -> set[frozenset[Term]]:
+        return {frozenset(x.condition.left.atoms) for x in term.atoms if x in tests}
+
+    if a is not b and sides(before) == sides(after) and set(before.atoms) ^ set(after.atoms) <= tests:
+        Identity([v], before, after, by_ties).prove(pool, {})

@@ -16,7 +16,7 @@ from exactsearch.prover.arithmetic import Arithmetic, have
 from exactsearch.prover.information.laws import Laws
 from exactsearch.prover.information.lemmas import Lemmas
 from exactsearch.prover.permuting import runs_in
-from exactsearch.prover.pool import Pool
+from exactsearch.prover.pool import Pool, atoms_within
 from exactsearch.prover.rewriting import citing, vector
 
 
@@ -78,6 +78,19 @@ def refute_excess(lemmas: Lemmas) -> None:
         event = lemmas.groups.term_of(atom) if formula.left == poly(atom) - 1 else None
         if event is not None and all(factor.op == "indicator" for factor in event.atoms):
             lemmas.conclude(lemmas.instance("_hits", hit=lemmas.vector(event)))
+
+
+def state_likeliest(lemmas: Lemmas) -> None:
+    """The greatest chance of a value has a log, and is at most 1."""
+    groups = lemmas.groups
+    for atom in (x for x in atoms_within(lemmas.pool.goal) if x.op == "max" and groups.p in x.free):
+        columns = list(groups.columns(poly(atom)))
+        if len(columns) == 1 and [v.domain for v in atom.bound] == [sets.domain_of(columns[0])]:
+            line = lemmas.instance("_likeliest", K=atom.bound[0].domain, X=lemmas.listed(columns[0]))
+            shown = rules.instantiation_of(line).shown
+            if atom in atoms_within([shown]) and lemmas.conclude(line):
+                for formula in logic.members("and", shown):
+                    lemmas.pool.add_known(formula)
 
 
 def refute_vanishing(lemmas: Lemmas) -> None:

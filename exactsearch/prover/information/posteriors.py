@@ -43,10 +43,16 @@ def beside_conditional_means(lemmas: Lemmas) -> Iterator[Bound]:
         if isinstance(x, Poly) and is_bit(x, groups.w):
             hits = [y for y in _events(x, groups.w) if _is_read(lemmas, y)]
             hit, s = lemmas.vector((hits or [x])[-1]), lemmas.matrix(variable)
-            yield from of_instance(lemmas, lemmas.instance("entropy_of_a_bit", hit=hit, b=b, r=r, s=s), given)
+            for show in (1, 5):  # by the binary entropy, and by the variance
+                line = lemmas.instance("entropy_of_a_bit", show, hit=hit, b=b, r=r, s=s)
+                yield from of_instance(lemmas, line, given)
         elif (values := alphabet(x, groups.w)) is not None:
             line = lemmas.instance("entropy_by_posterior", K=values, X=lemmas.listed(x), b=b, r=r)
             yield from of_instance(lemmas, line, given)
+            for show in (2, 3):
+                yield from of_instance(
+                    lemmas, lemmas.instance("own_chance", show, a=lemmas.matrix(variable), b=b, r=r)
+                )
 
 
 def _is_read(lemmas: Lemmas, hit: Poly) -> bool:

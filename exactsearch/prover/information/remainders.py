@@ -26,6 +26,7 @@ from exactsearch.prover.rewriting import renamed, renaming
 from exactsearch.prover.summing import under_one_sum
 
 MAX_BOUNDS = 12  # that are tried, each with the goal
+MAX_VALUES = 2  # of entropies, each of which is tried beside each bound
 MAX_SEARCHES = 3
 MAX_PARAMETERS = 3  # the means in a remainder that calculus is to take as numbers
 PREFERENCE = 16
@@ -95,29 +96,41 @@ def _remainders(goal: Bound, stated: Sequence[Bound], others: Sequence[Bound]) -
     """The goal is taken with the stated bounds alone, and then with one other at a time."""
     usable = [x.constraint for x in stated if _entropies(x.constraint.form)]
     usable += [x.constraint for x in others if not _rest(x.constraint.form).terms]
-    plain = list(usable)
+    extras = [x.constraint for x in reversed(others) if x.constraint not in usable]
+    pure = [x for x in usable if not _rest(x.form).terms]
+    values = [x for x in usable if x.relation == "==" and x not in pure]
     # An equation loses nothing, so it is made cheap.
     usable = [
         Constraint({k: c * PREFERENCE for k, c in x.form.items()}, "==") if x.relation == "==" else x
         for x in usable
     ]
-    cancelling = [Constraint(_entropies(form), "==" if op == "==" else ">=") for form, op in usable]
-    extras: list[Form] = [{}]
-    for form, relation in (x.constraint for x in reversed(others) if x.constraint not in plain):
-        if not _entropies(form):
-            continue
-        extras.append(_scaled(form))
+    for extra in [{}, *itertools.islice(_each_way(extras), MAX_BOUNDS)]:
+        both = _sum(_scaled(goal.constraint.form), extra)
+        yield from _cancelled(both, usable)
+        # The shortest way to cancel may drop an entropy whose value is known, or bring in needless ones.
+        for value in [{}, *itertools.islice(_each_way(values[::-1]), MAX_VALUES)] if values else ():
+            yield from _cancelled(_sum(both, value), pure)
+
+
+def _each_way(constraints: Sequence[Constraint]) -> Iterator[Form]:
+    for form, relation in (x for x in constraints if _entropies(x.form)):
+        yield _scaled(form)
         if relation == "==":
-            extras.append({key: -c for key, c in extras[-1].items()})
-    own = _scaled(goal.constraint.form)
-    for extra in extras[: MAX_BOUNDS + 1]:
-        both = {key: own.get(key, fmpq(0)) + extra.get(key, fmpq(0)) for key in [*own, *extra]}
-        left = {key: c for key, c in _entropies(both).items() if c}
-        if not left:
-            yield _rest(both)
-        elif found := programme.contradiction([*cancelling, Constraint(left, ">")]):
-            used = (_rest(usable[i].form) * w for i, w in found.constraints.items() if i < len(usable))
-            yield _rest(both) + add_up(used)
+            yield {key: -c for key, c in _scaled(form).items()}
+
+
+def _sum(a: Form, b: Form) -> Form:
+    return {key: c for key in [*a, *b] if (c := a.get(key, fmpq(0)) + b.get(key, fmpq(0)))}
+
+
+def _cancelled(form: Form, usable: Sequence[Constraint]) -> Iterator[Poly]:
+    """What is left of a form once Shannon's inequalities and these constraints cancel its entropies."""
+    cancelling = [Constraint(_entropies(own), "==" if op == "==" else ">=") for own, op in usable]
+    if not _entropies(form):
+        yield _rest(form)
+    elif found := programme.contradiction([*cancelling, Constraint(_entropies(form), ">")]):
+        used = (_rest(usable[i].form) * w for i, w in found.constraints.items() if i < len(usable))
+        yield _rest(form) + add_up(used)
 
 
 def _has_logs(margin: Poly) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
+from flint import fmpq
 
 from exactsearch.budget import OutOfBudget, current
 from exactsearch.export.entropies import is_entropy
@@ -22,6 +23,7 @@ from exactsearch.prover.information.laws import stated_laws
 from exactsearch.prover.information.lemmas import Lemmas
 from exactsearch.prover.pool import subterms
 
+ROUNDING = fmpq(1, 10**9)
 WORK_FOR_A_GUESS = 50_000
 WORK_FOR_A_REMAINDER = 250_000
 
@@ -99,9 +101,10 @@ def seems_true(lemmas: Lemmas, margin: Poly) -> bool | None:
     used = used.union(*(v.free for v in used))
     samples = sampled([v for v in lemmas.scope.names.values() if v in used], formulas)
     unmet = samples is not None and set(samples.unmet) - {extent}
+    has_equation = any((x.condition if x.op == "all" else x).op == "==" for x in formulas)
     with suppress(Unguided):
         if samples is not None and not np.isnan((samples := samples.over(outcome)).values(margin)).all():
-            if margin.terms and not np.nan_to_num(samples.values(margin)).any():
+            if has_equation and margin.terms and not np.nan_to_num(samples.values(margin)).any():
                 return None  # as where only the smallest sizes meet an equation
-            return samples.supports(margin) or (None if unmet else False)
+            return samples.supports(margin + ROUNDING) or (None if unmet else False)
     return None

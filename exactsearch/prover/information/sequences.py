@@ -16,7 +16,7 @@ from exactsearch.kernel.normalize.terms import ZERO, Poly, Term, Value, multiply
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.prover import basics
-from exactsearch.prover.arithmetic import have
+from exactsearch.prover.arithmetic import have, resolved
 from exactsearch.prover.expectations.identities import own_formulas
 from exactsearch.prover.information import searching
 from exactsearch.prover.information.bounds import Bound, concluded, form_of, of_instance
@@ -26,6 +26,7 @@ from exactsearch.prover.information.lemmas import Lemmas, with_witnesses
 from exactsearch.prover.information.programme import Constraint
 from exactsearch.prover.information.restating import replace_goal
 from exactsearch.prover.pool import CITABLE, Pool, as_argument, atoms_within, function, subterms
+from exactsearch.prover.rewriting import renamed, renaming
 
 
 class Family(NamedTuple):
@@ -128,6 +129,26 @@ def state_roots(lemmas: Lemmas) -> None:
             if (shown := concluded(lemmas, line)) is not None and shown in lemmas.scope.known:
                 lemmas.pool.add_known(shown)
                 lemmas.pool.hypotheses.append(shown)
+
+
+def state_sums(pool: Pool) -> None:
+    """A bound on the entropies at each place is summed over the places. The least or greatest is one."""
+    general: list[Term] = []
+    for atom in (x for x in atoms_within(pool.hypotheses) if x.op in ("min", "max") and x.bound):
+        if any(map(is_entropy, subterms(atom))):
+            general += logic.members("and", pool.scope.add(rules.define(atom)).formula)
+    for formula in (x for x in [*general, *pool.goal] if x.op == "all" and x.condition.op in (">", ">=")):
+        (place,), (bound,) = opened(formula)
+        if place.domain.op != "range" or not any(map(is_entropy, bound.left.atoms)):
+            continue
+        indices, values = renaming(pool.scope, [place])
+        term = renamed(bound.left, values)
+        inner = rules.suppose(pool.scope, logic.compare(term, bound.op), indices)
+        inner.add(rules.instance(formula, values[place]))
+        if inner.contradiction:
+            line = rules.termwise(inner, indices, term, bound.op)
+            pool.add(line)
+            pool.hypotheses += [x for x in resolved(pool.scope, line.formula) if x not in pool.hypotheses]
 
 
 def drawn_from(law: Law) -> Term | None:

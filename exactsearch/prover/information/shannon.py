@@ -23,9 +23,11 @@ from exactsearch.prover.information import (
     covariances,
     decoupling,
     distributions,
+    errors,
     fibres,
     masses,
     nonlinear,
+    places,
     posteriors,
     programme,
     remainders,
@@ -55,6 +57,7 @@ def refute(pool: Pool) -> bool:
             return True
         masses.refute_empty_class(pool)
         sequences.name_places(pool)
+        sequences.state_sums(pool)
         for p in _distributions_in(pool.hypotheses):
             if pool.scope.contradiction is None:
                 _refute_with(pool, Groups(p))
@@ -73,6 +76,8 @@ def _refute_with(pool: Pool, groups: Groups) -> None:
     masses.refute_excess(lemmas)
     masses.refute_vanishing(lemmas)
     posteriors.refute_excess(lemmas)
+    with suppress(ProofError):
+        masses.state_likeliest(lemmas)
     restating.total_probabilities(lemmas)
     if pool.scope.contradiction:
         return
@@ -85,6 +90,10 @@ def _refute_with(pool: Pool, groups: Groups) -> None:
         sequences.state_roots(lemmas)
         if decoupling.state_all(lemmas, laws.laws):
             restating.means_by_laws(laws)
+    if has_entropies and pool.depth == 0:
+        with suppress(ProofError):
+            errors.state_distortions(laws)
+            places.state_all(laws)
     if has_entropies:
         copy = Pool(pool.scope, [], [*pool.hypotheses, *nonlinear.logarithms(lemmas)], pool.depth, pool.tick)
         copy.refute = pool.refute
@@ -170,7 +179,7 @@ class Problem:
 
     def _rounds_about_means(self) -> Iterator[list[Bound]]:
         lemmas, laws, dependence = self.lemmas, self._laws, self._dependence
-        yield [*alphabets.tolerated_errors(lemmas), *posteriors.bounds(lemmas)]
+        yield [*alphabets.tolerated_errors(lemmas), *posteriors.bounds(lemmas), *errors.by_entries(lemmas)]
         yield [*stationarity.bounds(lemmas), *fibres.flat_laws(lemmas)]
         yield list(decoupling.rare_events(lemmas))
         yield [*codes.bounds(laws), *codes.forecasts(lemmas), *codes.by_rows(laws), *codes.geometric(lemmas)]

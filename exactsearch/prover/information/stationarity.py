@@ -18,8 +18,7 @@ from exactsearch.prover.expectations.identities import (
     ties,
 )
 from exactsearch.prover.information.bounds import Bound, of_instance
-from exactsearch.prover.information.lemmas import Lemmas, with_witnesses
-from exactsearch.prover.information.surely import equate_mirrors
+from exactsearch.prover.information.lemmas import Lemmas, equate_mirrors, with_witnesses
 from exactsearch.prover.pool import Pool, function, subterms
 from exactsearch.prover.rewriting import renaming
 

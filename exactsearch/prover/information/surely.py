@@ -8,7 +8,7 @@ from functools import partial
 
 from exactsearch.export.entropies import Groups, masses_compared, mean_of
 from exactsearch.kernel.normalize import atoms, logic, sets, sums
-from exactsearch.kernel.normalize.substitution import opened, substitute
+from exactsearch.kernel.normalize.substitution import substitute
 from exactsearch.kernel.normalize.terms import (
     ZERO,
     Poly,
@@ -24,12 +24,12 @@ from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import basics, oracle
 from exactsearch.prover.arithmetic import Arithmetic
-from exactsearch.prover.expectations.identities import Identity, by_ties, own_formulas
+from exactsearch.prover.expectations.identities import own_formulas
 from exactsearch.prover.expectations.means import means
-from exactsearch.prover.information import nonlinear, searching
+from exactsearch.prover.information import nonlinear, searching, windows
 from exactsearch.prover.information.bounds import concluded
 from exactsearch.prover.information.laws import Laws, all_laws
-from exactsearch.prover.information.lemmas import Lemmas, with_witnesses
+from exactsearch.prover.information.lemmas import Lemmas, equate_mirrors, with_witnesses
 from exactsearch.prover.pool import Pool, atoms_within, function, subterms
 from exactsearch.prover.rewriting import citing
 
@@ -100,6 +100,7 @@ def refute(laws: Laws, scope: Scope, *, may_search: bool = True) -> bool:
     general = [x for x in general if not masses_compared(x)]
     basics.extremes(pool)
     _sets_with_a_point(pool)
+    windows.state_lengths(laws.lemmas, pool)
     _instantiate(pool, list(filter(None, positive)))
     _instantiate(pool, [*general, *pool.leaves("all")])
     basics.define(pool)
@@ -178,20 +179,3 @@ def exponential(x: Poly) -> Poly:
     """With a logarithm undone even if its argument is not evidently positive."""
     logs = [atom for atom in x.atoms if atom.op == "ln" and x.terms.get(((atom, 1),)) == 1]
     return multiply(log.argument for log in logs) * atoms.exp(x - sum(map(poly, logs), ZERO))
-
-
-def equate_mirrors(pool: Pool, a: Term, b: Term) -> None:
-    """Two sums that have the same equations, but for the order of their sides."""
-    (v,), (before,) = opened(a)
-    (u,), (after,) = opened(b)
-    if u.domain is not v.domain:
-        return
-    after = substitute(after, {u: poly(v)})
-
-    tests = {x for x in [*before.atoms, *after.atoms] if x.op == "indicator" and x.condition.op == "=="}
-
-    def sides(term: Poly) -> set[frozenset[Term]]:
-        return {frozenset(x.condition.left.atoms) for x in term.atoms if x in tests}
-
-    if a is not b and sides(before) == sides(after) and set(before.atoms) ^ set(after.atoms) <= tests:
-        Identity([v], before, after, by_ties).prove(pool, {})

@@ -11,7 +11,7 @@ from exactsearch.export.entropies import members
 from exactsearch.kernel.normalize import atoms, logic, sets
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, multiply, poly
 from exactsearch.kernel.proof import rules
-from exactsearch.kernel.proof.rules import Product
+from exactsearch.kernel.proof.rules import COMBINABLE, Product
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import basics, calculus, oracle, products
 from exactsearch.prover.arithmetic import Arithmetic, have
@@ -63,7 +63,7 @@ def _refute(laws: Laws, fews: Sequence[Few], scope: Scope) -> bool:
     for atom in (x for x in atoms_within(pool.goal) if x.op == "sum" and not laws.groups.of_entropy(x)):
         solved_for(pool, atom, logic.compare(poly(atom) - table.value(poly(atom)), "=="))
     goal = []
-    for formula in pool.goal:
+    for formula in (x for x in pool.goal if x.op in COMBINABLE):
         value = table.value(formula.left)
         products = [Product(ONE, [(formula.left, formula.op)]), Product(-ONE, [(formula.left - value, "==")])]
         goal.append(scope.add(rules.combine(scope, products)).formula if value != formula.left else formula)
