@@ -10,6 +10,7 @@ sure          events of probability 1
 spread        that conditioning narrows a variable
 multipliers   a goal at each outcome, once terms with the mean 0 are added; `numbers` is how it sees one
 candidates    the multipliers that it may use
+classes       a sure comparison of conditional means, on one class of outcomes
 pairs         a goal at each pair of outcomes
 pieces        a term with tests or absolute values, piece by piece
 cells         variables with few values; `fractions` clears the denominators

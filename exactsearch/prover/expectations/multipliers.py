@@ -16,6 +16,7 @@ import numpy as np
 from exactsearch.budget import OutOfBudget, current
 from exactsearch.export.entropies import is_entropy
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
+from exactsearch.kernel.normalize.substitution import substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, from_monomial, poly
 from exactsearch.prover.expectations.candidates import Column, Multiple, dictionaries, first_order, value_of
 from exactsearch.prover.expectations.conditioning import orthogonality, reads_conditional_means
@@ -54,7 +55,7 @@ def as_written(pool: Pool) -> None:
         equations = [x for x in pool.hypotheses if x.op == "==" and not x.free.isdisjoint(supposed.free)]
         found = [mean.p for x in equations for leaf in leaves(x) for mean in means(leaf) if mean.columns()]
         if found and not any(is_entropy(leaf) for x in equations for leaf in leaves(x)):
-            _attempt(pool, supposed, one_law(found[0]))
+            attempt(pool, supposed, one_law(found[0]))
 
 
 def at_each_outcome(pool: Pool, goal: Sequence[Term] = ()) -> None:
@@ -66,8 +67,8 @@ def at_each_outcome(pool: Pool, goal: Sequence[Term] = ()) -> None:
         if law is None or (logs and all(map(is_entropy, logs))):
             continue
         before = len(pool.formulas)
-        if (cleared := _cleared(pool, supposed)) is None or not _attempt(pool, cleared, one_law(law)):
-            _attempt(pool, supposed, one_law(law))
+        if (cleared := _cleared(pool, supposed)) is None or not attempt(pool, cleared, one_law(law)):
+            attempt(pool, supposed, one_law(law))
         if len(pool.formulas) > before:
             pool.add_known(supposed)
 
@@ -99,10 +100,10 @@ def under_several_laws(pool: Pool) -> None:
             if is_by_values and (size := sets.size(where)).atom in supposed.left.atoms:
                 chances.insert(0, atoms.inverse(size))
             if len(chances) > 1 and pool.first_time("several laws", supposed, where):
-                _attempt(pool, supposed, Laws(w, chances))
+                attempt(pool, supposed, Laws(w, chances))
 
 
-def _attempt(pool: Pool, supposed: Term, laws: Laws) -> bool:
+def attempt(pool: Pool, supposed: Term, laws: Laws) -> bool:
     """Unless the goal is itself about one outcome. Says whether anything was added."""
     before = len(pool.formulas)
     if not any(atom.op == "entry" and atom.vector is laws.p for atom in atoms_within([supposed])):
@@ -197,6 +198,7 @@ def _follow(pool: Pool, numbers: Numbers, goal: Poly, plan: Column, certain: Seq
             is_read
             and average.way is None
             and numbers.p is not None
+            and numbers.within is None
             and signs.sign(average.term) == signs.POSITIVE
         ):
             vectors = {"P": numbers.weight, "d": average.term, "miss": ONE}
@@ -227,6 +229,8 @@ def _gathered(numbers: Numbers, plan: Column) -> Iterator[Multiple]:
 def _has_no_mean(pool: Pool, numbers: Numbers, average: Average, factor: Poly) -> bool:
     g, x = numbers.meaning(factor), average.term
     if numbers.is_known(average, factor):
+        if numbers.within is not None:
+            g *= substitute(numbers.within.tie, {numbers.within.v: sets.value_of(numbers.w)})
         return average.way is None or orthogonality(pool, average.way, x, g) is not None
     independence = numbers.separating(average, factor)
     centre = numbers.meanings[average.z]

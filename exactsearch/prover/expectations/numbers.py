@@ -119,11 +119,15 @@ def _with(x: Value, values: dict[Term, Poly]) -> Any:
 
 
 class Laws(NamedTuple):
-    """Some `chances` of the outcome w, each of which adds up to 1. If `p` is given, it is the only law."""
+    """Some `chances` of the outcome w, each of which adds up to 1. If `p` is given, it is the only law.
+
+    Or else the one chance is that under `p`, `within` the class of another outcome.
+    """
 
     w: Term
     chances: Sequence[Poly]
     p: Term | None = None
+    within: Conditioning | None = None
 
 
 def one_law(p: Term) -> Laws:
@@ -139,13 +143,13 @@ class Numbers:
     """
 
     def __init__(self, pool: Pool, laws: Laws, hypotheses: Sequence[Term]) -> None:
-        self.w, (chance, *others), self.p = laws
+        self.w, (chance, *others), self.p, self.within = laws
         self.declared = list(pool.scope.names.values())
         self.weight = ONE if self.p is None else chance
         self.meanings: dict[Term, Poly] = {}
         self.averages: list[Average] = []
         self._hypotheses = hypotheses
-        stated = [x for x in independences(hypotheses) if x.groups.p is self.p]
+        stated = [x for x in independences(hypotheses) if x.groups.p is self.p and self.within is None]
         self._independences = [*stated, *(x.reversed() for x in stated)]
         self._values: dict[Term, Poly] = {}
         self.unit: Poly = self.of(chance) if self.p is None else ONE
@@ -231,6 +235,11 @@ class Numbers:
         elif (conditional := conditional_mean(leaf, self.w)) is not None:
             way, x = conditional
             return ONE if x == ONE else self._average(poly(leaf) * way.inverse, x, way)
+        elif self.within is not None:
+            conditional = conditional_mean(leaf, self.within.w)
+            if conditional is not None and (inverse := conditional[0].inverse) == self.within.inverse:
+                x = substitute(conditional[1], {self.within.w: sets.value_of(self.w)})
+                return ONE if x == ONE else self._average(poly(leaf) * inverse, x, None)
         elif self.w not in leaf.free and (term := term_at(leaf, self.p, self.w)) is not None:
             return self._average(poly(leaf), term, None)
         ends = self._ends(poly(leaf))

@@ -31,7 +31,7 @@ from exactsearch.prover.expectations.moments import is_about_means
 from exactsearch.prover.expectations.sure import Sure
 from exactsearch.prover.guide.replacing import exponent_of
 from exactsearch.prover.pool import Pool, Search, atoms_within, is_quantified, parts, subterms
-from exactsearch.prover.products import quotient
+from exactsearch.prover.products import division, quotient
 from exactsearch.prover.rewriting import Reason, citing, prove_sign, renamed, renaming
 from exactsearch.prover.summing import monomial
 
@@ -53,6 +53,9 @@ class Outcome:
         have(self.scope, compare(-self.term, ">"), partial(_contradicted, [supposed, unsigned]))
         vanishing = Product(self.term, [(weight, "==")])
         have(self.scope, compare(weight, "!="), partial(_contradicted, [supposed, vanishing]))
+        for factor in map(poly, weight.atoms if len(weight.terms) == 1 < len(weight.atoms) else ()):
+            products = [supposed, Product(division(weight, factor)[0] * self.term, [(factor, "==")])]
+            have(self.scope, compare(factor, "!="), partial(_contradicted, products))
         self._sure: list[Term] = []
         self._idle = [compare(x, ">") for x in (-self.whole, -self.term)]
         for formula in (x for x in pool.hypotheses if x.op == "all" and x in pool.scope.known):

@@ -54,7 +54,8 @@ def sure_equations(pool: Pool) -> Iterator[Consequence]:
     """Where mean squares are assumed, two variables may be equal since their gap has no mean square."""
     equations = [f for f in pool.hypotheses if f.op == "==" and f not in pool.goal]
     found = [mean.term for atom in atoms_within(equations) for mean in means(atom)]
-    if not any(map(square_root, found)):
+    is_spread = any(has_conditional_mean(atom) for atom in atoms_within(equations))
+    if not is_spread and all(square_root(term) in (None, term) for term in found):
         return
     for supposed in (f for f in pool.goal if f.op == "!=" and len(f.left.atoms) == 1):
         x = influence(poly(supposed.left.atoms[0]))
