@@ -56,6 +56,7 @@ def stages(pool: Pool) -> list[list[Callable[[Pool], None]]]:
 
 def _in_possible_cells(pool: Pool) -> None:
     """Many means then cancel, before independence is used on any."""
+    fractions.clear(pool)
     tactic.few_values(pool, *(cells.rule for cells in null_cells(pool)))
 
 

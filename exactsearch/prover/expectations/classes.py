@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
+
 from exactsearch.kernel.normalize import logic, sets
 from exactsearch.kernel.normalize.logic import compare
 from exactsearch.kernel.normalize.substitution import substitute
-from exactsearch.kernel.normalize.terms import ONE, Poly, Term
+from exactsearch.kernel.normalize.terms import ONE, Poly, Term, multiply
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.rules import Product
 from exactsearch.prover.arithmetic import Arithmetic, have
@@ -17,12 +19,12 @@ from exactsearch.prover.expectations.conditioning import (
 )
 from exactsearch.prover.expectations.identities import by_arithmetic, own_formulas, within
 from exactsearch.prover.expectations.independence import independences
-from exactsearch.prover.expectations.means import means
+from exactsearch.prover.expectations.means import means, square_root
 from exactsearch.prover.expectations.numbers import Laws, leaves
 from exactsearch.prover.expectations.sure import events
 from exactsearch.prover.pool import Pool
 from exactsearch.prover.products import division
-from exactsearch.prover.rewriting import renamed, renaming
+from exactsearch.prover.rewriting import citing, prove_premises, renamed, renaming, vector
 
 
 def sure_comparisons(pool: Pool) -> None:
@@ -80,9 +82,27 @@ def _on_a_class(pool: Pool, supposed: Term, way: Conditioning) -> bool:
     weight = sets.entry(way.p, sets.value_of(v)) * substitute(way.tie, {way.v: sets.value_of(v)})
     one, known = mass * way.inverse - 1, [supposed, compare(mass, ">")]
     multipliers.attempt(pool, supposed, Laws(v, [weight], way.p, way))
+    _by_schwarz(pool, supposed, way)
     for x in (x for x in pool.formulas if x.op in (">=", "==") and x not in pool.hypotheses):
         if x in pool.scope.known:
             products = [Product(ONE, [(x.left, x.op)]), Product(-division(x.left, one)[0], [(one, "==")])]
             known.append(pool.scope.add(rules.combine(pool.scope, products)).formula)
     known.append(compare(one, "=="))
     return len(known) > 3 and Arithmetic(pool.tick).settle(pool.scope, known)
+
+
+def _by_schwarz(pool: Pool, supposed: Term, way: Conditioning) -> None:
+    """For two variables whose squares and product have conditional means in view, as they are and centred."""
+    terms = [found[1] for x in leaves(supposed) if (found := conditional_mean(x, way.w))]
+    roots = [root for term in terms if (root := square_root(term)) not in (None, ONE)]
+    v = sets.variable(way.w.domain)
+    weight = (
+        sets.entry(way.p, sets.value_of(v)) * substitute(way.tie, {way.v: sets.value_of(v)}) * way.inverse
+    )
+    for pair in itertools.combinations(dict.fromkeys(filter(None, roots)), 2):
+        for k in (0, 1) if multiply(pair) in terms else ():
+            x, y = (vector(v, substitute(z, {way.w: sets.value_of(v)}) - way.mean(z) * k) for z in pair)
+            line = citing("cauchy_schwarz", S=v.domain, w=vector(v, weight), x=x, y=y)({})
+            if prove_premises(pool, rules.instantiation_of(line).premise):
+                pool.scope.add(line)
+                pool.add_known(rules.instantiation_of(line).shown)
