@@ -42,6 +42,7 @@ TOPICS = (
     "runtime",
     "queries",
     "statistics",
+    "bests",
 )
 FORMAT = 2  # that of the proofs in certificates
 
