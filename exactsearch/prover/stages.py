@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from exactsearch.kernel.normalize.terms import ProofError, Term
 from exactsearch.prover import (
@@ -52,11 +53,13 @@ from exactsearch.prover.patterns import Cost, Entry
 from exactsearch.prover.pool import Pool, atoms_within, subterms
 from exactsearch.prover.samples import (
     advice,
+    bests,
     comparing,
     deviations,
     events,
     hits,
     learners,
+    picks,
     powers,
     priors,
     queries,
@@ -64,6 +67,7 @@ from exactsearch.prover.samples import (
     rearranging,
     tops,
     two_samples,
+    without_runs,
 )
 from exactsearch.prover.shelf import Shelf
 
@@ -179,10 +183,12 @@ class Stages:
             events.unions,
             comparing.other_laws,
             hits.estimates,
+            bests.reductions,
             tops.estimates,
             two_samples.estimates,
         ]
-        methods += [ranks.estimates, learners.estimates, deviations.of_other_statistics]
+        methods += [partial(without_runs.reductions, [ranks.estimates, tops.estimates, bests.reductions])]
+        methods += [ranks.estimates, picks.reductions, learners.estimates, deviations.of_other_statistics]
         return _reductions(pool, [*methods, priors.estimates, advice.reductions, comparing.implications])
 
     def squares_and_tangents(self, pool: Pool) -> list[estimates.Reduction]:
@@ -195,6 +201,7 @@ class Stages:
         """The plainer goals that one about a sample may give way to."""
         methods: list[Reducer] = [
             choices.whole_terms,
+            bests.once_restated,
             deviations.of_maxima,
             pieces.of_means,
             extremes.attained,
@@ -207,6 +214,7 @@ class Stages:
             deviations.of_sums,
             extremes.estimates,
             powers.differences,
+            powers.at_the_mean,
             estimates.repeated_chances,
             estimates.summed_chances,
             estimates.without_conditions,

@@ -104,21 +104,22 @@ def _end(x: Poly, w: Term, side: int) -> Poly | None:
     """The evident lower end of a sum of multiples of atoms, or for the side -1 its upper end."""
     ends = []
     for m, c in x.terms.items():
-        if not m:
-            ends.append(poly(c))
+        if all(x.op == "indicator" and w not in x.free for x, _ in m):
+            ends.append(from_monomial(m, c))
             continue
-        atom = from_monomial(m).atom
+        tests = from_monomial(x for x in m if x[0].op == "indicator" and w not in x[0].free)
+        atom = from_monomial(x for x in m if x[0] not in tests.atoms).atom
         if atom is not None and atom.op == "sum" and w in atom.free:
             indices, (term,) = opened(atom)
-            if (end := _end(term, w, side if c > 0 else -side)) is None or not end.free.isdisjoint(indices):
+            if (end := _end(term, w, side if c > 0 else -side)) is None:
                 return None
-            ends.append(sums.summation(indices, end) * c)
+            ends.append(sums.summation(indices, end) * tests * c)
             continue
         bounds = signs.bounds(atom) if atom is not None else []
         fitting = [b.value for b in bounds if b.side * c * side > 0 and w not in b.value.free]
         if not fitting:
             return None
-        ends.append(fitting[0] * c)
+        ends.append(fitting[0] * tests * c)
     return add_up(ends)
 
 

@@ -9,12 +9,11 @@ from functools import partial
 from typing import NamedTuple
 
 from exactsearch.export.entropies import Groups, masses_compared, members, split
-from exactsearch.export.printer import new_names
 from exactsearch.kernel.normalize import atoms, logic, sets, signs
 from exactsearch.kernel.normalize.logic import compare
 from exactsearch.kernel.normalize.terms import Poly, Term, Value
 from exactsearch.kernel.proof import rules
-from exactsearch.kernel.proof.scope import Conflict, Line, Scope
+from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover.arithmetic import have
 from exactsearch.prover.expectations.estimates import Place, places
 from exactsearch.prover.expectations.identities import by_arithmetic, own_formulas
@@ -25,6 +24,7 @@ from exactsearch.prover.information.bounds import factorised
 from exactsearch.prover.information.dependence import Dependence
 from exactsearch.prover.information.lemmas import Lemmas
 from exactsearch.prover.pool import Pool, Search, function, replace
+from exactsearch.prover.samples.bounds import for_one_value
 
 
 class Advice(NamedTuple):
@@ -60,7 +60,7 @@ class Advice(NamedTuple):
         is_hard = logic.every([a], compare(self.B - groups.mean(fixed), ">="))
         before = list(pool.formulas)
         pool.set_aside(*(x for x in pool.hypotheses if G in x.free))
-        is_shown = have(pool.scope, is_hard, partial(_for_one_guess, search))
+        is_shown = have(pool.scope, is_hard, partial(for_one_value, search))
         for formula in before:
             pool.add_known(formula)
         if not (
@@ -78,15 +78,6 @@ def _refute_premise(lemmas: Lemmas, truth: int, search: Search, scope: Scope) ->
         if any(map(masses_compared, goal))
         else Dependence(lemmas).refute(truth, scope)
     )
-
-
-def _for_one_guess(search: Search, scope: Scope) -> bool:
-    (failure,) = own_formulas(scope)
-    named = scope.add(rules.obtain(scope, failure, next(new_names(failure.bound[0].type.kind, scope.names))))
-    if not search(scope, list(logic.members("and", named.formula)), []):
-        return False
-    scope.contradiction = Line(logic.FALSE, Conflict(), (*filter(None, [scope.contradiction]), named))
-    return True
 
 
 def reductions(pool: Pool) -> Iterator[Advice]:
@@ -110,6 +101,9 @@ def reductions(pool: Pool) -> Iterator[Advice]:
 
 
 def _has_factor(bound: Poly, size: Poly) -> bool:
+    if len(size.terms) > 1:
+        inverse = atoms.inverse(size)
+        return set(inverse.atoms).isdisjoint(cancelled(bound * inverse).atoms)
     return all(min(bound.by_power(atom), default=0) > 0 for atom in size.atoms)
 
 

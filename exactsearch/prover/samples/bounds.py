@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from exactsearch.export.printer import new_names
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.logic import compare
 from exactsearch.kernel.normalize.substitution import opened, substitute
@@ -19,7 +20,7 @@ from exactsearch.prover.expectations.estimates import Estimate, Place, places
 from exactsearch.prover.expectations.identities import by_arithmetic, own_formulas, within
 from exactsearch.prover.expectations.means import is_probability
 from exactsearch.prover.guide.replacing import cancelled
-from exactsearch.prover.pool import Pool, atoms_within
+from exactsearch.prover.pool import Pool, Search, atoms_within
 from exactsearch.prover.products import quotient
 from exactsearch.prover.rewriting import (
     Reason,
@@ -222,6 +223,16 @@ def at_witnesses(pool: Pool, scope: Scope, prepare: Callable[[Pool, Sequence[Ter
     scope.contradiction = Line(
         logic.FALSE, Conflict(), (*filter(None, [scope.contradiction]), *own.witnesses)
     )
+    return True
+
+
+def for_one_value(search: Search, scope: Scope) -> bool:
+    """Refute that something fails for some value, by the whole search at that value."""
+    (failure,) = own_formulas(scope)
+    named = scope.add(rules.obtain(scope, failure, next(new_names(failure.bound[0].type.kind, scope.names))))
+    if not search(scope, list(logic.members("and", named.formula)), []):
+        return False
+    scope.contradiction = Line(logic.FALSE, Conflict(), (*filter(None, [scope.contradiction]), named))
     return True
 
 

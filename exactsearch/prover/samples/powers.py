@@ -11,8 +11,16 @@ from exactsearch.kernel.normalize.substitution import opened
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, poly
 from exactsearch.prover import reindexing, simplifying
 from exactsearch.prover.expectations.estimates import Estimate, places, seems_true
-from exactsearch.prover.pool import Pool, atoms_within, function, replace
-from exactsearch.prover.rewriting import Rewrite, citing, congruent, defining, prove_equal, rewrite_sum
+from exactsearch.prover.pool import Pool, atoms_within, replace
+from exactsearch.prover.rewriting import (
+    Rewrite,
+    citing,
+    congruent,
+    defining,
+    prove_equal,
+    rewrite_sum,
+    vector,
+)
 from exactsearch.prover.samples.bounds import shown_by
 from exactsearch.prover.summing import without
 
@@ -22,8 +30,11 @@ def facts(pool: Pool) -> None:
         return
     simplifying.repeat(pool, [_by_a_test], lambda atom: atom.op == "sum" and bool(_tests(atom.body)))
     found = list(places(pool))
-    for place in (x for x in found if x.atom.op == "sum" and x.side < 0):
-        _at_the_mean(pool, place.atom)
+    for place in (x for x in found if x.side > 0 and _is_repeated(x.atom)):
+        u, s = place.atom.base, place.atom.exponent
+        for show, other in ((1, atoms.power(u, s + 1)), (2, u)):
+            if other.atom in place.supposed.left.atoms:
+                pool.fact("first_at_the_end", show, s=s, u=u)
     _ranges_in_bases(pool)
     _equal_bases(pool)
     if found and any(x.op in ("power", "exp") for x in atoms_within(pool.goal)):
@@ -88,16 +99,22 @@ def _is_repeated(atom: Term) -> bool:
     return atom.op == "power" and signs.is_whole(atom.exponent)
 
 
-def _at_the_mean(pool: Pool, total: Term) -> None:
+def at_the_mean(pool: Pool) -> Iterator[Estimate]:
     """A mean of powers is at least the power of the mean. With no weights, all terms weigh alike."""
-    variables, (term,) = opened(total)
-    for power in filter(_is_repeated, term.atoms) if len(variables) == 1 else ():
-        (i,), weight = variables, without(term, power)
-        mass = sums.summation(variables, weight)
-        is_plain = i not in power.exponent.free and not any(atom.bound for atom in mass.atoms)
-        if is_plain and weight * poly(power) == term and pool.first_time("mean of powers", total):
-            P, x = function(weight * atoms.inverse(mass), i), function(power.base, i)
-            pool.fact("jensen_power", S=i.domain, P=P, x=x, p=power.exponent)
+    for place in (x for x in places(pool) if x.atom.op == "sum" and len(x.atom.bound) == 1 and x.side < 0):
+        (i,), (term,) = opened(place.atom)
+        for power in filter(_is_repeated, term.atoms):
+            weight, s = without(term, power), power.exponent
+            mass = sums.summation([i], weight)
+            if (
+                i not in s.free
+                and not any(atom.bound for atom in mass.atoms)
+                and weight * poly(power) == term
+            ):
+                P = weight * atoms.inverse(mass)
+                reason = citing("jensen_power", S=i.domain, P=vector(i, P), x=vector(i, power.base), p=s)
+                value = mass * atoms.power(sums.summation([i], P * power.base), s)
+                yield Estimate(place, value, partial(shown_by, reason))
 
 
 def _tests(term: Poly) -> list[tuple[Term, Term]]:

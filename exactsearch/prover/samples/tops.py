@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -72,7 +73,7 @@ def _top(X: Term, test: Term) -> Top | None:
 
 
 def restate_sums(pool: Pool) -> None:
-    simplifying.repeat(pool, [_in_a_permutation], lambda atom: any(map(may_permute, atom.bound)))
+    simplifying.repeat(pool, [_in_a_permutation, _above_two], lambda atom: any(map(may_permute, atom.bound)))
 
 
 def _in_a_permutation(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
@@ -95,6 +96,23 @@ def _in_a_permutation(pool: Pool, variables: Sequence[Term], term: Poly) -> bool
         reason = citing("best_in_a_permutation", 2 if top.is_strict else 1, n=n, y=y, t=t, i=top.place)
         total = Rewrite(rest * atoms.factorial(n) * atoms.inverse(rivals + 1), [reason])
         return simplifying.sum_out(pool, variables, term, p, total)
+    return False
+
+
+def _above_two(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """The same for two rivals that are named, as at a peak."""
+    for p in filter(may_permute, variables):
+        _, own = simplifying.around(variables, p, term)
+        marks, v, n = marks_in(p, own), sets.variable(p.domain.points), p.domain.length
+        rest = without(own, *(x for x in own.atoms if p in x.free))
+        for mark, side in itertools.product(marks if len(marks) == 3 else (), (1, -1)):
+            others = [x for x in marks if x is not mark]
+            beats = logic.both(*(compare((poly(mark) - poly(x)) * side, ">") for x in others))
+            if rest * indicator(beats) * indicator(is_one_to_one(p)) == own:
+                givens = dict(zip("ikl", (x.position for x in (mark, *others)), strict=True))
+                reason = citing("above_two_others", n=n, y=vector(v, poly(v) * side), **givens)
+                total = Rewrite(rest * atoms.factorial(n) * atoms.inverse(poly(3)), [reason])
+                return simplifying.sum_out(pool, variables, term, p, total)
     return False
 
 
