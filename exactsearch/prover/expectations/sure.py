@@ -43,7 +43,7 @@ def events(pool: Pool) -> Iterator[Sure]:
         if not found or len(found) != len(formula.left.atoms):
             continue
         groups = Groups(found[0][0])
-        if (hit := _sure_event(formula, groups)) is None:
+        if (hit := sure_event(formula, groups)) is None:
             continue
         lemmas = Lemmas(pool, groups)
         line = lemmas.instance("_surely", hit=lemmas.vector(hit))
@@ -51,7 +51,7 @@ def events(pool: Pool) -> Iterator[Sure]:
             yield Sure(formula, groups, hit, rules.instantiation_of(line).shown)
 
 
-def _sure_event(formula: Term, groups: Groups) -> Poly | None:
+def sure_event(formula: Term, groups: Groups) -> Poly | None:
     """Its indicator at the outcome w, if the formula says that the mean of that is 1."""
     term = ZERO
     for m, c in formula.left.terms.items():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 
+from exactsearch.export.entropies import split
 from exactsearch.kernel.normalize import atoms
 from exactsearch.kernel.normalize.terms import Poly, Term, poly
 from exactsearch.prover.information.alphabets import extremes, is_bit
@@ -30,10 +31,13 @@ def bounds(lemmas: Lemmas, goal: list[Term]) -> Iterator[Bound]:
     others = [x for x in groups.columns(groups.same(sum(groups.variables))) if isinstance(x, Poly)]
     ends = {z: found for z in [*numbers, *others] if (found := extremes(z, groups.w)) is not None}
     pairs = (x for x in itertools.product(numbers, ends) if not groups.made_of(x[0]) & groups.made_of(x[1]))
-    for g, z in itertools.islice(pairs, MAX_PAIRS):
+    cofactors = (m for x in goal for m in split(x.left, groups).forms)
+    show = 1 if any(atom in means for m in cofactors for atom, _ in m) else 2  # times the variance, or not
+    # A bit is the likeliest to have its variance in the goal, and the last bound is tried first.
+    for g, z in sorted(itertools.islice(pairs, MAX_PAIRS), key=lambda pair: is_bit(pair[0], groups.w)):
         low, high = ends[z]
         G, Z = lemmas.listed(g), lemmas.listed((z - low) * atoms.inverse(high - low))
-        yield from of_instance(lemmas, lemmas.about_columns("information_by_a_covariance", 2, G=G, Z=Z))
+        yield from of_instance(lemmas, lemmas.about_columns("information_by_a_covariance", show, G=G, Z=Z))
 
 
 def _has_logs(x: Poly) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from exactsearch.export.entropies import members
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, Value, poly
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, Value, add_up, poly
 from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.prover import oracle
 from exactsearch.prover.arithmetic import have
@@ -160,6 +160,18 @@ def _bounded_means(laws: Sequence[Law], lemmas: Lemmas) -> None:
                 _past_a_bound(lemmas, shown, lemmas.groups.mean(term), sides)
 
 
+def shifted_means(lemmas: Lemmas, goal: Sequence[Term]) -> Iterator[Bound]:
+    """The same for a mean that the goal does not square, as where a parameter stands for the root."""
+    groups, squared = lemmas.groups, _squared(lemmas.within(lemmas.root))
+    terms = filter(None, (groups.term_of(x) for x in atoms_within(goal) if x not in squared))
+    plain = (x for x in terms if not any(y.op in ("ln", "sum") for y in subterms(x)))
+    for term, sides in itertools.islice(((x, y) for x in plain for y in _sides(lemmas, x)), MAX_COLUMNS):
+        if (ends := extremes(term, groups.w)) is not None:
+            f = (sides.apart - ends[0]) * atoms.inverse(ends[1] - ends[0])
+            line = _instance(lemmas, "decoupling", 1, sides, f)
+            yield from of_instance(lemmas, line, sides.x, sides.y, by=partial(pointwise, lemmas.pool))
+
+
 def _past_a_bound(lemmas: Lemmas, pinsker: Term, mean: Poly, sides: Sides) -> None:
     """The goal may add a root to some bound on the mean for independent variables, in the place of that."""
     pool, groups = lemmas.pool, lemmas.groups
@@ -254,6 +266,18 @@ def _over_a_sample(lemmas: Lemmas, laws: Sequence[Law], total: Term) -> bool:
     return False
 
 
+def _averaged(lemmas: Lemmas, goal: Term) -> list[Value]:
+    """The goal's variables, and the functions of them whose means it has."""
+    groups, found = lemmas.groups, []
+    for total in (x for x in subterms(goal) if x.op == "sum"):
+        for factor in total.body.atoms:
+            outcomes = [v for v in factor.free if v.domain is groups.outcomes]
+            if len(outcomes) == 1 and groups.p not in factor.free and factor.free <= {*goal.free, *outcomes}:
+                found.append(substitute(poly(factor), {outcomes[0]: poly(groups.w)}))
+    read = groups.made_of(add_up(found))
+    return list(dict.fromkeys([*found, *(x for x in groups.columns(goal) if not groups.made_of(x) & read)]))
+
+
 def _conditional_means(lemmas: Lemmas) -> None:
     """How far a bounded variable's mean moves when more is given, for the conditions that the goal has."""
     groups, goal = lemmas.groups, logic.both(*lemmas.pool.goal)
@@ -265,10 +289,13 @@ def _conditional_means(lemmas: Lemmas) -> None:
             conditions.add(groups.of_mass(mass, outcomes[0]) or 0)
     if any(x.op in ("indicator", "max", "min") and groups.p in x.free for x in subterms(goal)):
         return
+    others = (x for x in atoms_within([goal]) if x.bound and not groups.of_entropy(x))
+    if any(y.op == "ln" for x in others for y in subterms(x)):  # a mean of logs calls for an exact form
+        return
     pairs = [(c, y) for c, y in itertools.permutations(sorted(conditions), 2) if c & y == c]
     present = set(map(groups.of_entropy, atoms_within(lemmas.pool.hypotheses)))
     has_distance = any(x.op == "abs" for atom in atoms_within([goal]) if atom.bound for x in subterms(atom))
-    for z, (c, y) in itertools.product(list(groups.columns(goal)), pairs):
+    for z, (c, y) in itertools.product(_averaged(lemmas, goal), pairs):
         ends = extremes(z, groups.w) if isinstance(z, Poly) else None
         x = groups.made_of(z) | c
         if (

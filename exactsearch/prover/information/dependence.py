@@ -10,7 +10,7 @@ from functools import cached_property, partial
 import numpy as np
 from flint import fmpq_mat
 
-from exactsearch.export.entropies import Groups, Information, mean_of, members
+from exactsearch.export.entropies import Information, mean_of, members
 from exactsearch.kernel.normalize import atoms, logic, sets, signs
 from exactsearch.kernel.normalize.substitution import rebuild, substitute
 from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, add_up, poly
@@ -18,6 +18,7 @@ from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.prover import basics, oracle
 from exactsearch.prover.arithmetic import Arithmetic, have
+from exactsearch.prover.expectations.sure import sure_event
 from exactsearch.prover.guide.floats import Array, Unguided
 from exactsearch.prover.guide.samples import sampled
 from exactsearch.prover.information import windows
@@ -149,10 +150,13 @@ class Dependence:
         for formula in lemmas.pool.hypotheses:
             if formula.op == "all" and self._groups.p not in formula.free and formula.free & tables:
                 self._sure += [] if formula in self._sure else [formula]
-            for hit in _certain(formula, self._groups):
-                if shown := concluded(lemmas, lemmas.instance("_surely", hit=lemmas.vector(hit))):
-                    self._sure += [x for x in logic.members("and", shown) if x not in self._sure]
-                    found.append(hit)
+            is_of_means = formula.op in ("==", ">=") and all(map(self._groups.term_of, formula.left.atoms))
+            hit = sure_event(formula, self._groups) if is_of_means else None
+            if hit is not None and (
+                shown := concluded(lemmas, lemmas.instance("_surely", hit=lemmas.vector(hit)))
+            ):
+                self._sure += [x for x in logic.members("and", shown) if x not in self._sure]
+                found.append(hit)
         return found
 
     def _bound(self, variable: int, arguments: int, establish: partial[Term | None]) -> Bound:
@@ -309,21 +313,6 @@ def _add_if_plain(pool: Pool, outer: Pool, line: Line) -> None:
     if all(follows(within, premise) for premise in premises):
         pool.scope.add(line)
         pool.add_known(rules.instantiation_of(line).shown)
-
-
-def _certain(formula: Term, groups: Groups) -> Iterator[Poly]:
-    """The indicator, at `w`, of an event that the formula gives the probability 1."""
-    if formula.op not in ("==", ">=") or not all(map(mean_of, formula.left.atoms)):
-        return
-    excess = formula.left
-    for atom in formula.left.atoms:
-        event = groups.term_of(atom)
-        if event is None or not all(x.op == "indicator" and groups.p not in x.free for x in event.atoms):
-            return
-        excess = replace(excess, atom, event)
-    for hit in (excess + 1, 1 - excess) if formula.op == "==" else (excess + 1,):
-        if hit.atoms and hit * hit == hit:
-            yield hit
 
 
 def modulus(x: Poly, w: Term) -> Poly | None:

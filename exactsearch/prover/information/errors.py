@@ -20,7 +20,7 @@ def state_distortions(laws: Laws) -> None:
     differ, or be that chance.
     """
     lemmas, groups, pool = laws.lemmas, laws.groups, laws.lemmas.pool
-    terms = (groups.term_of(x) for x in atoms_within(pool.hypotheses))
+    terms = (groups.term_of(x) for x in atoms_within(pool.hypotheses) if groups.of_entropy(x) is None)
     plain = [x for x in terms if x is not None and groups.p not in x.free]
     pairs = {own: None for x in plain if len(own := tuple(groups.columns(x))) == 2}
     for x, y in pairs:

@@ -195,7 +195,9 @@ class Laws:
             for step in (line.step for line in pool.witnesses):
                 if isinstance(step, rules.Obtain) and step.witness().domain is law.k.domain:
                     within.follow(within.steps(_is(law.x, step.witness())))
-                    return scope.contradiction is not None
+                    # A sum over the tuples that equal a given one is left to the search.
+                    is_tuple = law.k.domain.op == "tuples"
+                    return scope.contradiction is not None or (is_tuple and pool.refute(scope))
             return False
 
         stated = logic.every([law.k], logic.compare(self.groups.mean(_is(law.x, law.k)) - chance, "=="))

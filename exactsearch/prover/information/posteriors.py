@@ -15,7 +15,7 @@ from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Line
 from exactsearch.prover.arithmetic import have
 from exactsearch.prover.information import searching
-from exactsearch.prover.information.alphabets import alphabet, is_bit
+from exactsearch.prover.information.alphabets import alphabet, events, is_bit
 from exactsearch.prover.information.bounds import Bound, concluded, of_instance
 from exactsearch.prover.information.lemmas import Lemmas
 from exactsearch.prover.information.nonlinear import follows
@@ -35,7 +35,13 @@ def beside_conditional_means(lemmas: Lemmas) -> Iterator[Bound]:
     groups = lemmas.groups
     masses = [(x.argument.atom, v) for x in inside for v in x.free if v.domain is groups.outcomes]
     conditions = {groups.of_mass(mass, v) for mass, v in masses if mass is not None}
-    for variable, given in _conditional_entropies(lemmas) if conditions else ():
+    if not conditions:
+        return
+    tests = [
+        groups.of_value(x) for x in events(lemmas) if not is_bit(next(groups.columns(x), ZERO), groups.w)
+    ]
+    with_events = itertools.product(filter(None, tests), sorted(filter(None, conditions)))
+    for variable, given in [*with_events, *_conditional_entropies(lemmas)]:
         x = groups.value(variable)
         if given not in conditions or x is None:
             continue

@@ -65,6 +65,15 @@ def bounds(
                 yield unscaled(margin, relation, lemmas.groups, partial(lambda x: x, wanted))
 
 
+def at_each_place(laws: Laws, margin: Poly, at_a_place: AtAPlace) -> Bound:
+    """That a sum of entropies over the places of a tuple is not negative."""
+
+    def establish() -> Term | None:
+        return logic.compare(margin, ">=") if _prove(laws, margin, ">=", at_a_place) else None
+
+    return unscaled(margin, ">=", laws.groups, establish)
+
+
 def _forms(laws: Laws, margin: Poly) -> Iterator[tuple[Poly, list[list[Step]]]]:
     """As it is; with the output of a channel summed over in each mean; and with all variables summed over."""
     yield margin, []
@@ -140,15 +149,15 @@ def _has_logs(margin: Poly) -> bool:
 
 
 def _worth_trying(lemmas: Lemmas, margins: Sequence[Margin]) -> Iterator[Margin]:
-    """Those that seem true, and then those that cannot be tested."""
-    untested = []
+    """Those that seem true, and the first few that cannot be tested."""
+    guesses = MAX_SEARCHES - 1
     for margin in margins:
         is_true = searching.seems_true(lemmas, margin.value)
         if is_true or (is_true is None and _place_by_place(lemmas, margin.value) is not None):
             yield margin
-        elif is_true is None:
-            untested.append(margin)
-    yield from untested[:1]
+        elif is_true is None and guesses and not _has_logs(margin.value):
+            guesses -= 1
+            yield margin
 
 
 def _prove(laws: Laws, margin: Poly, relation: str, at_a_place: AtAPlace) -> bool:

@@ -114,6 +114,7 @@ def stationary_laws(lemmas: Lemmas) -> list[Law]:
     equations = [
         x for x in pool.hypotheses if x.op == "all" and x.condition.op == "==" and groups.p not in x.free
     ]
+    found += _of_late_samples(Laws(lemmas, found))
     for law in [law for law in found if law.given and equations]:
         laws = Laws(lemmas, found)
         chance = laws.marginal(law)
@@ -130,6 +131,20 @@ def stationary_laws(lemmas: Lemmas) -> list[Law]:
                 pool.add_known(stated)
                 pool.hypotheses.append(stated)
                 found = [*stated_laws([stated], groups), *found]
+    return found
+
+
+def _of_late_samples(laws: Laws) -> list[Law]:
+    """A sample that is drawn after other variables, but does not read them, has that law on its own too."""
+    pool, groups, found = laws.lemmas.pool, laws.groups, []
+    for law in (
+        x for x in laws.laws if x.given and x.k.domain.op == "tuples" and groups.w not in x.chance.free
+    ):
+        has_entropies = any(map(groups.of_entropy, atoms_within(pool.goal)))
+        if has_entropies and (own := laws.prove_marginal(law, law.chance)) and own not in pool.hypotheses:
+            pool.add_known(own)
+            pool.hypotheses.append(own)
+            found += stated_laws([own], groups)
     return found
 
 

@@ -14,6 +14,7 @@ from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ZERO, Poly, Term, Value, multiply, poly
 from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.rules import COMBINABLE
 from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.prover import basics
 from exactsearch.prover.arithmetic import have, resolved
@@ -137,10 +138,15 @@ def state_sums(pool: Pool) -> None:
     for atom in (x for x in atoms_within(pool.hypotheses) if x.op in ("min", "max") and x.bound):
         if any(map(is_entropy, subterms(atom))):
             general += logic.members("and", pool.scope.add(rules.define(atom)).formula)
-    for formula in (x for x in [*general, *pool.goal] if x.op == "all" and x.condition.op in (">", ">=")):
-        (place,), (bound,) = opened(formula)
-        if place.domain.op != "range" or not any(map(is_entropy, bound.left.atoms)):
+    for formula in (
+        x for x in [*general, *pool.hypotheses] if x.op == "all" and x.condition.op in COMBINABLE
+    ):
+        is_about_entropies = formula in pool.scope.known and any(
+            map(is_entropy, formula.condition.left.atoms)
+        )
+        if not is_about_entropies or formula.bound[0].domain.op != "range":
             continue
+        (place,), (bound,) = opened(formula)
         indices, values = renaming(pool.scope, [place])
         term = renamed(bound.left, values)
         inner = rules.suppose(pool.scope, logic.compare(term, bound.op), indices)
@@ -149,6 +155,21 @@ def state_sums(pool: Pool) -> None:
             line = rules.termwise(inner, indices, term, bound.op)
             pool.add(line)
             pool.hypotheses += [x for x in resolved(pool.scope, line.formula) if x not in pool.hypotheses]
+
+
+def conditionings(lemmas: Lemmas) -> Iterator[Poly]:
+    """What its condition takes from each sum of conditional entropies in view."""
+    groups = lemmas.groups
+
+    def entropy(same: Poly) -> Poly:
+        return -groups.mean(atoms.ln(sums.summation([groups.v], sets.entry(groups.p, poly(groups.v)) * same)))
+
+    for place, entries, others, has_start in _families(lemmas):
+        if others and not has_start:
+            tests = (sets.equal(substitute(x, {groups.w: poly(groups.v)}), x) for x in entries)
+            same = multiply(map(logic.indicator, tests))
+            loss = entropy(same) + groups.entropy(others) - entropy(same * groups.same(others))
+            yield sums.summation([place], loss)
 
 
 def drawn_from(law: Law) -> Term | None:

@@ -85,21 +85,15 @@ def _refute_with(pool: Pool, groups: Groups) -> None:
     has_entropies = probabilities_in(pool.hypotheses) is groups.p
     if pool.depth == 0:
         rule_out_infinities(pool)
-    if has_entropies and pool.depth == 0 and nonlinear.has_other_terms(pool, groups):
-        nonlinear.square_roots(pool, groups)
-        sequences.state_roots(lemmas)
-        if decoupling.state_all(lemmas, laws.laws):
-            restating.means_by_laws(laws)
     if has_entropies and pool.depth == 0:
-        with suppress(ProofError):
-            errors.state_distortions(laws)
-            places.state_all(laws)
+        _state_joins(laws)
     if has_entropies:
         copy = Pool(pool.scope, [], [*pool.hypotheses, *nonlinear.logarithms(lemmas)], pool.depth, pool.tick)
         copy.refute = pool.refute
         by_cases(copy, lambda case: Problem(lemmas.within(case), laws.laws).solve())
     if has_entropies and pool.depth == 0 and pool.scope.contradiction is None:
-        posteriors.refute_by_collisions(lemmas)
+        with suppress(ProofError):
+            posteriors.refute_by_collisions(lemmas)
     if has_entropies and pool.depth == 0 and pool.scope.contradiction is None:
         nonlinear.state_all(lemmas, Problem(lemmas, laws.laws).stated)
         posteriors.state_all(lemmas)
@@ -121,10 +115,23 @@ def _refute_with(pool: Pool, groups: Groups) -> None:
         _forget_outcomes(pool, groups)
 
 
+def _state_joins(laws: Laws) -> None:
+    """The lemmas that bring new terms into view, for which the programme then finds bounds."""
+    lemmas, pool = laws.lemmas, laws.lemmas.pool
+    if nonlinear.has_other_terms(pool, laws.groups):
+        nonlinear.square_roots(pool, laws.groups)
+        if decoupling.state_all(lemmas, laws.laws):
+            restating.means_by_laws(laws)
+    with suppress(ProofError):
+        sequences.state_roots(lemmas)
+        errors.state_distortions(laws)
+        places.state_all(laws)
+
+
 def _refute_within(pool: Pool, scope: Scope) -> bool:
     """Refute what a scope inside the pool's supposes, by this tactic alone."""
     inner = Pool(scope, own_formulas(scope), pool.hypotheses, pool.depth + 1, pool.tick)
-    inner.refute = pool.refute
+    inner.refute, inner.afresh = pool.refute, pool.afresh
     return refute(inner)
 
 
@@ -180,7 +187,7 @@ class Problem:
     def _rounds_about_means(self) -> Iterator[list[Bound]]:
         lemmas, laws, dependence = self.lemmas, self._laws, self._dependence
         yield [*alphabets.tolerated_errors(lemmas), *posteriors.bounds(lemmas), *errors.by_entries(lemmas)]
-        yield [*stationarity.bounds(lemmas), *fibres.flat_laws(lemmas)]
+        yield [*stationarity.bounds(lemmas), *switches.stated_bits(laws), *fibres.flat_laws(lemmas)]
         yield list(decoupling.rare_events(lemmas))
         yield [*codes.bounds(laws), *codes.forecasts(lemmas), *codes.by_rows(laws), *codes.geometric(lemmas)]
         if tables.refute(laws, self._goal()):
@@ -194,9 +201,15 @@ class Problem:
         if determined:
             yield [*determined, *alphabets.sizes_and_laws(lemmas), *dependence.as_written()]
         yield list(sequences.beside_sums(lemmas, dependence))
+        yield [
+            remainders.at_each_place(laws, x, self._refute_at_a_place)
+            for x in sequences.conditionings(lemmas)
+        ]
         if moved := list(covariances.bounds(lemmas, self._goal())):
             yield [*moved, *dependence.as_written()]
-        self.bounds += posteriors.beside_conditional_means(lemmas)
+        self.bounds += decoupling.shifted_means(lemmas, self._goal())
+        if conditional := list(posteriors.beside_conditional_means(lemmas)):
+            yield [*conditional, *dependence.as_written()]
         goals = [bound for formula in self._goal() for bound in bounds.known(formula, lemmas.groups)]
         stated = [x for x in self._first if all(x.constraint != goal.constraint for goal in goals)]
         others = [x for x in self.bounds if x not in self._first and x not in chosen]
@@ -223,7 +236,7 @@ class Problem:
         outer, plain = self.lemmas.pool, searching.plain_hypotheses(self.lemmas)
         known = [x for x in outer.hypotheses if x in plain or len(masses_compared(x)) > 1]
         inner = Pool(scope, own_formulas(scope), [x for x in known if x not in self._goal()], 0, outer.tick)
-        inner.refute = outer.refute
+        inner.refute, inner.afresh = outer.refute, self.lemmas.root.afresh
         for formula in (x for x in plain if x.op == "all" and x.bound[0].domain is place.domain):
             scope.add(rules.instance(formula, poly(place)))
             instance = substitute(formula.condition, {formula.bound[0]: poly(place)})

@@ -130,6 +130,21 @@ def two_valued(laws: Laws) -> Iterator[Bound]:
             )
 
 
+def stated_bits(laws: Laws) -> Iterator[Bound]:
+    """So has a bit whose chance is assumed."""
+    lemmas, groups = laws.lemmas, laws.groups
+    assumed = atoms_within(x for x in lemmas.pool.hypotheses if x.op == "==" and len(x.left.terms) <= 3)
+    for hit in filter(None, map(groups.term_of, assumed)):
+        bits = list(groups.columns(hit))
+        if len(bits) != 1 or not isinstance(bits[0], Poly) or not is_bit(bits[0], groups.w):
+            continue
+        values = {replace(hit, bits[0].atoms[0], x) for x in (ZERO, ONE)}
+        if values == {ZERO, ONE} and groups.p not in (chance := _chance(laws, hit)).free:
+            s = lemmas.matrix(groups.made_of(hit))
+            line = lemmas.instance("entropy_of_a_chance", P=chance, hit=lemmas.vector(hit), s=s)
+            yield from of_instance(lemmas, line)
+
+
 def _chance(laws: Laws, hit: Poly) -> Poly:
     """That of the event, as the laws give it or as it is assumed to be."""
     mean = laws.groups.mean(hit)
