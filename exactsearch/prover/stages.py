@@ -179,16 +179,10 @@ class Stages:
         """Those that need the goal's sums over samples as they were written."""
         methods: list[Reducer] = [pieces.early, schwarz.without_weights, schwarz.sure_equations]
         methods.append(schwarz.as_written)
-        methods += [
-            events.unions,
-            comparing.other_laws,
-            hits.estimates,
-            bests.reductions,
-            tops.estimates,
-            two_samples.estimates,
-        ]
-        methods += [partial(without_runs.reductions, [ranks.estimates, tops.estimates, bests.reductions])]
-        methods += [ranks.estimates, picks.reductions, learners.estimates, deviations.of_other_statistics]
+        of_ranks: list[Reducer] = [ranks.estimates, tops.estimates, bests.reductions]
+        methods += [events.unions, comparing.other_laws, hits.estimates, two_samples.estimates, *of_ranks]
+        methods += [partial(without_runs.reductions, of_ranks), powers.by_their_bases, picks.reductions]
+        methods += [learners.estimates, deviations.of_other_statistics]
         return _reductions(pool, [*methods, priors.estimates, advice.reductions, comparing.implications])
 
     def squares_and_tangents(self, pool: Pool) -> list[estimates.Reduction]:

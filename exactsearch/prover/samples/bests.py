@@ -169,8 +169,12 @@ def _by_thresholds(supposed: Term) -> Thresholds | None:
         return None
     unit = atoms.inverse(from_monomial(x for x in monomial(factors[1]) if signs.is_positive(x[0])))
     rest, factors = rest * unit, [factor * unit for factor in factors]
-    B = cancelled((-rest - ends[0] * add_up(factors)) * atoms.inverse(ends[1] - ends[0]))
-    return Thresholds(supposed, list(found.values()), factors, ends, B)
+    excess = -rest - ends[0] * add_up(factors)
+    width = ends[1] - ends[0]
+    if not set(atoms.inverse(width).atoms).isdisjoint(cancelled(excess * atoms.inverse(width)).atoms):
+        width += 1  # a bound on values below n may have n for their range
+    B = cancelled(excess * atoms.inverse(width))
+    return Thresholds(supposed, list(found.values()), factors, (ends[0], ends[0] + width), B)
 
 
 def _among_the_first(mean: SampleMean) -> Iterator[Estimate]:

@@ -10,7 +10,7 @@ from exactsearch.kernel.normalize import atoms, signs, sums
 from exactsearch.kernel.normalize.substitution import opened
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, poly
 from exactsearch.prover import reindexing, simplifying
-from exactsearch.prover.expectations.estimates import Estimate, places, seems_true
+from exactsearch.prover.expectations.estimates import Estimate, places, repeated_chances, seems_true
 from exactsearch.prover.pool import Pool, atoms_within, replace
 from exactsearch.prover.rewriting import (
     Rewrite,
@@ -84,6 +84,13 @@ def _counted_misses(pool: Pool) -> None:
             is_of_tuples = whole.argument == power.exponent * atoms.ln(m)
             if is_of_tuples and signs.is_whole(m) and signs.sign(m - power.base):
                 pool.fact("tuples_that_miss", m=m, k=m - power.base, s=power.exponent)
+
+
+def by_their_bases(pool: Pool) -> Iterator[Estimate]:
+    """A goal that only compares two such powers need not wait for the other methods."""
+    sides = [x.left for x in pool.goal if x.op == ">" and len(x.left.terms) == len(x.left.atoms) == 2]
+    if any(all(map(_is_repeated, left.atoms)) for left in sides):
+        yield from itertools.islice(repeated_chances(pool), 1)
 
 
 def differences(pool: Pool) -> Iterator[Estimate]:

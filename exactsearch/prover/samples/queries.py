@@ -35,6 +35,7 @@ def restate_sums(pool: Pool) -> None:
         simplifying.none_or_some,
         sampling.plain_tests,
         _until_it_is_found,
+        _when_it_is_found,
     ]
     simplifying.repeat(pool, simplifiers, _has_a_hidden_target)
     simplifying.repeat(pool, [_by_queries], lambda atom: atom.op == "sum" and bool(runs_in(atom)))
@@ -84,6 +85,26 @@ def _until_it_is_found(pool: Pool, variables: Sequence[Term], term: Poly) -> boo
             reason = citing("first_difference", **run.search, f=run.function, g=g, s=j.domain.high, t=t)
             reasons = [reason, *map(defining, [switch, *plain.atoms])]
             return rewrite_sum(pool, variables, term, Rewrite(replace(term, switch, plain), reasons))
+    return False
+
+
+def _when_it_is_found(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """So a single target is met at the same step as its place is on that function."""
+    for switch, run in itertools.product(term.atoms, runs_in(term)):
+        queries, x = coordinates.marks_in(run.order, poly(switch)), sets.variable(sets.indices(run.function))
+        if switch.op != "indicator" or switch.condition.op != "==" or len(queries) != 1:
+            continue
+        (query,), gap = queries, switch.condition.left
+        places = [i for i in (poly(query) - gap, poly(query) + gap) if query not in i.atoms]
+        if not places or (g := _without_target(run, x, compare(poly(x) - places[0], "!="))) is None:
+            continue
+        plain = replace(poly(switch), query, sets.entry(sets.entry(run.algorithm, g), query.position))
+        givens = {**run.search, "i": places[0], "s": query.position}
+        reasons = [
+            citing("_asked_next", **givens, f=e, g=h) for e, h in ((run.function, g), (g, run.function))
+        ]
+        reasons += map(defining, [switch, *plain.atoms])
+        return rewrite_sum(pool, variables, term, Rewrite(replace(term, switch, plain), reasons))
     return False
 
 

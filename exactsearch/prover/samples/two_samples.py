@@ -8,7 +8,7 @@ from functools import partial
 
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import ZERO, Poly, Term, Value
+from exactsearch.kernel.normalize.terms import ZERO, Poly, Term, Value, poly
 from exactsearch.prover import factorwise
 from exactsearch.prover.expectations.draws import Draws, draws_in
 from exactsearch.prover.expectations.estimates import Estimate
@@ -42,6 +42,28 @@ def estimates(pool: Pool) -> Iterator[Estimate]:
                 weight = mean.weight * second.weight
                 both = mean._replace(others=others, scale=scale, outcomes=outcomes, weight=weight)
                 yield from _tail_bounds(both, second)
+                yield from _exchanged(both)
+
+
+def _exchanged(mean: SampleMean) -> Iterator[Estimate]:
+    """Of two samples from one law, neither is the likelier to come out ahead."""
+    (X, Y), test = mean.outcomes, mean.x.atom
+    if (
+        X.domain is not Y.domain
+        or test is None
+        or test.op != "indicator"
+        or test.condition.op not in (">", ">=")
+    ):
+        return
+    gap = substitute(test.condition.left, {X: Y, Y: X}) + test.condition.left
+    if not gap.free.isdisjoint([X, Y]) or substitute(mean.weight, {X: Y, Y: X}) != mean.weight:
+        return
+    excess = (1 - mean.x - substitute(mean.x, {X: Y, Y: X})) * mean.place.side
+    variables, weight = [*mean.others, X, Y], mean.scale * mean.weight
+    reasons = list(map(defining, excess.atoms))
+    prove = partial(prove_sign, variables=variables, term=weight * excess, relation=">=", reasons=reasons)
+    half = sums.summation(variables, weight) * atoms.inverse(poly(2))
+    yield Estimate(mean.place, half, prove, excess, variables)
 
 
 def _tail_bounds(mean: SampleMean, second: Draws) -> Iterator[Estimate]:
