@@ -15,7 +15,7 @@ from exactsearch.prover import basics, induction, oracle, regrouping, reuse, sim
 from exactsearch.prover.arithmetic import have, open_cases, resolved, split
 from exactsearch.prover.attempts import Attempts, Hopeless, relevant
 from exactsearch.prover.combinations import tactic as combinations
-from exactsearch.prover.expectations import cells, choices, classes, multipliers, schwarz, spread, sure
+from exactsearch.prover.expectations import cells, choices, classes, multipliers, schwarz, sure
 from exactsearch.prover.expectations.conditioning import has_conditional_mean, reads_conditional_means
 from exactsearch.prover.expectations.estimates import Cleared, Consequence, Reduction
 from exactsearch.prover.expectations.identities import own_formulas
@@ -196,10 +196,7 @@ class Search:
                 [self.opening] if self.opening else [],
                 [self._hinted, schwarz.products_of_variances],
             ]
-            stages += [
-                [sure.at_a_witness, classes.sure_comparisons, multipliers.as_written],
-                [spread.as_written],
-            ]
+            stages.append([sure.at_a_witness, classes.sure_comparisons, multipliers.as_written])
         else:
             stages = [[], self.citations] if self.citations else [[]]
         # The other stages are slow on conditional means, so there the methods for means come at once.

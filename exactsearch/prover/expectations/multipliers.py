@@ -18,6 +18,7 @@ from exactsearch.export.entropies import is_entropy
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.substitution import substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, from_monomial, poly
+from exactsearch.prover.expectations import spread
 from exactsearch.prover.expectations.candidates import Column, Multiple, dictionaries, first_order, value_of
 from exactsearch.prover.expectations.conditioning import orthogonality, reads_conditional_means
 from exactsearch.prover.expectations.independence import independences
@@ -46,10 +47,13 @@ MAX_AVERAGES = 16
 
 def as_written(pool: Pool) -> None:
     """The tower property and independence may hide such a proof, so it is sought before they are used."""
+    before = len(pool.formulas)
     if reads_conditional_means(pool.hypotheses) or any(independences(pool.hypotheses)):
         # The methods for information restate the means where they find a Markov chain.
         is_plain = not any(map(is_entropy, atoms_within(pool.stated)))
         at_each_outcome(pool, [x for x in pool.stated if x in pool.scope.known] if is_plain else pool.goal)
+    if len(pool.formulas) == before:
+        spread.as_written(pool)
     for supposed in (x for x in pool.goal if x.op == ">" and not any(leaf.bound for leaf in leaves(x))):
         # A goal with no mean, such as a bound on a correlation, may follow from those that are assumed.
         equations = [x for x in pool.hypotheses if x.op == "==" and not x.free.isdisjoint(supposed.free)]
