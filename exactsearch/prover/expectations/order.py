@@ -17,7 +17,7 @@ from exactsearch.prover.arithmetic import have
 from exactsearch.prover.expectations.identities import Identity, by_arithmetic, in_part, own_formulas, within
 from exactsearch.prover.expectations.means import Mean, columns_at, means, with_entries
 from exactsearch.prover.pool import CITABLE, Pool, as_argument, atoms_within, function
-from exactsearch.prover.rewriting import Renaming
+from exactsearch.prover.rewriting import Renaming, citing, prove_premises
 
 
 def _comparisons_over_ranges(pool: Pool) -> Iterator[tuple[Term, Term, Poly]]:
@@ -46,6 +46,20 @@ def monotone_steps(pool: Pool) -> None:
             pool.scope.add(line)
             pool.hypotheses.append(shown)
             pool.add_known(shown)
+            _by_rank(pool, -x, k)
+
+
+def _by_rank(pool: Pool, x: Poly, k: Term) -> None:
+    """For a distribution whose points are in order of their chances, as a guesser would try them."""
+    P = x.atom.vector if x.atom is not None and x.atom.op == "entry" and x.atom.position == poly(k) else None
+    if P is None or P.op != "var" or P.domain.op != "dist" or not CITABLE.get()("ranked_masses"):
+        return
+    line = citing("ranked_masses", n=sets.size(P.domain.points), P=P)({})
+    _, premise, shown = rules.instantiation_of(line)
+    if prove_premises(pool, premise):
+        pool.scope.add(line)
+        pool.hypotheses.append(shown)
+        pool.add_known(shown)
 
 
 def _antidifference(step: Poly, k: Term) -> Poly | None:
