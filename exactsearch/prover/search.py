@@ -36,6 +36,7 @@ MAX_QUESTIONS = 80  # to the oracle, for one goal
 QUESTIONS_FOR_A_LINK = 25
 WORK_FOR_HYPERGEOMETRIC_SUMS = 700_000
 WORK_FOR_SHORT_CHAINS = 150_000
+WORK_FOR_A_PLAINER_LINK = 50_000
 WORK_FOR_A_PLAIN_CASE = 3_000
 WORK_FOR_MOMENTS = 200_000
 WORK_FOR_CELLS = 500_000
@@ -347,7 +348,14 @@ class Search:
         if self.claim.proof:
             lines += [step.condition for step in self.claim.proof.steps]
         writing = written_in([line.expr for line in lines], pool.scope.values)
-        return Tools(self._link, self.stages.gather, self.stages.restate, writing)
+        return Tools(self._link, self._afresh, self.stages.gather, self.stages.restate, writing)
+
+    def _afresh(self, pool: Pool) -> bool:
+        def method(own: Pool) -> bool:
+            context = [formula for formula in own.hypotheses if formula not in own.goal]
+            return self._refute(own.scope, own.goal, context, 0, 0)
+
+        return self._by_methods(pool, [method], WORK_FOR_A_PLAINER_LINK) and _close(pool)
 
     def _link(self, pool: Pool) -> bool:
         """One link of a chain has its own few questions."""

@@ -36,10 +36,11 @@ class Tools:
     """What a chain borrows from the search.
 
     `prove` tries a pool's cheaper stages, and `gather` adds the other formulas to it with no attempt.
-    `restate` puts the sums of its goal in their simplest forms.
+    `prove_afresh` starts the whole search on it. `restate` puts the sums of its goal in their simplest forms.
     """
 
     prove: Callable[[Pool], bool]
+    prove_afresh: Callable[[Pool], bool]
     gather: Callable[[Pool], None]
     restate: Callable[[Pool], None]
     writing: Writing
@@ -169,7 +170,7 @@ class Chain:
             pool = tried or self._pool_for(link)
             if tried is None and logic.negate(link.formula) not in self.pool.goal:
                 tries -= 1
-                if self._have(link, pool) and self._go_back(link):
+                if (self._have(link, pool) or self._have_afresh(link)) and self._go_back(link):
                     return True
             if link.length < MAX_LINKS and link.formula is not TRUE and not self._is_cut_off(link):
                 self._extend(link, pool, is_wide=tried is not None)
@@ -215,6 +216,17 @@ class Chain:
         if not (pool.scope.contradiction or self.tools.prove(pool)):
             return False
         outer.add(rules.infer(pool.scope, rules.Have(link.formula)))
+        return True
+
+    def _have_afresh(self, link: Link) -> bool:
+        """A goal that has lost a vector is of another kind, so the methods that have failed may suit it."""
+        lost = self.first.formula.free - link.formula.free
+        if self.pool.depth > 0 or not any(v.type.kind == "vector" for v in lost):
+            return False
+        pool = self._pool_for(link)
+        if not self.tools.prove_afresh(pool):
+            return False
+        self.pool.scope.add(rules.infer(pool.scope, rules.Have(link.formula)))
         return True
 
     def _go_back(self, link: Link) -> bool:
