@@ -15,7 +15,10 @@ from exactsearch.prover import oracle
 from exactsearch.prover.arithmetic import have, open_cases, resolved, split
 from exactsearch.prover.information.lemmas import by_instances
 from exactsearch.prover.information.restating import not_yet_shown, replace_goal, solved_for
+from exactsearch.prover.information.searching import briefly
 from exactsearch.prover.pool import Pool, atoms_within, subterms
+
+WORK_FOR_A_SIGN = 6_000
 
 Solver = Callable[[Pool], bool]
 
@@ -100,6 +103,8 @@ def _by_sign(pool: Pool, solve: Solver, formula: Term, inverse: Term) -> bool:
     for divisor in divisors:
         if logic.compare(divisor, ">") in scope.known:
             return cleared(divisor, scope)
+    for x in divisors:  # the case of an impossible sign would have every bound tried on it
+        have(scope, logic.compare(-x, ">="), partial(briefly, pool.refute, work=WORK_FOR_A_SIGN))
     left = [x for x in divisors if not have(scope, logic.compare(-x, ">="), partial(cleared, x))]
     if len(left) == 1:
         have(scope, logic.compare(-left[0], ">="), pool.refute)

@@ -174,7 +174,10 @@ def _prove(laws: Laws, margin: Poly, relation: str, at_a_place: AtAPlace) -> boo
         return wanted in lemmas.scope.known
     if surely.by_each_outcome(laws, margin, relation):
         return True
-    return have(lemmas.scope, wanted, partial(searching.afresh, lemmas))
+    # Calculus has had its turn at the logs of means.
+    is_spent = is_plain and any(x.op == "ln" and laws.groups.p in x.free for x in margin.atoms)
+    work = searching.WORK_FOR_A_GUESS if is_spent else searching.WORK_FOR_A_REMAINDER
+    return have(lemmas.scope, wanted, partial(searching.afresh, lemmas, work=work))
 
 
 def _place_by_place(lemmas: Lemmas, margin: Poly) -> tuple[Term, Poly] | None:

@@ -46,7 +46,7 @@ def plainly(lemmas: Lemmas, scope: Scope) -> bool:
         root.hypotheses = before
 
 
-def afresh(lemmas: Lemmas, scope: Scope) -> bool:
+def afresh(lemmas: Lemmas, scope: Scope, work: int = WORK_FOR_A_REMAINDER) -> bool:
     """A goal with no entropy gets all the methods that a claim's own goal does, for a while."""
     goal, assumed = own_formulas(scope), dict.fromkeys([*lemmas.root.hypotheses, *lemmas.pool.hypotheses])
     free = logic.both(*goal).free
@@ -60,7 +60,7 @@ def afresh(lemmas: Lemmas, scope: Scope) -> bool:
         return not is_new and columns.issuperset(lemmas.groups.columns(formula))
 
     known = list(filter(bears, assumed))
-    return briefly(lambda inner: lemmas.root.afresh(inner, goal, known), scope, WORK_FOR_A_REMAINDER)
+    return briefly(lambda inner: lemmas.root.afresh(inner, goal, known), scope, work)
 
 
 def plain_hypotheses(lemmas: Lemmas) -> list[Term]:

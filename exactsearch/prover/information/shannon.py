@@ -82,7 +82,10 @@ def _refute_with(pool: Pool, groups: Groups) -> None:
     if pool.scope.contradiction:
         return
     laws = Laws(lemmas, restating.stationary_laws(lemmas) if pool.depth == 0 else [])
-    has_entropies = probabilities_in(pool.hypotheses) is groups.p
+    # That a divisor is not 0 seldom follows from the entropies in an earlier `show` line.
+    is_divisor = all(formula.op == "==" for formula in pool.goal) and bool(pool.goal)
+    about = [*pool.goal, *restating.not_yet_shown(pool)] if is_divisor else pool.hypotheses
+    has_entropies = probabilities_in(about) is groups.p
     if pool.depth == 0:
         rule_out_infinities(pool)
     if has_entropies and pool.depth == 0:
