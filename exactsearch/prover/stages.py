@@ -166,6 +166,7 @@ class Stages:
             closed_forms.of_inner_sums,
             *restating,
             closed_forms.of_all_sums,
+            hits.plug_in_entropy,
             powers.facts,
             queries.best_points,
         ]

@@ -10,7 +10,7 @@ from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, Value, pol
 from exactsearch.prover import simplifying
 from exactsearch.prover.expectations.draws import Draws, draws_in
 from exactsearch.prover.expectations.estimates import Estimate
-from exactsearch.prover.pool import Pool, subterms
+from exactsearch.prover.pool import Pool, function, subterms
 from exactsearch.prover.rewriting import Rewrite, citing, prove_equal, vector
 from exactsearch.prover.samples.bounds import Bound, estimate, sample_means
 from exactsearch.prover.sampling import BITS
@@ -66,6 +66,15 @@ def _reciprocal(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
 def _less_one(term: Poly, factor: Poly) -> Poly:
     ((power, rest),) = term.by_power(factor.atoms[0]).items()
     return rest * factor ** (power - 1)
+
+
+def plug_in_entropy(pool: Pool) -> None:
+    """The log of how often each draw recurs, as in the entropy of the sample's frequencies."""
+    for mean in sample_means(pool):
+        log, v = mean.x.atom, mean.draws.point
+        is_of_a_count = log is not None and log.op == "ln" and any(x.op == "sum" for x in log.argument.atoms)
+        if is_of_a_count and mean.others and mean.place.side < 0 and v.domain.op == "range":
+            pool.fact("plug_in_entropy", m=v.domain.high, s=mean.draws.size, D=function(mean.draws.chance, v))
 
 
 def estimates(pool: Pool) -> Iterator[Estimate]:

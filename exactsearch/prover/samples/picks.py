@@ -29,9 +29,8 @@ from exactsearch.prover.rewriting import (
 
 def _samples(pool: Pool) -> list[Term]:
     """The listed variables that have a law on tuples."""
-    return (
-        [law.X for law in laws(pool.hypotheses) if law.law.k.domain.op == "tuples"] if pool.depth == 0 else []
-    )
+    stated = [x for x in pool.hypotheses if x.op == "all" and x.bound[0].domain.op == "tuples"]
+    return [law.X for law in laws(stated) if law.law.k.domain.op == "tuples"]
 
 
 def reductions(pool: Pool) -> Iterator[Reduction]:
