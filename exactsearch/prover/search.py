@@ -61,6 +61,7 @@ class Search:
         self.citations: list[Proposer] = []  # from the hints of a written proof
         self.tunable = [each for entry in hints for each in tuning.candidates(entry, is_hinted=True)]
         self.most_stages: int | None = None
+        self._failed: set[tuple[int, frozenset[Term], frozenset[Term]]] = set()
         self._is_reduced = False  # whether the goal is what a method for means has left
 
     def reach(self, scope: Scope) -> bool:
@@ -319,7 +320,13 @@ class Search:
         if inner.contradiction or pool.depth == len(LINKS_AT_DEPTH):
             return bool(inner.contradiction)
         goal = [f for f, line in inner.known.items() if line.serial >= inner.start]
-        return self._refute(inner, goal, pool.hypotheses, pool.depth + 1, 1, helping)
+        question = (pool.depth, frozenset(goal), frozenset(relevant(goal, pool.hypotheses)))
+        if not helping and question in self._failed:
+            return False
+        is_refuted = self._refute(inner, goal, pool.hypotheses, pool.depth + 1, 1, helping)
+        if not is_refuted and self.most_stages is None:
+            self._failed.add(question)
+        return is_refuted
 
     def _by_short_chains(self, pool: Pool, tries: int) -> bool:
         """With so little work that a goal which the late stages would prove does not wait long."""

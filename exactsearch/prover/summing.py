@@ -49,6 +49,8 @@ def evident_bounds(pool: Pool) -> None:
         for side in (s for s in (1, -1) if signs.sign(rest * s)):
             for cell in cells:
                 pool.termwise(variables, cell * rest * side)
+        if signs.sign(body) == signs.POSITIVE:
+            pool.termwise(variables, body, ">")
         for factor in rest.atoms:
             for bound in signs.bounds(factor):
                 lower = quotient(monomial(rest), ((factor, 1),)) or ()
