@@ -63,7 +63,7 @@ def bounds(laws: Laws) -> Iterator[Bound]:
 def _refute_premise(laws: Laws, given: int, scope: Scope) -> bool:
     """A weight may be positive only because the value that is drawn has a positive chance."""
     lemmas, supposed = laws.lemmas, scope.supposed[-1].formula
-    if laws.groups.p in supposed.free and laws.laws:
+    if (laws.groups.p in supposed.free and laws.laws) or any(x.op == "max" for x in subterms(supposed)):
         return surely.refute(laws, scope)
     return Dependence(lemmas).refute(given, scope)
 
