@@ -96,6 +96,18 @@ def _has_sums(pool: Pool) -> bool:
     return any(atom.bound for atom in atoms_within(pool.goal))
 
 
+def _has_tuples(pool: Pool) -> bool:
+    """Whether the goal has a sum over them, or a hypothesis may give the law of one."""
+    return any(v.domain.op == "tuples" for x in (*atoms_within(pool.goal), *pool.hypotheses) for v in x.bound)
+
+
+def _for_samples() -> list[Reducer]:
+    of_ranks: list[Reducer] = [ranks.estimates, tops.estimates, bests.reductions]
+    methods = [events.unions, comparing.other_laws, hits.estimates, two_samples.estimates, *of_ranks]
+    methods += [partial(without_runs.reductions, of_ranks), powers.by_their_bases, picks.reductions]
+    return [*methods, learners.estimates, deviations.of_other_statistics]
+
+
 def _count_sums(found: Iterable[Term]) -> int:
     """One counts twice if it has the size of other sums in it, as the distance between two mixtures has."""
     totals = [atom for atom in found if atom.bound]
@@ -180,10 +192,7 @@ class Stages:
         """Those that need the goal's sums over samples as they were written."""
         methods: list[Reducer] = [pieces.early, schwarz.without_weights, schwarz.sure_equations]
         methods.append(schwarz.as_written)
-        of_ranks: list[Reducer] = [ranks.estimates, tops.estimates, bests.reductions]
-        methods += [events.unions, comparing.other_laws, hits.estimates, two_samples.estimates, *of_ranks]
-        methods += [partial(without_runs.reductions, of_ranks), powers.by_their_bases, picks.reductions]
-        methods += [learners.estimates, deviations.of_other_statistics]
+        methods += _for_samples() if _has_tuples(pool) else [powers.by_their_bases]
         return _reductions(pool, [*methods, priors.estimates, advice.reductions, comparing.implications])
 
     def squares_and_tangents(self, pool: Pool) -> list[estimates.Reduction]:
