@@ -64,12 +64,22 @@ def plan(X: Term, term: Poly) -> Plan | None:
             compare(poly(marks[0]) - poly(outcome), "==")
         )
         outcomes, marks = (*outcomes, outcome), marks_in(X, rest)
+    if len(marks) == 2 and not _comes_back(rest, marks, points) and _comes_back(rest, marks[::-1], points):
+        marks.reverse()
     total = _total(X, _Weights(index, point, weight), rest, marks)
     if total is None:
         return None
     conditioned = fixed * rest * product
     as_product = Rewrite(sums.summation(outcomes, conditioned), reasons)
     return Plan(as_product, outcomes, conditioned, total._replace(value=fixed * total.value))
+
+
+def _comes_back(term: Poly, marks: Sequence[Term], points: Term) -> bool:
+    """Whether its table by the values of two marks gives the term again, with no equation turned round."""
+    y, z = sets.variable(points), sets.variable(points)
+    f = replace(replace(term, marks[0], sets.value_of(y)), marks[1], sets.value_of(z))
+    row = sets.entry(vector(y, vector(z, f)), sets.value_of(marks[0]))
+    return bool(sets.entry(row, sets.value_of(marks[1])) == term)
 
 
 @dataclass(frozen=True)
