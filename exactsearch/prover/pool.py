@@ -14,7 +14,7 @@ from exactsearch.kernel.normalize.logic import TRUE, both, compare
 from exactsearch.kernel.normalize.substitution import opened, rewrite, substitute
 from exactsearch.kernel.normalize.terms import ZERO, Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.proof import rules
-from exactsearch.kernel.proof.scope import Line, Scope
+from exactsearch.kernel.proof.scope import Conflict, Line, Scope
 from exactsearch.notation.tree import Claim
 from exactsearch.prover import oracle
 
@@ -219,6 +219,14 @@ class Pool:
         self._seen: set[Any] = set()
         self._remembered: dict[object, Any] = {}
         self.original = set(self.atoms())
+
+    def close(self) -> bool:
+        """End a search that has succeeded. The witnesses must be named in the proof, even if only their names
+        are used.
+        """
+        ending = (*filter(None, [self.scope.contradiction]), *self.witnesses)
+        self.scope.contradiction = Line(logic.FALSE, Conflict(), ending)
+        return True
 
     def is_new(self, *what: Any) -> bool:
         return what not in self._seen

@@ -8,24 +8,22 @@ from functools import partial
 
 from exactsearch.budget import OutOfBudget, check_time, current
 from exactsearch.kernel.normalize import logic
-from exactsearch.kernel.normalize.terms import ProofError, Term, poly
-from exactsearch.kernel.proof.scope import Conflict, Line, Scope
+from exactsearch.kernel.normalize.terms import Term, poly
+from exactsearch.kernel.proof.scope import Scope
 from exactsearch.notation.tree import Claim
 from exactsearch.prover import basics, induction, oracle, regrouping, reuse, simplifying, summing, tuning
 from exactsearch.prover.arithmetic import have, open_cases, resolved, split
 from exactsearch.prover.attempts import Attempts, Hopeless, relevant
-from exactsearch.prover.combinations import tactic as combinations
 from exactsearch.prover.expectations import cells, choices, classes, multipliers, schwarz, sure
 from exactsearch.prover.expectations.conditioning import has_conditional_mean, reads_conditional_means
-from exactsearch.prover.expectations.estimates import Cleared, Consequence, Reduction
 from exactsearch.prover.expectations.identities import own_formulas
 from exactsearch.prover.expectations.moments import is_about_means
-from exactsearch.prover.expectations.pieces import Corner
 from exactsearch.prover.guide.chains import Tools, by_chains
 from exactsearch.prover.guide.summands import written_in
 from exactsearch.prover.hypergeometric import tactic as hypergeometric
 from exactsearch.prover.information import shannon
 from exactsearch.prover.instances import Library
+from exactsearch.prover.methods import Methods
 from exactsearch.prover.patterns import Cost, Entry
 from exactsearch.prover.pool import CITABLE, FactInstance, Pool, atoms_within, is_quantified, subterms
 from exactsearch.prover.shelf import Shelf
@@ -36,11 +34,9 @@ MAX_QUESTIONS = 80  # to the oracle, for one goal
 QUESTIONS_FOR_A_LINK = 25
 WORK_FOR_HYPERGEOMETRIC_SUMS = 700_000
 WORK_FOR_SHORT_CHAINS = 150_000
-WORK_FOR_A_PLAINER_LINK = 50_000
 WORK_FOR_A_PLAIN_CASE = 3_000
-WORK_FOR_MOMENTS = 200_000
-WORK_FOR_CELLS = 500_000
-WORK_FOR_COMBINATIONS = (40_000, 190_000)  # before the methods for means, and after the middle stages
+WORK_FOR_A_SHORT_COMBINATION = 40_000
+WORK_FOR_A_LONG_COMBINATION = 190_000
 # The links that a chain tries before the late stages and after them, at each depth of lemmas within lemmas.
 # A lemma that lies deeper still gets only the first stages.
 LINKS_AT_DEPTH = ((5, 10), (3, 2))
@@ -55,6 +51,7 @@ class Search:
         self.claim, self.shelf, self.hints = claim, shelf, hints
         self.stages = Stages(shelf, lemmas)
         self.attempts = Attempts(self._deeper)
+        self.methods = Methods(self.stages, self.attempts, self.side_pool, self._restart)
         self.size: Term | None = None  # a proof has one induction
         self.may_induct = True
         self.opening: Proposer | None = None  # of a case of an induction
@@ -62,7 +59,6 @@ class Search:
         self.tunable = [each for entry in hints for each in tuning.candidates(entry, is_hinted=True)]
         self.most_stages: int | None = None
         self._failed: set[tuple[int, frozenset[Term], frozenset[Term]]] = set()
-        self._is_reduced = False  # whether the goal is what a method for means has left
 
     def reach(self, scope: Scope) -> bool:
         """Prove one of the claim's goals, whose negation this scope supposes."""
@@ -104,6 +100,7 @@ class Search:
     ) -> bool:
         """As `reach`, from these formulas alone, and with at most so many stages."""
         self.attempts.questions_left, self.most_stages = MAX_QUESTIONS, stages
+        self._failed.clear()
         before = CITABLE.set(self.shelf.has)
         try:
             return self._refute(scope, goal, hypotheses, 0, 3)
@@ -137,14 +134,14 @@ class Search:
         if depth == 0:
             simplifying.idle_tests(pool)
         if self._by_first_reductions(pool) or self._by_information(pool) or self._staged(pool):
-            return _close(pool)
+            return pool.close()
         for formula in [f for f in pool.formulas if f.op == "or" and f in scope.known] if splits else ():
             if (
                 any(x.op == "any" for case in open_cases(scope, formula) for x in oracle.leaves(case))
                 and pool.formulas[formula] is None
             ):
                 is_refuted = self._by_cases(scope, pool.goal, formula, pool.hypotheses, depth, splits - 1)
-                return is_refuted and _close(pool)
+                return is_refuted and pool.close()
         return False
 
     def _plain_universals(self, scope: Scope, goal: Sequence[Term], hypotheses: Sequence[Term]) -> list[Term]:
@@ -203,7 +200,7 @@ class Search:
             stages = [[], self.citations] if self.citations else [[]]
         # The other stages are slow on conditional means, so there the methods for means come at once.
         is_conditional = any(has_conditional_mean(x) for formula in pool.goal for x in subterms(formula))
-        is_prompt = is_conditional or (self._is_reduced and pool.depth == 0 and is_about_means(pool))
+        is_prompt = is_conditional or (self.methods.is_reduced and pool.depth == 0 and is_about_means(pool))
         opening = len(stages) + (1 if is_prompt else len(self.stages.first()))
         if pool.depth == 0 and choices.is_confined(pool):  # the first stages lose their way in sure events
             opening = len(stages)
@@ -218,11 +215,13 @@ class Search:
             if self.attempts.through(pool, before[:3]):  # those that take each mean as it is written
                 return True
             before = before[3:]
-        if is_whole and self._by_cells(pool):
+        if is_whole and self.methods.by_cells(pool):
             return True
         if self.attempts.through(pool, before[: self.most_stages]):
             return True
-        if is_whole and (self._by_combination(pool, WORK_FOR_COMBINATIONS[0]) or self._by_moments(pool)):
+        if is_whole and (
+            self._by_combination(pool, WORK_FOR_A_SHORT_COMBINATION) or self.methods.by_moments(pool)
+        ):
             return True
         if self.attempts.through(pool, after):
             return True
@@ -239,81 +238,21 @@ class Search:
             stages.append([partial(self._induction, bases=4), summing.ranges])
         return (
             self._by_short_chains(pool, early_links)
-            or (is_whole and self._by_combination(pool, WORK_FOR_COMBINATIONS[1]))
+            or (is_whole and self._by_combination(pool, WORK_FOR_A_LONG_COMBINATION))
             or self._by_a_parameter(pool)
             or self.attempts.through(pool, stages)
             or self.attempts.attempt(pool, integers=True)
             or self._by_chains(pool, late_links, may_widen=True)
         )
 
-    def _by_combination(self, pool: Pool, work: int) -> bool:
-        def method(own: Pool) -> bool:
-            with current().part(work=work):
-                return combinations.refute(own) and _close(own)
-
-        return self.opening is None and combinations.applies(pool) and self._by_methods(pool, [method])
-
-    def _by_cells(self, pool: Pool) -> bool:
-        return cells.applies(pool) and self._by_methods(pool, [self._in_cells], WORK_FOR_CELLS)
-
-    def _in_cells(self, pool: Pool) -> bool:
-        """What is left may be a matter of squares, where other variables stand beside the cells."""
-        if self._by_all_of(cells.stages(pool), pool):
-            return True
-        reductions = self.stages.squares_and_tangents(pool) if pool.goal != list(pool.stated) else []
-        return self._by_methods(pool, [partial(self._by_reduction, each) for each in reductions])
-
-    def _by_all_of(self, stages: Sequence[Stage], pool: Pool) -> bool:
-        return self.attempts.through(pool, [[], *stages]) and _close(pool)
-
-    def _by_moments(self, pool: Pool) -> bool:
-        methods = [partial(self._by_stages, stages) for stages in self.stages.for_means(pool)]
-        methods[7:7] = [partial(self._by_reduction, each) for each in self.stages.squares_and_tangents(pool)]
-        methods += [partial(self._by_reduction, each) for each in self.stages.reductions(pool)]
-        return self._by_methods(pool, methods)
-
     def _by_first_reductions(self, pool: Pool) -> bool:
-        found = self.stages.first_reductions(pool) if pool.depth == 0 and self.opening is None else []
-        work = WORK_FOR_CELLS if any(isinstance(x, Corner) for x in found) else WORK_FOR_MOMENTS
-        return bool(found) and self._by_methods(pool, [partial(self._by_reduction, x) for x in found], work)
+        return pool.depth == 0 and self.opening is None and self.methods.by_first_reductions(pool)
 
-    def _by_methods(
-        self, pool: Pool, methods: Sequence[Callable[[Pool], bool]], work: int = WORK_FOR_MOMENTS
-    ) -> bool:
-        """Each has a pool of its own, so that one which fails burdens no later stage."""
-        whole, left = current(), self.attempts.questions_left
-        for method in methods:
-            own = self.side_pool(pool.scope, pool.goal, pool.in_view())
-            with suppress(Hopeless, OutOfBudget, ProofError), whole.part(work=work):
-                if method(own):
-                    pool.scope.contradiction = own.scope.contradiction
-                    return True
-            whole.check()
-        self.attempts.questions_left = left
-        return False
+    def _by_combination(self, pool: Pool, work: int) -> bool:
+        return self.opening is None and self.methods.by_combination(pool, work)
 
-    def _by_reduction(self, reduction: Reduction, pool: Pool) -> bool:
-        context = [formula for formula in pool.hypotheses if formula not in pool.goal]
-
-        def search(scope: Scope, goal: list[Term], more: list[Term]) -> bool:
-            in_view = pool.in_view()  # the reduction may have used up a hypothesis
-            return self._refute(scope, goal, [*(x for x in context if x in in_view), *more], 0, 0)
-
-        before, self._is_reduced = self._is_reduced, isinstance(reduction, Corner | Consequence | Cleared)
-        try:
-            return reduction.seems_true(pool) and reduction.refute(pool, search)
-        finally:
-            self._is_reduced = before
-
-    def _by_stages(self, stages: Sequence[Stage], pool: Pool) -> bool:
-        """The first stage says whether the others are worth trying."""
-        before = set(pool.formulas)
-        for tactic in stages[0]:
-            tactic(pool)
-        if pool.scope.contradiction:
-            return _close(pool)
-        is_worth_trying = not before.issuperset(pool.formulas)
-        return is_worth_trying and self._by_all_of(stages[1:], pool)
+    def _restart(self, scope: Scope, goal: list[Term], hypotheses: list[Term]) -> bool:
+        return self._refute(scope, goal, hypotheses, 0, 0)
 
     def _deeper(self, pool: Pool, inner: Scope, helping: Sequence[FactInstance] = ()) -> bool:
         """Refute a scope inside a pool's, from those of its hypotheses that bear on it."""
@@ -355,21 +294,14 @@ class Search:
         if self.claim.proof:
             lines += [step.condition for step in self.claim.proof.steps]
         writing = written_in([line.expr for line in lines], pool.scope.values)
-        return Tools(self._link, self._afresh, self.stages.gather, self.stages.restate, writing)
-
-    def _afresh(self, pool: Pool) -> bool:
-        def method(own: Pool) -> bool:
-            context = [formula for formula in own.hypotheses if formula not in own.goal]
-            return self._refute(own.scope, own.goal, context, 0, 0)
-
-        return self._by_methods(pool, [method], WORK_FOR_A_PLAINER_LINK) and _close(pool)
+        return Tools(self._link, self.methods.afresh, self.stages.gather, self.stages.restate, writing)
 
     def _link(self, pool: Pool) -> bool:
         """One link of a chain has its own few questions."""
         self._prepare(pool)
         left, self.attempts.questions_left = self.attempts.questions_left, QUESTIONS_FOR_A_LINK
         try:
-            return self.attempts.through(pool, self.stages.brief(pool)) and _close(pool)
+            return self.attempts.through(pool, self.stages.brief(pool)) and pool.close()
         except Hopeless:
             return False
         finally:
@@ -446,11 +378,4 @@ def _on_trial(scope: Scope, refute: Callable[[Scope], bool]) -> bool:
     if not refute(trial):
         return False
     scope.contradiction = trial.contradiction
-    return True
-
-
-def _close(pool: Pool) -> bool:
-    """The witnesses must be named in the proof, even if only their names are used."""
-    ending = (*filter(None, [pool.scope.contradiction]), *pool.witnesses)
-    pool.scope.contradiction = Line(logic.FALSE, Conflict(), ending)
     return True

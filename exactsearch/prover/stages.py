@@ -226,12 +226,14 @@ class Stages:
         ]
         return _reductions(pool, methods)
 
-    def for_means(self, pool: Pool) -> list[list[Stage]]:
-        """Methods for a goal about means, each of which is tried on its own."""
+    def for_means(self, pool: Pool) -> tuple[list[list[Stage]], list[list[Stage]]]:
+        """Methods for a goal about means, each of which is tried on its own: before its squares are taken
+        apart, and after.
+        """
         if not moments.is_about_means(pool):
-            return []
+            return [], []
         bounds = [summing.evident_bounds, summing.universals]
-        return [
+        early: list[list[Stage]] = [
             [[schwarz.determinants, convexity.successive_moments, convexity.generating_functions]],
             [[schwarz.vanishing_squares]],
             [[measures.changes_of_measure], bounds],
@@ -239,6 +241,8 @@ class Stages:
             [[convexity.functions_of_means]],
             [[convexity.cumulants], bounds],
             [[pairs.by_pieces]],
+        ]
+        return early, [
             [[moments.second_moments], bounds],
             [[moments.exchanged_outcomes]],
             [[moments.variance_components]],
