@@ -14,6 +14,7 @@ from exactsearch.notation.tree import Claim
 from exactsearch.prover import basics, induction, oracle, regrouping, reuse, simplifying, summing, tuning
 from exactsearch.prover.arithmetic import have, open_cases, resolved, split
 from exactsearch.prover.attempts import Attempts, Hopeless, relevant
+from exactsearch.prover.combinations import tactic as combinations
 from exactsearch.prover.expectations import cells, choices, classes, multipliers, schwarz, sure
 from exactsearch.prover.expectations.conditioning import has_conditional_mean, reads_conditional_means
 from exactsearch.prover.expectations.identities import own_formulas
@@ -219,9 +220,10 @@ class Search:
             return True
         if self.attempts.through(pool, before[: self.most_stages]):
             return True
-        if is_whole and (
-            self._by_combination(pool, WORK_FOR_A_SHORT_COMBINATION) or self.methods.by_moments(pool)
-        ):
+        is_promising = is_whole and combinations.is_promising(pool)
+        if is_promising and self._by_combination(pool, WORK_FOR_A_SHORT_COMBINATION):
+            return True
+        if is_whole and self.methods.by_moments(pool):
             return True
         if self.attempts.through(pool, after):
             return True

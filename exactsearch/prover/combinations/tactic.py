@@ -34,6 +34,16 @@ def applies(pool: Pool) -> bool:
     return any(map(_is_polynomial, pool.goal))
 
 
+def is_promising(pool: Pool) -> bool:
+    """Whether it has more than squares to work with. Those alone are left to the library, whose lemmas make
+    a shorter proof.
+    """
+    parts = [x for formula in pool.in_view() for x in subterms(formula)]
+    choices = (x.position.atom for x in parts if x.op == "entry" and isinstance(x.position, Poly))
+    has_choice = any(x is not None and x.op == "entry" for x in choices)
+    return has_choice or any(x.op in ("all", "abs", "max", "min", "indicator") for x in parts)
+
+
 def _is_polynomial(supposed: Term) -> bool:
     """Whether it compares sums of which no step would have to open a log, a product or a conditional mean."""
     if supposed.op not in (">", "!=") or len(supposed.left.terms) > MAX_MONOMIALS:
