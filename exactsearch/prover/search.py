@@ -134,6 +134,7 @@ class Search:
         pool.cite(helping)
         if depth == 0:
             simplifying.idle_tests(pool)
+            simplifying.known_tests(pool)
         if self._by_first_reductions(pool) or self._by_information(pool) or self._staged(pool):
             return pool.close()
         for formula in [f for f in pool.formulas if f.op == "or" and f in scope.known] if splits else ():
@@ -221,6 +222,8 @@ class Search:
         if self.attempts.through(pool, before[: self.most_stages]):
             return True
         is_promising = is_whole and combinations.is_promising(pool)
+        # The stages to come may take the goal's sums apart, value by value.
+        intact = Pool(pool.scope, pool.goal, pool.in_view(), 0, check_time) if is_whole else pool
         if is_promising and self._by_combination(pool, WORK_FOR_A_SHORT_COMBINATION):
             return True
         if is_whole and self.methods.by_moments(pool):
@@ -240,7 +243,7 @@ class Search:
             stages.append([partial(self._induction, bases=4), summing.ranges])
         return (
             self._by_short_chains(pool, early_links)
-            or (is_whole and self._by_combination(pool, WORK_FOR_A_LONG_COMBINATION))
+            or (is_whole and self._by_combination(intact, WORK_FOR_A_LONG_COMBINATION))
             or self._by_a_parameter(pool)
             or self.attempts.through(pool, stages)
             or self.attempts.attempt(pool, integers=True)

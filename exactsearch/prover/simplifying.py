@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.logic import indicator, negate
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, add_up, poly
+from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import coordinates, factorwise, oracle, reindexing, subsets
 from exactsearch.prover.arithmetic import have
 from exactsearch.prover.guide.replacing import cancelled
@@ -120,6 +123,21 @@ def idle_tests(pool: Pool) -> None:
     """A sum that skips the terms with no weight, as `if D[i] > 0` does, is the sum of them all."""
     repeat(pool, [_all_terms], lambda atom: atom.op == "sum" and bool(_tests_of_weights(atom.body)))
     repeat(pool, [_cancelled], lambda atom: atom.op == "sum" and bool(_own_divisors(atom.body)))
+
+
+def known_tests(pool: Pool) -> None:
+    """A test beside the goal's sums that is known to hold, as that an extreme is over a set with members."""
+    for formula in [f for f in pool.goal if f.op in logic.RELATIONS and any(x.bound for x in f.left.atoms)]:
+        for test in (
+            x for x in formula.left.atoms if x.op == "indicator" and x.condition in pool.scope.known
+        ):
+            if have(pool.scope, logic.compare(poly(test) - 1, "=="), partial(_by_definition, test)):
+                restate(pool, poly(test), ONE)
+
+
+def _by_definition(atom: Term, scope: Scope) -> bool:
+    scope.add(rules.define(atom))
+    return scope.contradiction is not None
 
 
 def _own_divisors(term: Poly) -> list[Term]:
