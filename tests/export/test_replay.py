@@ -11,6 +11,7 @@ from exactsearch.export.coq.theory import required_by, theories
 from exactsearch.kernel.proof import check_proof
 from exactsearch.kernel.proof.library import checked_lemma
 from exactsearch.kernel.proof.rules import RULES
+from exactsearch.prover import attempt_proof
 from tests.support.proofs import claim
 from tests.support.replaying import CONSTRUCTS, GRANTED, granted
 from tests.support.rule_examples import EXAMPLES, REAL, SQUARE, SQUARE_PROOF
@@ -48,6 +49,19 @@ def test_a_lemma_is_replayed_and_loads_what_it_cites(name):
     assert GAP not in text
     cited = {module for module in required_by(text) if module not in theories()}
     assert cited == set(re.findall(r"(Lib_\w+)\.holds", text)) <= {f"Lib_{fact}" for fact in proof.facts}
+
+
+def test_an_equation_under_a_sum_is_the_same_from_either_side():
+    collisions = claim(
+        "given n, m in 1..",
+        "given t in subsets(n)",
+        "given P in dist(n)",
+        "random X ~ P",
+        "random B ~ uniform(functions(n, m))",
+        "show Pr(X in t and any(j != X and B[j] == B[X] for j in t)) <= P(t) * (len(t) - 1) / m",
+    )
+    _, proof = attempt_proof(collisions, {})
+    assert GAP not in text_of(proof)
 
 
 def test_the_proof_of_another_claim_is_written_out_for_coq_to_refuse():

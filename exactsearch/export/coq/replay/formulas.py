@@ -20,6 +20,7 @@ from exactsearch.export.coq.replay.facts import (
     literal,
     parts_of,
 )
+from exactsearch.export.coq.replay.further import reads_both_ways
 from exactsearch.export.coq.replay.quoting import compared
 from exactsearch.export.coq.terms import FALSE, IMPLIES, TRUE, ZERO, Term, call, negation, numeral
 from exactsearch.kernel.normalize import logic, signs
@@ -65,6 +66,8 @@ def _with_zero(r: Replay, side: Term, relation: str) -> Normal:
         return _decided(r, term, p, relation)
     step = first_rewrite(logic.unreduced(p, relation), logic.compare, p, relation)
     if step is None:
+        if r.goes_further and relation == "==" and reads_both_ways(p) and (-p).key < p.key:
+            return r.by_law(term, "turn", q(-p))
         return r.arrived(term, logic.compare(p, relation))
     if step.law is RewriteLaw.SIGN:
         return _decided(r, term, p, relation)

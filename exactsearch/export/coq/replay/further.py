@@ -5,7 +5,7 @@ The kernel's form can depend on how a term was written or reached, which Coq's t
 
 from __future__ import annotations
 
-from exactsearch.kernel.normalize import sets, sums
+from exactsearch.kernel.normalize import logic, sets, sums
 from exactsearch.kernel.normalize.terms import ZERO, Poly, Term, Value, poly
 
 MAX_LISTED = 12
@@ -13,7 +13,7 @@ MAX_LISTED = 12
 
 def can_go_further(x: Value) -> bool:
     """Whether it has a root's square, a product of products, a fold over a few numbers or over the positions
-    of a range, an equation of slices, or a copied tuple.
+    of a range, an equation of slices, a copied tuple, or an equation that reads both ways.
     """
     if isinstance(x, Poly):
         return any(sums.without_squares(m) is not None for m in x.terms) or any(map(can_go_further, x.atoms))
@@ -26,9 +26,15 @@ def can_go_further(x: Value) -> bool:
             or (x.op == "prod" and len(x.bound) > 1)
             or (x.op == "all" and x.condition.op == "==" and starts_late(x.bound[0].domain))
             or copied_tuple(x) is not None
+            or (x.op in ("==", "!=") and reads_both_ways(x.left))
             or any(map(can_go_further, x.args))
         )
     return bool(x.memo[can_go_further])
+
+
+def reads_both_ways(p: Poly) -> bool:
+    """Whether `p == 0` and `-p == 0` are both normal forms, as they are for `f[i] == f[j]` under a sum."""
+    return logic.compare(p, "==") is not logic.compare(-p, "==")
 
 
 def is_short(where: Value | None) -> bool:
