@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from exactsearch.errors import NotationError
-from exactsearch.notation import build
+from exactsearch.notation import ambiguity, build
 from exactsearch.notation.build import arithmetic, logic
 from exactsearch.notation.declaring import Declarations
 from exactsearch.notation.definitions import Definition, Scope
 from exactsearch.notation.elaborate import Elaborator
-from exactsearch.notation.functions import NUMBER, TRUTH
+from exactsearch.notation.functions import LAW, NUMBER, TRUTH
 from exactsearch.notation.operators import Loop
 from exactsearch.notation.outcomes import JointLaw, restricted
 from exactsearch.notation.parser import FORMS, separators
@@ -83,6 +84,7 @@ class RandomElaborator(Elaborator):
         self._declarations = declarations
         self._may_be_random = False
         self._random_entries: set[str] = set()  # the loop variables that run through random expressions
+        self._ambiguities = ambiguity.Ambiguities()
 
     @property
     def _joint(self) -> JointLaw:
@@ -104,7 +106,7 @@ class RandomElaborator(Elaborator):
             self._may_be_random = before
 
     def expression(self, node: Syntax, scope: Scope) -> Expr:
-        result = super().expression(node, scope)
+        result = self._ambiguities.tracked(node, partial(super().expression, node, scope))
         if self._depth == 0 and not self._may_be_random and self._is_random(result):
             part = self._random_part(node, scope) or node
             fix = "write `Pr(...) == 1` for what always holds, or `E(...)` for a mean"
@@ -131,6 +133,11 @@ class RandomElaborator(Elaborator):
         with self.allowing_chance():
             return self.expression(node, scope)
 
+    def declared_law(self, node: Syntax, scope: Scope) -> Expr:
+        """What follows a `~`."""
+        with self.allowing_chance(), self._ambiguities.refused(node):
+            return self.typed(node, scope, LAW)
+
     def _function_names(self) -> list[str]:
         return [*super()._function_names(), *FORMS]
 
@@ -138,10 +145,15 @@ class RandomElaborator(Elaborator):
         if not self._joint.is_tabulated:  # the text has passed them in its other reading
             super()._within_limits(node, nodes, depth)
 
-    def _must_evaluate(self, argument: Expr, result: Expr) -> bool:
+    def _expand(self, definition: Definition, values: list[Expr]) -> Expr:
+        result = super()._expand(definition, values)
+        if found := ambiguity.of_a_call(definition, values, self._is_random):
+            self._ambiguities.meet(found)
+        return result
+
+    def _is_used_up(self, argument: Expr, result: Expr) -> bool:
         """A random argument that stands only in forms has no one value to evaluate."""
-        is_used_up = self._is_random(argument) and not self._is_random(result)
-        return not is_used_up and super()._must_evaluate(argument, result)
+        return self._is_random(argument) and not self._is_random(result)
 
     def _index(self, node: Syntax, scope: Scope) -> Expr:
         head = node.children[0]
@@ -178,7 +190,10 @@ class RandomElaborator(Elaborator):
             "independent": self._independent,
             "markov": self._markov,
         }
-        result = readers[form.name](form)
+        with self._ambiguities.refused(node):
+            result = readers[form.name](form)
+        if form.name == "H" and not is_call(result) and self._may_be_a_row(form):
+            self._ambiguities.meet(ambiguity.of_an_entropy(node.children[1]))
         # The form would see the entry's value at one outcome, a constant. `H` of a distribution means to.
         if not is_call(result) and (entries := result.free & self._random_entries):
             name = min(entries).partition("#")[0]
@@ -280,6 +295,17 @@ class RandomElaborator(Elaborator):
             return members[0].type.kind == "vector" and members[0].type.member == REAL
         types = [member.type for member in members]
         return REAL in types and all(type.is_number and not type.is_label for type in types)
+
+    def _may_be_a_row(self, form: Form) -> bool:
+        """Whether `H` has one vector of numbers that is not a declared variable, a slice or a trace."""
+        part = form.node.children[1]
+        if len(form.node.children) > 2 or part.kind == "slice":
+            return False
+        if part.kind == "list":
+            return bool(part.value == "[")
+        x = self.expression(part, form.scope)
+        is_declared = is_call(x) or any(x == each.value for each in self._joint.variables)
+        return x.type.kind == "vector" and x.type.member.is_number and not is_declared
 
     def _information(self, form: Form) -> Expr:
         if len(form.sides) != 2 or not all(form.sides):

@@ -184,15 +184,17 @@ class Elaborator(Operators):
     def _expand(self, definition: Definition, values: list[Expr]) -> Expr:
         bound = dict(zip(definition.parameters, values, strict=True))
         result = self.expression(definition.body, {**definition.scope, **bound})
-        for value in values:
+        for name, value in bound.items():
             self._work += result.size // 20
-            if self._must_evaluate(value, result):
+            if self._is_used_up(value, result) and name in definition.body.free_names():
+                continue
+            if not build.is_total(value) and not build.always_reaches(result, value):  # no call skips one
                 result = Expr("then", (value, result), result.type)
         return result
 
-    def _must_evaluate(self, argument: Expr, result: Expr) -> bool:
-        """A call skips no argument."""
-        return not build.is_total(argument) and not build.always_reaches(result, argument)
+    def _is_used_up(self, argument: Expr, result: Expr) -> bool:
+        """Whether an argument of a call has no one value in the result."""
+        return False
 
     def _builtin(self, name: str, node: Syntax, scope: Scope) -> Expr:
         special: dict[str, Callable[[Syntax, Scope], Expr | None]] = {

@@ -291,6 +291,9 @@ def one_name_each(lines: Iterable[BlockLine]) -> list[BlockLine]:
     """With `given x, y in S` as two lines."""
     single: list[BlockLine] = []
     for each in lines:
+        for early in each.names[:-1] if each.word in ("given", "random") and each.body else ():
+            if early.value in each.expression.free_names():  # a line of its own would hide that meaning
+                raise early.error(f"`{early.value}` has another meaning in this line", "use another name")
         if each.word == "given":
             single += [line("given", each.body, [x]) for x in each.names]
         elif each.word == "random":

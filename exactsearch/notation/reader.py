@@ -10,7 +10,7 @@ from exactsearch.notation.chance import RandomElaborator
 from exactsearch.notation.declaring import Listed, Tabulated, size_name
 from exactsearch.notation.definitions import Definition
 from exactsearch.notation.elaborate import Elaborator, parse_syntax
-from exactsearch.notation.functions import LAW, NUMBER, TRUTH
+from exactsearch.notation.functions import NUMBER, TRUTH
 from exactsearch.notation.habits import latex_fixes
 from exactsearch.notation.lexer import GOALS
 from exactsearch.notation.outcomes import PROBABILITY_KEY, WITNESS_KEY
@@ -209,8 +209,7 @@ class _Reader:
         self._require_before_goal(line)
         law = domain = None
         if line.has_law:
-            with self.random.allowing_chance():
-                law = self.random.typed(line.expression, self.scope, LAW)
+            law = self.random.declared_law(line.expression, self.scope)
         elif line.body:
             if self.random.real_domain(line.body, self.scope):
                 fix = "draw an index into a list of vectors, as in `random F ~ D` and `A[F]`"
