@@ -139,13 +139,29 @@ def _written_out(x: Value, where: Term) -> Value:
     return sets.set_from(sets.pieces(x))
 
 
+def _is_query(x: Term) -> bool:
+    where = sets.domain_of(x.vector.vector) if x.op == "entry" and x.vector.op == "entry" else None
+    return where is not None and where.op == "algorithms"
+
+
+def _counts_steps(formula: Term) -> bool:
+    """Whether a statement about all members is one about each step of a search."""
+    if "counts steps" not in formula.memo:
+        step = sets.value_of(formula.bound[0])
+        formula.memo["counts steps"] = any(_is_query(x) and x.position == step for x in subterms(formula))
+    return bool(formula.memo["counts steps"])
+
+
 def instances(pool: Pool) -> None:
     for _ in range(2):
         for formula in pool.leaves("all"):
             where = formula.bound[0].args[0]
             listed = sets.size(where).constant if where.op == "range" else None
             every = [where.args[0] + i for i in range(int(listed))] if listed and listed <= 6 else []
-            for x in [*points(pool, where), *every]:
+            found = points(pool, where)
+            if _counts_steps(formula):  # a query is a point, and is not the number of a step
+                found = [x for x in found if not any(map(_is_query, subterms(x)))]
+            for x in [*found, *every]:
                 if pool.first_time("instance", formula, x):
                     pool.add(rules.instance(formula, x))
 

@@ -13,10 +13,16 @@ from exactsearch.prover.guide.replacing import solutions
 from exactsearch.prover.nested import Restater
 from exactsearch.prover.pool import Pool, atoms_within, subterms
 from exactsearch.prover.rewriting import Rewrite, citing, rewrite_sum
-from exactsearch.prover.samples import events, hits, queries, tops
+from exactsearch.prover.samples import asked, events, hits, queries, tops
 
 _SEARCHES = [sampling.by_position, traces.restate_sums, best_values.restate_sums, sampling.restate_sums]
-_SEARCHES += [queries.restate_sums, events.restate_sums, hits.restate_sums, tops.restate_sums]
+_SEARCHES += [
+    asked.restate_sums,
+    queries.restate_sums,
+    events.restate_sums,
+    hits.restate_sums,
+    tops.restate_sums,
+]
 _COUNTS = [simplifying.tuples_and_products, shuffles.restate_sums, shuffles.collisions, runs.lengths]
 
 # An inequality may hold term by term as it stands, so for one these wait.

@@ -8,12 +8,13 @@ from contextlib import suppress
 from exactsearch.kernel.normalize import logic, sets
 from exactsearch.kernel.normalize.logic import indicator
 from exactsearch.kernel.normalize.substitution import opened
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, Value
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Line
 from exactsearch.prover import basics, oracle, traces
 from exactsearch.prover.permuting import Run, has_algorithms, runs_in
 from exactsearch.prover.pool import Pool, atoms_within, function, subterms
+from exactsearch.prover.reindexing import listing
 from exactsearch.prover.rewriting import citing, prove_premises
 
 MAX_INSTANCES = 40
@@ -22,7 +23,7 @@ MAX_INSTANCES = 40
 def all_kinds(pool: Pool) -> None:
     formulas = [formula for formula in pool.hypotheses if has_algorithms(formula)]
     for tactic in (
-        (_some_algorithm, _few_traces, _converse, _some_function, _last_needle, _no_dominance)
+        (_some_algorithm, _few_traces, _converse, _adversary, _some_function, _last_needle, _no_dominance)
         if formulas
         else ()
     ):
@@ -84,6 +85,35 @@ def _last_needle(pool: Pool, formulas: Sequence[Term]) -> None:
             _instances_at_witnesses(pool, formulas, ZERO)
 
 
+def _adversary(pool: Pool, formulas: Sequence[Term]) -> None:
+    """An adversary shows a trace at hand, or one value throughout, and hides the optimum elsewhere."""
+    for f, body, runs in _about_all_functions(pool, [x for x in formulas if x in pool.goal]):
+        folds = [x for x in subterms(body) if x.bound and x.bound[0].domain.op == "range" and f in x.free]
+        hidden = [x for x in folds if x.op in ("max", "min") and not runs_in(x)]
+        steps = [x.bound[0].domain for x in folds if runs_in(x) and x.bound[0].domain.free <= body.free]
+        if any(x.op == "sum" and not runs_in(x) for x in folds):  # that is for a needle
+            continue
+        if len(runs) > 1 or not hidden or not steps or not pool.first_time("adversary", runs[0].algorithm):
+            continue
+        k, top = sets.variable(steps[0]), runs[0].values.high - 1
+        tests = (x.left for x in oracle.leaves(body) if x.op == "!=" and hidden[0] in x.left.atoms)
+        sought = (poly(hidden[0]) - gap * side for gap in tests for side in (1, -1))
+        v = next((x for x in sought if f not in x.free), top if hidden[0].op == "max" else ZERO)
+        shown = [run.first_values(steps[0].high) for run in runs_in(body) if f not in run.order.free]
+        shown += [
+            y
+            for y in pool.variables()
+            if y in body.free and y.domain is sets.domain("tuples", runs[0].values, steps[0].high)
+        ]
+        y = shown[0] if shown else listing(k, ZERO if hidden[0].op == "max" else top)
+        if _state(pool, "adversary", **runs[0].search, s=steps[0].high, y=y, v=v):
+            for g in _instances_at_witnesses(pool, formulas, ZERO):
+                if g.domain is f.domain:
+                    traces.same_measures(pool, Run(sets.entry(runs[0].algorithm, g)), y)
+            pool.first_time("some function", logic.every([f], body))  # a second witness would only distract
+            pool.first_time("needle", runs[0].algorithm)
+
+
 def _no_dominance(pool: Pool, formulas: Sequence[Term]) -> None:
     """If one algorithm is never behind another, its lead on one function is at most its total lead."""
     for f, body, runs in _about_all_functions(pool, formulas):
@@ -134,7 +164,7 @@ def _suppose(pool: Pool, shown: Term, line: Line) -> None:
         pool.hypotheses.append(shown)
 
 
-def _instances_at_witnesses(pool: Pool, formulas: Sequence[Term], n: Poly) -> None:
+def _instances_at_witnesses(pool: Pool, formulas: Sequence[Term], n: Poly) -> list[Term]:
     """Name the witnesses, and take the formulas at them. A number of queries is taken to be n."""
     before = set(pool.scope.names.values())
     basics.define(pool)
@@ -148,6 +178,7 @@ def _instances_at_witnesses(pool: Pool, formulas: Sequence[Term], n: Poly) -> No
                 pool.add(line)
                 pool.original.update(atoms_within([line.formula]))
                 waiting += [part for part in oracle.leaves(line.formula) if _is_about_runs(part)]
+    return witnesses
 
 
 def _is_about_runs(x: Term) -> bool:

@@ -7,17 +7,29 @@ from contextlib import suppress
 from functools import partial
 
 from exactsearch.budget import OutOfBudget, current
-from exactsearch.kernel.normalize import atoms, logic, sets, signs
+from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.logic import compare
-from exactsearch.kernel.normalize.substitution import opened
+from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import oracle, simplifying
 from exactsearch.prover.arithmetic import have
 from exactsearch.prover.expectations.identities import Identity, by_arithmetic, in_part, own_formulas
+from exactsearch.prover.expectations.means import means
 from exactsearch.prover.pool import Pool, atoms_within, subterms
-from exactsearch.prover.rewriting import Renaming, defining, renamed, renaming, restate
+from exactsearch.prover.rewriting import (
+    Renaming,
+    Rewrite,
+    citing,
+    defining,
+    renamed,
+    renaming,
+    restate,
+    rewrite_sum,
+    vector,
+)
+from exactsearch.prover.summing import without
 
 WORK_FOR_A_CLOSED_FORM = 60_000
 
@@ -31,6 +43,44 @@ def restate_sums(restater: Restater, pool: Pool) -> None:
         if not any([_restated(restater, pool, x) for x in waiting if pool.first_time("nested", x)]):  # noqa: C419
             return
         restater(pool)
+        simplifying.repeat(pool, [_possible_terms, _by_outcomes], lambda atom: atom.op == "sum")
+
+
+def _possible_terms(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """The log of a product leaves tests that its factors are not 0. A term that has a weight passes them."""
+    for switch in (x for x in term.atoms if x.op == "indicator" and x.condition.op in ("==", ">")):
+        tested, reasons = switch.condition.left.atom, [defining(switch)]
+        if tested is None or not signs.atom_sign(tested):
+            continue
+        if tested not in term.atoms:  # it may be a mass, in which the weight is one term
+            if tested.op != "sum" or len(tested.bound) != 1:
+                continue
+            (v,), (share,) = opened(tested)
+            own = (sets.value_of(w) for w in variables if w.domain is v.domain and w in tested.free)
+            w = next((w for w in own if {*substitute(share, {v: w}).atoms} <= {*term.atoms}), None)
+            if w is None:
+                continue
+            reasons.append(citing("single_term", S=v.domain, x=vector(v, share), i=w))
+        plain = without(term, switch) if switch.condition.op == ">" else ZERO
+        return rewrite_sum(pool, variables, term, Rewrite(plain, reasons))
+    return False
+
+
+def _by_outcomes(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """The entropy of a variable beside such tuples is written with its law, and in the masses without."""
+    total = sums.summation(variables, term)
+    for mean in (x for x in means(total.atoms[0]) if len(x.others) == 1 and len(x.columns()) == 1):
+        givens: dict[str, Value] = {
+            "n": sets.size(mean.outcome.domain),
+            "p": mean.p,
+            "K": mean.others[0].domain,
+        }
+        reason = citing("entropy_of_a_law", **givens, X=next(iter(mean.columns())))
+        shown = rules.instantiation_of(reason({})).shown
+        others = [x for x in shown.left.atoms if x is not total.atom] if shown.op == "==" else []
+        if len(others) == 1 and others[0] in atoms_within(pool.goal):
+            return rewrite_sum(pool, (), total, Rewrite(poly(others[0]), [reason]))
+    return False
 
 
 def _restated(restater: Restater, pool: Pool, atom: Term) -> bool:

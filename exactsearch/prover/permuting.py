@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.logic import TRUE, indicator
@@ -16,7 +16,8 @@ from exactsearch.prover.pool import Pool, atoms_within, replace, subterms
 from exactsearch.prover.rewriting import Reason, Rewrite, citing, defining, vector
 
 
-class Run(NamedTuple):
+@dataclass(frozen=True)
+class Run:
     """An algorithm on one function. `order` is the term `a[f]`."""
 
     order: Term
@@ -32,6 +33,10 @@ class Run(NamedTuple):
     @property
     def functions(self) -> Term:
         return sets.indices(self.algorithm)
+
+    @property
+    def values(self) -> Term:
+        return self.functions.points
 
     @property
     def has_numbered_values(self) -> bool:
@@ -58,7 +63,27 @@ class Run(NamedTuple):
 
     @property
     def is_permutation(self) -> Reason:
-        return citing("no_revisits", **self.search, f=self.function)
+        return citing("no_revisits", **self.search, f=sets.of_kind("vector", self.order.position))
+
+    def leaves_out(self, point: Value, length: Poly) -> Poly:
+        """The indicator that none of the first so many queries is about this point."""
+        j = sets.variable(sets.domain("range", ZERO, length))
+        return indicator(logic.every([j], logic.negate(sets.equal(sets.entry(self.order, poly(j)), point))))
+
+
+@dataclass(frozen=True)
+class Reading(Run):
+    """The values of an `other` function, in the order of a run's queries."""
+
+    other: Term
+
+    @property
+    def function(self) -> Term:
+        return self.other
+
+    @property
+    def values(self) -> Term:
+        return self.other.domain.points
 
 
 def runs_in(x: Value) -> list[Run]:

@@ -68,6 +68,11 @@ def defining(atom: Term) -> Reason:
     return lambda values: rules.infer(Scope(), rules.Define(renamed(poly(atom), values)))
 
 
+def instance_at(formula: Term, v: Term, values: Renaming) -> Line:
+    """The reason that a statement about all members gives at an index."""
+    return rules.instance(formula, values[v])
+
+
 def inside(term: Poly, atom: Term, step: Rewrite) -> Rewrite:
     """A term with one of its parts rewritten, however deep in functions that part stands."""
     reasons = list(step.reasons)

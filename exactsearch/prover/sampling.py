@@ -39,6 +39,7 @@ def restate_sums(pool: Pool) -> None:
         _over_needles,
     ]
     simplifying.repeat(pool, simplifiers, _is_over_tuples)
+    simplifying.repeat(pool, [_unasked_points], lambda atom: atom.op == "sum" and bool(runs_in(atom)))
     simplifying.repeat(
         pool, [plain_tests], lambda x: x.op == "sum" and any(v.type.kind == "set" for v in x.bound)
     )
@@ -139,7 +140,7 @@ def _unseen_totals(run: Run, term: Poly) -> Iterator[Rewrite]:
     entries = (x for x in subterms(term) if x.op == "entry" and x.vector is f and x.free <= term.free)
     for unseen in dict.fromkeys(x for x in entries if f not in x.position.free):
         for s in _lengths(term):
-            v, unasked = sets.variable(values), _unasked(run, s, unseen.position)
+            v, unasked = sets.variable(values), run.leaves_out(unseen.position, s)
             if unasked.atom is None or list(rows := term.by_power(unasked.atom)) != [1]:
                 continue
             rest = replace(rows[1], unseen, poly(v))
@@ -200,17 +201,12 @@ def _unasked_points(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
         if not run.has_numbered_values or i.domain is not sets.indices(run.function) or i in run.order.free:
             continue
         for s in _lengths(term):
-            unasked = _unasked(run, s, poly(i))
+            unasked = run.leaves_out(poly(i), s)
             if unasked.atom in term.atoms and i not in (rest := without(term, *unasked.atoms)).free:
                 reason = citing("distinct_queries", **run.search, f=run.function, s=s)
                 total = Rewrite(rest * (run.functions.length - s), [reason])
                 return simplifying.sum_out(pool, variables, term, i, total)
     return False
-
-
-def _unasked(run: Run, s: Poly, point: Value) -> Poly:
-    j = sets.variable(sets.domain("range", ZERO, s))
-    return indicator(logic.every([j], logic.negate(sets.equal(sets.entry(run.order, poly(j)), point))))
 
 
 def _first_entries(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
@@ -329,23 +325,21 @@ def _by_position(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
 def _by_target(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
     """A search on the indicator of each k-set in turn is one on all the bits that add up to k."""
     for run, t in itertools.product(runs_in(term), variables):
-        f = sets.variable(run.functions)
-        change = subsets.as_set(f)
-        if (
-            change is None
-            or t.domain.op not in ("choose", "subsets")
-            or t.domain.points is not sets.indices(f)
-        ):
-            continue
-        bits = substitute(change.old, {change.onto[0]: t})
-        if run.function is bits:
-            others, own = simplifying.around(variables, t, term)
-            x = mapped(own, t, partial(_without_target, f, t, bits))
-            if not _rewritten(pool, [*others, t], own, substitute(x, {f: bits})):
-                return False
-            size = indicator(compare(_ones(f) - t.domain.length, "==")) if t.domain.op == "choose" else ONE
-            return reindexing.carry_out(pool, [*others, f], size * x, change, backwards=True)
+        is_target = t.domain.op in ("choose", "subsets") and t.domain.points is sets.indices(run.order)
+        if is_target and run.values is BITS and run.function is subsets.bits(t):
+            return as_bits(pool, variables, term, t)
     return False
+
+
+def as_bits(pool: Pool, variables: Sequence[Term], term: Poly, t: Term) -> bool:
+    """Restate a sum over the sets t as one over their indicators."""
+    f, bits = sets.variable(sets.domain("tuples", BITS, t.domain.points.high)), subsets.bits(t)
+    others, own = simplifying.around(variables, t, term)
+    x, change = mapped(own, t, partial(_without_target, f, t, bits)), subsets.as_set(f)
+    if change is None or not _rewritten(pool, [*others, t], own, substitute(x, {f: bits})):
+        return False
+    size = indicator(compare(_ones(f) - t.domain.length, "==")) if t.domain.op == "choose" else ONE
+    return reindexing.carry_out(pool, [*others, f], size * x, change, backwards=True)
 
 
 def _by_shuffle(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
@@ -448,7 +442,7 @@ def plain_tests(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
     """The same for each of several entries."""
     for switch in (x for x in term.atoms if x.op == "indicator" and x.condition.op == "all"):
         indices, (test,) = opened(switch.condition)
-        if (atom := indicator(test).atom) is not None and (bit := _tested_bit(atom)) is not None:
+        if test.op in logic.RELATIONS and (bit := _tested_bit(indicator(test).atoms[0])) is not None:
             holds = bit.condition if replace(test, bit, ONE) is logic.TRUE else logic.negate(bit.condition)
             return rewrite_test(pool, variables, term, switch, logic.every(indices, holds))
     return False

@@ -205,9 +205,10 @@ def _total(p: Term, term: Poly) -> Rewrite | None:
 def _tested_start(p: Term, term: Poly) -> Rewrite | None:
     """The first s entries are a sample without replacement."""
     tests = [x for x in term.atoms if x.op == "indicator" and x.condition.op == "all" and p in x.free]
-    if len(tests) != 1:
+    if len({x.condition.bound[0].domain for x in tests}) != 1:
         return None
-    (k,), (passes,) = opened(tests[0].condition)
+    k = sets.variable(tests[0].condition.bound[0].domain)
+    passes = logic.both(*(substitute(x.condition.condition, {x.condition.bound[0]: poly(k)}) for x in tests))
     if k.domain.op != "range" or k.domain.low != ZERO or p in k.domain.free:
         return None
     u, rest = sets.variable(p.domain.points), without(term, *tests)

@@ -193,7 +193,9 @@ class Stages:
         methods: list[Reducer] = [pieces.early, schwarz.without_weights, schwarz.sure_equations]
         methods.append(schwarz.as_written)
         methods += _for_samples() if _has_tuples(pool) else [powers.by_their_bases]
-        return _reductions(pool, [*methods, priors.estimates, advice.reductions, comparing.implications])
+        return _reductions(
+            pool, [*methods, priors.estimates, advice.reductions, comparing.implications, comparing.famines]
+        )
 
     def squares_and_tangents(self, pool: Pool) -> list[estimates.Reduction]:
         """The plainer goals that one with a function of means may give way to."""

@@ -49,7 +49,7 @@ def as_bits(t: Term) -> Change | None:
     if t.domain.op != "subsets" or points.op != "range" or points.low != ZERO:
         return None
     X = sets.variable(sets.domain("tuples", sets.domain("range", ZERO, poly(2)), points.high))
-    return Change(t, (X,), _ones(X), (_bits(t),))
+    return Change(t, (X,), _ones(X), (bits(t),))
 
 
 def as_set(X: Term) -> Change | None:
@@ -57,14 +57,14 @@ def as_set(X: Term) -> Change | None:
     if X.domain.op != "tuples" or X.domain.points is not sets.domain("range", ZERO, poly(2)):
         return None
     t = sets.variable(sets.domain("subsets", sets.indices(X)))
-    return Change(X, (t,), _bits(t), (_ones(X),))
+    return Change(X, (t,), bits(t), (_ones(X),))
 
 
 def _ones(X: Term) -> Term:
     return where(sets.indices(X), lambda i: compare(sets.entry(X, i) - 1, "=="))
 
 
-def _bits(t: Term) -> Term:
+def bits(t: Term) -> Term:
     i = sets.variable(t.domain.points)
     return reindexing.listing(i, indicator(sets.contains(t, poly(i))))
 

@@ -142,14 +142,14 @@ def thresholds(pool: Pool) -> None:
 def _bound_indicator(pool: Pool, variables: Sequence[Term], weight: Poly, switch: Term) -> None:
     relation, gap = switch.args[0].op, switch.args[0].args[0]
     side = signs.orient(gap.split(varies(variables))[0])[0]
-    for x, c in _thresholds(gap * side if relation == "==" else gap, variables):
+    for x, c in thresholds_of(gap * side if relation == "==" else gap, variables):
         pool.termwise(variables, weight * (x - c * poly(switch)))
     if relation != "==" and side < 0:  # most terms are below the threshold
-        for x, c in _thresholds(-gap, variables):
+        for x, c in thresholds_of(-gap, variables):
             pool.termwise(variables, weight * (x - c * (1 - poly(switch))))
 
 
-def _thresholds(gap: Poly, variables: Sequence[Term]) -> Iterator[tuple[Poly, Poly]]:
+def thresholds_of(gap: Poly, variables: Sequence[Term]) -> Iterator[tuple[Poly, Poly]]:
     """Pairs x, c where c is fixed, x may never be negative, and gap >= 0 means x >= c."""
     varying, fixed = gap.split(varies(variables))
     up = Poly((m, c) for m, c in varying.terms.items() if c > 0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import reduce
@@ -10,10 +11,12 @@ from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.logic import TRUE, indicator
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, Value, poly
-from exactsearch.prover import oracle, permuting
+from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.scope import Line
+from exactsearch.prover import basics, oracle, permuting
 from exactsearch.prover.permuting import Run, mapped, runs_in
-from exactsearch.prover.pool import Pool, atoms_within, subterms
-from exactsearch.prover.rewriting import Rewrite, citing, inside, prove_equal, restate, vector
+from exactsearch.prover.pool import Pool, atoms_within, function, subterms
+from exactsearch.prover.rewriting import Rewrite, citing, inside, prove_equal, prove_premises, restate, vector
 from exactsearch.prover.summing import without
 
 MAX_ROUNDS = 6
@@ -24,8 +27,14 @@ def restate_sums(pool: Pool) -> None:
     """Remove the algorithms from the sums and the maxima over functions."""
     for _ in range(MAX_ROUNDS):
         atoms = [atom for atom in atoms_within(pool.hypotheses) if atom.bound and runs_in(atom)]
+        if not any(map(_has_logs, atoms_within(pool.goal))):  # an earlier line's entropies are dear
+            atoms = [atom for atom in atoms if not _has_logs(atom)]
         if not any([_restated(pool, atom) for atom in atoms if pool.first_time("traces", atom)]):  # noqa: C419
             return
+
+
+def _has_logs(atom: Term) -> bool:
+    return atom.op == "sum" and any(x.op == "ln" for x in atom.body.atoms)
 
 
 def _restated(pool: Pool, atom: Term) -> bool:
@@ -60,7 +69,7 @@ def _sum(pool: Pool, variables: Sequence[Term], term: Poly, run: Run) -> bool:
         own = reduce(without, tests, own)  # the theorem then needs this set to be closed
     if _has_an_arbitrary_weight(pool, own, f):
         return False
-    of_trace = _of_trace_alone(own, run)
+    of_trace = of_trace_alone(own, run)
     guard = ONE if members is None else indicator(sets.contains(members, f))
     y, measure = _shortest_measure(of_trace.value, run)
     before = guard * substitute(measure, {y: run.first_values(y.domain.length)})
@@ -180,7 +189,7 @@ def _shortest_measure(term: Poly, run: Run) -> tuple[Term, Poly]:
 def measure_of(term: Poly, run: Run, length: Poly | None = None) -> tuple[Term, Poly]:
     """A variable for the trace, and the term in it. Raises `ProofError` if more counts."""
     length = run.functions.length if length is None else length
-    f, y = run.function, sets.variable(sets.domain("tuples", run.functions.points, length))
+    f, y = run.function, sets.variable(sets.domain("tuples", run.values, length))
     trace = run.first_values(length)
 
     def swap(x: Term) -> Value | None:
@@ -195,7 +204,7 @@ def measure_of(term: Poly, run: Run, length: Poly | None = None) -> tuple[Term, 
     return y, mapped(term, f, swap)
 
 
-def _of_trace_alone(term: Poly, run: Run) -> Rewrite:
+def of_trace_alone(term: Poly, run: Run) -> Rewrite:
     """The parts that do not depend on the order of the function's values, such as its maximum, are those of
     its trace too.
     """
@@ -251,9 +260,57 @@ def runs(pool: Pool) -> None:
             pool.fact("trace_one_to_one", **pair)
             for s in _agreements(pool, run, other):
                 pool.fact("same_run", **pair, s=s)
+                if _measures(pool, other) and pool.first_time("measures", other, s):
+                    line = citing("same_run", 2, **pair, s=s)({})
+                    if prove_premises(pool, rules.instantiation_of(line).premise):
+                        pool.add(line)
+                        same_measures(pool, other, run.first_values(s))
+            for s in _comparisons(pool, run, other):
+                pool.fact("same_trace", **pair, s=s)
+                if pool.first_time("parting", frozenset([run, other]), s):
+                    _where_they_part(pool, run, citing("parting_query", **pair, s=s)({}))
             for k in steps:
                 pool.fact("next_query", **pair, k=k)
                 pool.fact("search_algorithms", 2, **pair, k=k)
+
+
+def _where_they_part(pool: Pool, run: Run, line: Line) -> None:
+    """What the goal says of all points is taken at that query."""
+    named = len(pool.witnesses)
+    pool.add(line)
+    basics.name_witnesses(pool)
+    steps = [x.step.witness() for x in pool.witnesses[named:] if isinstance(x.step, rules.Obtain)]
+    for formula, j in itertools.product([x for x in pool.goal if x.op == "all"], steps):
+        if formula.bound[0].domain is sets.indices(run.function) and j.domain.op == "range":
+            instance = rules.instance(formula, sets.entry(run.order, poly(j)))
+            pool.add(instance)
+            for each in oracle.leaves(instance.formula):
+                if each.op == "all" and each.bound[0].domain is j.domain:
+                    pool.add(rules.instance(each, poly(j)))
+
+
+def _measures(pool: Pool, run: Run) -> list[Term]:
+    return [x for x in pool.atoms("max", "min", "sum") if x in pool.original and runs_in(x) == [run]]
+
+
+def same_measures(pool: Pool, run: Run, values: Term) -> None:
+    """If a trace has these values, it has their best value, their sum, and so on."""
+    s = sets.size(values)
+    for atom in _measures(pool, run):
+        with suppress(ProofError):
+            y, measure = measure_of(poly(atom), run, s)
+            pool.fact("equal_entries", S=y.domain, x=function(measure, y), i=run.first_values(s), j=values)
+
+
+def _comparisons(pool: Pool, run: Run, other: Run) -> list[Poly]:
+    """The lengths at which a hypothesis compares the two traces, if the goal reads both at one point."""
+    compared = (x for f in pool.hypotheses for x in oracle.leaves(f) if x.op in ("all", "any"))
+    both = [x for x in compared if {run, other} == {*runs_in(x)} and x.condition.op in ("==", "!=")]
+    tests = (x for f in pool.goal for x in subterms(f) if x.op in ("==", "!="))
+    reads = ({(y.vector, y.position) for y in x.left.atoms if y.op == "entry"} for x in tests)
+    if any((other.function, at) in each for each in reads for f, at in each if f is run.function):
+        return [x.bound[0].domain.high for x in both if x.bound[0].domain.op == "range"]
+    return []
 
 
 def _agreements(pool: Pool, run: Run, other: Run) -> list[Poly]:
@@ -262,7 +319,9 @@ def _agreements(pool: Pool, run: Run, other: Run) -> list[Poly]:
     # That the run never asks where the two differ comes to the same, if the goal is that their traces differ.
     are_compared = any(x.op == "any" and {run, other} <= {*runs_in(x)} for x in pool.goal)
     own = (x for x in universal if runs_in(x) == [run] and (other.function in x.free or are_compared))
-    return [x.bound[0].domain.high for x in own]
+    # Of a set of queries, a hypothesis says something at each point but those that all the queries miss.
+    about = (next((y for y in oracle.leaves(x.condition) if y.op == "all" and runs_in(y)), x) for x in own)
+    return [x.bound[0].domain.high for x in about if x.bound[0].domain.op == "range"]
 
 
 def _lengths(pool: Pool, run: Run) -> list[Poly]:

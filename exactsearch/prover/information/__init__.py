@@ -14,6 +14,7 @@ posteriors    conditional entropies against the best guess and the variance
 decoupling    how far dependence can move a mean: the bounds of Pinsker, Donsker-Varadhan and Xu-Raginsky
 covariances   an information against a covariance
 fibres        a variable that others confine to a few values
+searches      the queries and the trace of a search on a function with any law
 stationarity  groups that are assumed to have the same joint law
 searching     the rest of the search, as a help with what is only likely
 surely        what holds at each outcome that can occur

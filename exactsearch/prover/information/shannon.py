@@ -32,6 +32,7 @@ from exactsearch.prover.information import (
     programme,
     remainders,
     restating,
+    searches,
     searching,
     sequences,
     stationarity,
@@ -178,7 +179,7 @@ class Problem:
         yield [*self.stated(), *sequences.bounds(lemmas, self._laws.laws)]
         self._first = list(self.bounds)
         yield [*alphabets.sizes_and_laws(lemmas), *alphabets.binary_entropies(lemmas), *self._laws.values()]
-        yield list(classes.bounds(lemmas))
+        yield [*classes.bounds(lemmas), *searches.bounds(lemmas, self._dependence)]
         fano = list(alphabets.fano(lemmas, self._dependence))
         comparisons = [formula for formula in lemmas.pool.hypotheses if formula.op in COMBINABLE]
         yield [*fano, *bounds.scaled(comparisons, fano, lemmas.groups), *self._dependence.as_written()]

@@ -14,6 +14,7 @@ learners     a hypothesis that is chosen after the sample, such as the one with 
 picks        a variable that is surely picked from a sample
 advice       a guess that knows the truth only through a short message
 queries      the answer to the next query, and a search for a hidden target under any prior
+asked        the queries as a set of points: a target that they do not depend on, and where two runs part
 comparing    the average function, two runs of one algorithm, and two priors
 without_runs a trace as a sample, for the methods that need a sum as it was written
 priors       a random function whose law is only described by assumptions

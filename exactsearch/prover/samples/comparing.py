@@ -29,16 +29,16 @@ from exactsearch.prover.permuting import runs_in
 from exactsearch.prover.pool import Pool, Search, atoms_within, views
 from exactsearch.prover.rewriting import (
     Reason,
-    Renaming,
     citing,
     defining,
+    instance_at,
     prove_sign,
     renamed,
     renaming,
     vector,
 )
 from exactsearch.prover.samples.bounds import ends_of, sample_means, shown_by, suppose_instance
-from exactsearch.prover.summing import aligned, without
+from exactsearch.prover.summing import aligned, thresholds_of, without
 
 
 class Averaged(NamedTuple):
@@ -56,6 +56,10 @@ class Averaged(NamedTuple):
     def refute(self, pool: Pool, search: Search) -> bool:
         """The sum is at least the least term times their number."""
         v, is_in = self.member, indicator(self.guard)
+        if self.supposed.op == "all" and self.relation == ">=":  # then there need be no member
+            reasons: list[Reason] = [partial(instance_at, self.supposed, v), *map(defining, is_in.atoms)]
+            bound = prove_sign(pool, [v], is_in * self.gap, ">=", reasons)
+            return bound is not None and search(pool.scope, [bound], [])
         least, is_occupied = -sums.maximum((v,), self.guard, -self.gap), sums.occupied([v], self.guard)
         extremes = [x for x in least.atoms if x.op in ("max", "min") and x.bound[0].domain is v.domain]
         if len(extremes) != 1 or not have(pool.scope, is_occupied, partial(_afresh, search)):
@@ -66,8 +70,8 @@ class Averaged(NamedTuple):
         known += [pool.scope.add(rules.define(x)).formula for x in tests]
         if not have(pool.scope, known[2], partial(self._at_the_least, pool, meaning, known[:2] + known[3:])):
             return False
-        bounds = [partial(_at, x, v) for x in oracle.leaves(meaning.formula) if x.op == "all"]
-        reasons: list[Reason] = [*bounds, *map(defining, [*is_in.atoms, *tests])]
+        bounds = [partial(instance_at, x, v) for x in oracle.leaves(meaning.formula) if x.op == "all"]
+        reasons = [*bounds, *map(defining, [*is_in.atoms, *tests])]
         if (bound := prove_sign(pool, [v], is_in * (self.gap - least), ">=", reasons)) is None:
             return False
         total = compare(sums.summation([v], is_in * self.gap), self.relation)
@@ -85,10 +89,6 @@ class Averaged(NamedTuple):
             return False
         scope.contradiction = Line(logic.FALSE, Conflict(), (*filter(None, [scope.contradiction]), witness))
         return True
-
-
-def _at(formula: Term, v: Term, values: Renaming) -> Line:
-    return rules.instance(formula, values[v])
 
 
 def _afresh(search: Search, scope: Scope) -> bool:
@@ -115,6 +115,27 @@ def averages(pool: Pool) -> Iterator[Averaged]:
 
 def _is_about_runs(v: Term, x: Poly) -> bool:
     return v.domain.op != "algorithms" and v in x.free and bool(runs_in(x))
+
+
+def famines(pool: Pool) -> Iterator[Estimate]:
+    """Markov's inequality: few problems give a search a good chance, since its chances have a known sum."""
+    for place in (x for x in places(pool) if x.side > 0 and x.atom.op == "sum" and runs_in(x.atom)):
+        variables, (term,) = opened(place.atom)
+        for switch in (x for x in term.atoms if x.op == "indicator" and x.condition.op in (">", ">=")):
+            gap, weight = switch.condition.left, without(term, switch)
+            if not signs.sign(weight) or not any(x.op == "sum" and runs_in(x) for x in gap.atoms):
+                continue
+            for x, q in thresholds_of(gap, variables):
+                if signs.sign(q) == signs.POSITIVE:
+                    most = weight * x * atoms.inverse(q)
+                    prove = partial(
+                        prove_sign,
+                        variables=variables,
+                        term=most - term,
+                        relation=">=",
+                        reasons=[defining(switch)],
+                    )
+                    yield Estimate(place, sums.summation(variables, most), prove)
 
 
 class Implied(NamedTuple):

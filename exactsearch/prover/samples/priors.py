@@ -10,7 +10,7 @@ from functools import partial
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.logic import compare, indicator
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, Value, poly
+from exactsearch.kernel.normalize.terms import ZERO, Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import traces
@@ -21,8 +21,8 @@ from exactsearch.prover.expectations.laws import laws
 from exactsearch.prover.expectations.means import Mean, means, with_entries
 from exactsearch.prover.permuting import Run, runs_in
 from exactsearch.prover.pool import Pool, atoms_within, function
-from exactsearch.prover.rewriting import Reason, Renaming, citing, prove_sign, restate, vector
-from exactsearch.prover.samples.bounds import at_witnesses, take_at
+from exactsearch.prover.rewriting import Reason, Renaming, citing, instance_at, prove_sign, restate, vector
+from exactsearch.prover.samples.bounds import at_witnesses, ends_of, take_at
 from exactsearch.prover.sampling import BITS, needle
 
 
@@ -152,6 +152,7 @@ def _stated_chance(test: Term, p: Term) -> tuple[Term, Poly] | None:
 
 def estimates(pool: Pool) -> Iterator[Estimate]:
     """A bound on the chance of each value gives one on the mean of a function that is never negative."""
+    yield from _by_bounded_entries(pool)
     bounds = [x for x in pool.hypotheses if x.op == "all" and x.condition.op == ">=" and _is_about_tuples(x)]
     for place, formula in itertools.product(places(pool) if bounds else (), bounds):
         (k,), (test,) = opened(formula)
@@ -161,31 +162,68 @@ def estimates(pool: Pool) -> Iterator[Estimate]:
                 continue
             chance, q = found
             x = with_entries(mean.term, {entry: k})
-            if signs.sign(x) and signs.sign(-test.left.by_power(chance)[1] * place.side):
-                prove = partial(_by_each_value, mean, X, k, x, q, place.side, formula)
-                yield Estimate(place, sums.summation([*mean.others, k], q * x), prove)
+            is_loose = signs.sign(-test.left.by_power(chance)[1] * place.side)
+            if (level := _level(x, bool(is_loose))) is not None:
+                prove = partial(_by_each_value, mean, X, k, x, q, level, place.side, formula)
+                yield Estimate(place, _bounded_mean(mean.others, k, x, q, level), prove)
+
+
+def _level(x: Poly, is_loose: bool) -> Poly | None:
+    """The end of its range from which a term is measured. From the top, an event becomes its opposite."""
+    if is_loose:
+        return ZERO if signs.sign(x) else None
+    return None if (ends := ends_of(x)) is None else ends[1]
+
+
+def _bounded_mean(others: Sequence[Term], k: Term, x: Poly, q: Poly, level: Poly) -> Poly:
+    return sums.summation(others, level + sums.summation([k], q * (x - level)))
+
+
+def _by_bounded_entries(pool: Pool) -> Iterator[Estimate]:
+    """The same where the law of a function is a given vector, whose extremes may be in view."""
+    for place in (place for place in places(pool) if place.atom.op == "sum" and runs_in(place.atom)):
+        for mean in (mean for mean in means(place.atom) if mean.outcome.domain.op == "tuples"):
+            k, x = mean.outcome, mean.term
+            for q, side, reason in _bounds_on_entries(pool, k, mean.weight):
+                if (level := _level(x, side == place.side)) is not None:
+                    gap = (q - mean.weight) * (x - level) * place.side
+                    prove = partial(
+                        prove_sign, variables=[*mean.others, k], term=gap, relation=">=", reasons=[reason]
+                    )
+                    yield Estimate(place, _bounded_mean(mean.others, k, x, q, level), prove)
+
+
+def _bounds_on_entries(pool: Pool, k: Term, entry: Poly) -> Iterator[tuple[Poly, int, Reason]]:
+    """Each bound, with 1 if it is from above and -1 if from below."""
+    for side in (1, -1):
+        extreme = sums.maximum((k,), logic.TRUE, entry * side) * side
+        if not set(extreme.atoms).isdisjoint(atoms_within(pool.hypotheses)):
+            yield extreme, side, citing("best_member", S=k.domain, x=vector(k, entry * side), i=k)
+    for formula in (x for x in pool.hypotheses if x.op == "all" and x.bound[0].domain is k.domain):
+        test = substitute(formula.condition, {formula.bound[0]: k})
+        rows = test.left.by_power(entry.atoms[0]) if test.op == ">=" else {}
+        for side in (side for side in (1, -1) if set(rows) == {0, 1} and signs.sign(-rows[1] * side)):
+            yield -rows[0] * atoms.inverse(rows[1]), side, partial(instance_at, formula, k)
 
 
 def _by_each_value(
-    mean: Mean, X: Term, k: Term, x: Poly, q: Poly, side: int, formula: Term, pool: Pool
+    mean: Mean, X: Term, k: Term, x: Poly, q: Poly, level: Poly, side: int, formula: Term, pool: Pool
 ) -> Term | None:
     entry = sets.entry(X, sets.value_of(mean.outcome))
     chance = sums.summation([mean.outcome], mean.weight * indicator(sets.equal(entry, k)))
     givens: dict[str, Value] = {"K": k.domain, "n": sets.size(mean.outcome.domain), "p": mean.p, "X": X}
-    reason = citing("law_on_a_part", **givens, t=k.domain, q=vector(k, chance), x=vector(k, x))
-    by_values = Identity(
-        mean.others, mean.value, sums.summation([k], chance * x), partial(_by_the_lemma, reason, None)
-    )
+    reason = citing("law_on_a_part", **givens, t=k.domain, q=vector(k, chance), x=vector(k, x - level))
+    after = level + sums.summation([k], chance * (x - level))
+    by_values = Identity(mean.others, mean.value, after, partial(_by_the_lemma, reason, None))
     if not by_values.prove(pool, {}):
         return None
-    reasons: list[Reason] = [lambda values: rules.instance(formula, values[k])]
-    if (bound := prove_sign(pool, [*mean.others, k], x * (q - chance) * side, ">=", reasons)) is None:
+    gap = (x - level) * (q - chance) * side
+    if (bound := prove_sign(pool, [*mean.others, k], gap, ">=", [partial(instance_at, formula, k)])) is None:
         return None
     pool.set_aside(formula)
-    known = [compare(sums.summation(mean.others, mean.value) - by_values.value, "=="), bound]
-    whole = compare(
-        (sums.summation([*mean.others, k], q * x) - sums.summation(mean.others, mean.value)) * side, ">="
-    )
+    own = sums.summation(mean.others, mean.value)
+    known = [compare(own - by_values.value, "=="), bound]
+    whole = compare((_bounded_mean(mean.others, k, x, q, level) - own) * side, ">=")
     return (
         whole if have(pool.scope, whole, lambda inner: by_arithmetic(within(pool, inner), *known)) else None
     )
