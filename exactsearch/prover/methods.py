@@ -7,17 +7,20 @@ from contextlib import suppress
 from functools import partial
 
 from exactsearch.budget import OutOfBudget, current
+from exactsearch.kernel.normalize.logic import compare
 from exactsearch.kernel.normalize.terms import ProofError, Term
 from exactsearch.kernel.proof.scope import Scope
+from exactsearch.prover.arithmetic import split
 from exactsearch.prover.attempts import Attempts, Hopeless
 from exactsearch.prover.combinations import tactic as combinations
-from exactsearch.prover.expectations import cells
+from exactsearch.prover.expectations import cells, covariances
 from exactsearch.prover.expectations.estimates import Cleared, Consequence, Reduction
 from exactsearch.prover.expectations.pieces import Corner
 from exactsearch.prover.pool import Pool, Search
 from exactsearch.prover.stages import Stage, Stages
 
 WORK_FOR_A_METHOD = 200_000
+WORK_FOR_COVARIANCES = 350_000
 WORK_FOR_CELLS = 500_000
 WORK_FOR_A_PLAINER_LINK = 50_000
 
@@ -39,6 +42,9 @@ class Methods:
 
     def by_cells(self, pool: Pool) -> bool:
         return cells.applies(pool) and self._by_any(pool, [self._in_cells], WORK_FOR_CELLS)
+
+    def by_covariances(self, pool: Pool) -> bool:
+        return covariances.applies(pool) and self._by_any(pool, [covariances.refute], WORK_FOR_COVARIANCES)
 
     def by_combination(self, pool: Pool, work: int) -> bool:
         return combinations.applies(pool) and self._by_any(pool, [_by_combination], work)
@@ -80,7 +86,22 @@ class Methods:
         if self._by_all_of(cells.stages(pool), pool):
             return True
         reductions = self._stages.squares_and_tangents(pool) if pool.goal != list(pool.stated) else []
-        return self._by_any(pool, self._reducing(reductions))
+        return self._by_any(pool, self._reducing(reductions)) or self._by_an_empty_cell(pool)
+
+    def _by_an_empty_cell(self, pool: Pool) -> bool:
+        """A conditional independence divides by the chance of each value that is given, which may be 0."""
+        if (chance := cells.open_divisor(pool)) is None:
+            return False
+
+        def case(scope: Scope, new: list[Term]) -> bool:
+            own = self._side_pool(scope, pool.goal, [*pool.in_view(), *new])
+            if self._by_all_of(
+                [[cells.without_divisors], [cells.signs_of_cells]], own
+            ) or self._by_an_empty_cell(own):
+                scope.contradiction = own.scope.contradiction
+            return scope.contradiction is not None
+
+        return split(pool.scope, compare(chance, "=="), case)
 
     def _by_all_of(self, stages: Sequence[Stage], pool: Pool) -> bool:
         return self._attempts.through(pool, [[], *stages]) and pool.close()

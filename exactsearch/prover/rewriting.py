@@ -250,7 +250,7 @@ def restate(pool: Pool, old: Poly, new: Poly) -> None:
     for formula in [f for f in pool.hypotheses if f in pool.scope.known and f is not equation]:
         if formula.op in logic.RELATIONS and atom in formula.left.atoms and equation in pool.scope.known:
             with suppress(ProofError):
-                _substitute_in(pool.scope, formula, {atom: new})
+                substitute_in(pool.scope, formula, {atom: new})
         restated, known = formula, [formula, *([equation] if equation in pool.scope.known else equations)]
         for outer in oracle.unknowns([formula]):
             if outer is atom:
@@ -270,13 +270,13 @@ def restate_together(pool: Pool, values: Mapping[Term, Poly]) -> None:
     for formula in [f for f in pool.hypotheses if f.op in logic.RELATIONS and f in pool.scope.known]:
         if sum(atom in values for atom in formula.left.atoms) > 1:
             with suppress(ProofError):
-                restated = _substitute_in(pool.scope, formula, values)
+                restated = substitute_in(pool.scope, formula, values)
                 if restated is not formula and restated in pool.scope.known:
                     _replace_formula(pool, formula, restated, [], keep=False)
                     pool.set_aside(formula)
 
 
-def _substitute_in(scope: Scope, formula: Term, values: Mapping[Term, Poly]) -> Term:
+def substitute_in(scope: Scope, formula: Term, values: Mapping[Term, Poly]) -> Term:
     """Add a comparison with values for some atoms: the two differ by multiples of their equations."""
     left, products = formula.left, []
     for atom, value in values.items():

@@ -15,7 +15,7 @@ from exactsearch.prover import basics, induction, oracle, regrouping, reuse, sim
 from exactsearch.prover.arithmetic import have, open_cases, resolved, split
 from exactsearch.prover.attempts import Attempts, Hopeless, relevant
 from exactsearch.prover.combinations import tactic as combinations
-from exactsearch.prover.expectations import cells, choices, classes, multipliers, schwarz, sure
+from exactsearch.prover.expectations import cells, choices, classes, covariances, multipliers, schwarz, sure
 from exactsearch.prover.expectations.conditioning import has_conditional_mean, reads_conditional_means
 from exactsearch.prover.expectations.identities import own_formulas
 from exactsearch.prover.expectations.moments import is_about_means
@@ -29,6 +29,7 @@ from exactsearch.prover.patterns import Cost, Entry
 from exactsearch.prover.pool import CITABLE, FactInstance, Pool, atoms_within, is_quantified, subterms
 from exactsearch.prover.shelf import Shelf
 from exactsearch.prover.stages import Proposer, Stage, Stages
+from exactsearch.prover.unpacking import unpacked
 
 # Counts, so that a hopeless search ends early on any machine.
 MAX_QUESTIONS = 80  # to the oracle, for one goal
@@ -124,6 +125,8 @@ class Search:
         if depth == 0 and (plain := self._plain_universals(scope, goal, hypotheses)):
             goal = [part for formula in goal for part in resolved(scope, formula)]
             return self._refute(scope, goal, [*hypotheses, *plain], depth, splits, helping)
+        if depth == 0:
+            goal, hypotheses = unpacked(scope, goal, hypotheses)
         for formula in goal:  # a goal of several parts is proved one part at a time
             cases = open_cases(scope, formula) if formula.op == "or" else []
             # A lemma may have the same quantified case, so that stays in the goal.
@@ -213,6 +216,9 @@ class Search:
             stages += [textbook, [self._hypergeometric] if pool.depth == 0 else [], *others]
         before, after = stages[:opening], stages[opening : self.most_stages]
         is_whole = pool.depth == 0 and self.most_stages is None
+        is_early = is_whole and covariances.is_urgent(pool)
+        if is_early and self.methods.by_covariances(pool):
+            return True
         if is_whole and reads_conditional_means(pool.hypotheses) and cells.applies(pool):
             if self.attempts.through(pool, before[:3]):  # those that take each mean as it is written
                 return True
@@ -220,6 +226,8 @@ class Search:
         if is_whole and self.methods.by_cells(pool):
             return True
         if self.attempts.through(pool, before[: self.most_stages]):
+            return True
+        if is_whole and not is_early and self.methods.by_covariances(pool):
             return True
         is_promising = is_whole and combinations.is_promising(pool)
         # The stages to come may take the goal's sums apart, value by value.

@@ -16,6 +16,8 @@ pieces        a term with tests or absolute values, piece by piece
 cells         variables with few values; `fractions` clears the denominators
 null_cells    the cells that a sure event rules out
 schwarz       squares and roots of means
+covariances   a goal in the covariances of a few variables; `moment_facts` bounds tails by them, and
+              `abbreviations` does the arithmetic
 moments       inequalities between the first two moments
 convexity     Jensen's and Holder's inequalities, and a mean that is as small as it can be
 measures      a mean under one law, from the moments under another

@@ -9,7 +9,8 @@ from functools import partial
 from exactsearch.export.entropies import is_entropy
 from exactsearch.kernel.normalize import logic, sets, signs, sums
 from exactsearch.kernel.normalize.logic import compare
-from exactsearch.kernel.normalize.terms import ONE, Poly, multiply, poly
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, multiply, poly
+from exactsearch.kernel.proof import rules
 from exactsearch.prover import oracle
 from exactsearch.prover.expectations import conditioning, fractions, spread, tactic
 from exactsearch.prover.expectations.independence import independences
@@ -17,7 +18,7 @@ from exactsearch.prover.expectations.laws import Few, few_values, value_by_value
 from exactsearch.prover.expectations.means import Mean, means
 from exactsearch.prover.expectations.null_cells import null_cells
 from exactsearch.prover.pool import Pool, atoms_within, parts
-from exactsearch.prover.rewriting import prove_sign
+from exactsearch.prover.rewriting import prove_sign, restate
 from exactsearch.prover.summing import without
 
 MAX_CELLS = 16  # of the variables in one mean
@@ -68,6 +69,24 @@ def _by_independence(pool: Pool, *more: tactic.Rule) -> None:
 
 def _by_values(pool: Pool) -> None:
     _by_independence(pool, partial(value_by_value, pool.hypotheses))
+
+
+def open_divisor(pool: Pool) -> Poly | None:
+    """A chance by which the goal divides, and which may or may not be 0."""
+    chances = (
+        x.argument for x in oracle.unknowns(pool.goal) if x.op == "inverse" and x.argument.atoms[0].bound
+    )
+    decided = pool.scope.known.keys() | pool.scope.refuted.keys()
+    return next((x for x in chances if compare(x, "==") not in decided), None)
+
+
+def without_divisors(pool: Pool) -> None:
+    """The inverse of 0 is 0."""
+    for inverse in (x for x in oracle.unknowns(pool.goal) if x.op == "inverse"):
+        if compare(inverse.argument, "==") in pool.scope.known:
+            pool.scope.add(rules.define(inverse))
+            restate(pool, poly(inverse), ZERO)
+    fractions.clear(pool)
 
 
 def _joint_cells(pool: Pool) -> None:

@@ -79,6 +79,9 @@ class Variable(NamedTuple):
     def mean(self) -> Poly:
         return sums.summation(self.outcomes, self.weight * self.term)
 
+    def of(self, term: Poly) -> Variable:
+        return self._replace(term=term)
+
 
 def influence(x: Poly, like: Variable | None = None) -> Variable | None:
     """A variable whose mean x is: x to the first order in the means. That of Var(X) is (X - E(X))^2.

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from exactsearch.kernel.normalize import logic, sets
+from exactsearch.kernel.normalize import logic, sets, signs
 from exactsearch.kernel.normalize.substitution import substitute
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, multiply, poly
 from exactsearch.prover.expectations.means import columns_at, means
 from exactsearch.prover.pool import Pool, atoms_within
 
@@ -23,6 +23,12 @@ class Passages(NamedTuple):
     level: Poly
     steps: list[Poly]
     firsts: list[Poly]
+
+    def restated(self, event: Poly) -> Poly:
+        """With each test that a step misses the level as the opposite of the test that it reaches it."""
+        reaching = {x for term in (self.hit, *self.firsts) for x in term.atoms}
+        opposite = (logic.indicator(logic.negate(x.condition)) for x in event.atoms if x not in reaching)
+        return multiply([*(poly(x) for x in event.atoms if x in reaching), *(1 - x for x in opposite)])
 
     def unmet(self) -> list[Poly]:
         """After each step, the indicator that none has reached the level."""
@@ -46,19 +52,28 @@ def passages_of(indicators: Sequence[Term], w: Term, declared: list[Term]) -> Pa
     tests = list(dict.fromkeys(indicators))
     if not tests or any(x.condition.op not in (">=", ">") for x in tests):
         return None
-    reached = [x.condition if x.condition.op == ">=" else logic.negate(x.condition) for x in tests]
+    reached = [x.condition if _is_reaching(x.condition, w) else logic.negate(x.condition) for x in tests]
     gaps = list(dict.fromkeys(gap for event in reached for gap in _branches(event.left)))
     parts = [gap.split(lambda atom: w in atom.free) for gap in gaps]
+    if len({fixed for _, fixed in parts}) > 1:  # each step may be taken from its mean
+        parts = [gap.split(lambda atom: w in atom.free or atom.op == "sum") for gap in gaps]
     if not 1 < len(gaps) <= MAX_STEPS or len({fixed for _, fixed in parts}) != 1:
         return None
     level = -parts[0][1]
     sizes = sorted((x for x, _ in parts), key=lambda x: _lateness(x, w, declared))
     firsts, unmet = [], ONE
     for size in sizes:
-        firsts.append(unmet * logic.indicator(logic.compare(size - level, ">=")))
+        firsts.append(unmet * logic.indicator(logic.compare(size - level, reached[0].op)))
         unmet -= firsts[-1]
     steps = [x.atom.argument if x.atom is not None and x.atom.op == "abs" else x for x in sizes]
     return Passages(logic.indicator(reached[0]) if len(tests) == 1 else 1 - unmet, level, steps, firsts)
+
+
+def _is_reaching(test: Term, w: Term) -> bool:
+    """Whether it says that a level is reached, and not that it is missed."""
+    fixed = test.left.split(lambda atom: w in atom.free or atom.op == "sum")[1]
+    is_signed = fixed.terms and (signs.sign(fixed) or signs.sign(-fixed))
+    return bool(signs.sign(-fixed)) if is_signed else test.op == ">="
 
 
 def _lateness(x: Poly, w: Term, declared: list[Term]) -> tuple[int, int]:

@@ -79,7 +79,7 @@ def products_of_variances(pool: Pool) -> None:
         found = factors(left) if is_long and all(x.op == "sum" for x in left.atoms) else []
         squares = [_as_mean_square(x) for x, _ in found] if len(found) > 1 else [None]
         for x in filter(None, squares) if all(squares) else ():
-            pool.add_known(_sum_of_squares(pool, x.outcomes, x.weight, x.term))
+            pool.add_known(sum_of_squares(pool, x.outcomes, x.weight, x.term))
 
 
 def _as_mean_square(number: Poly) -> Variable | None:
@@ -110,7 +110,7 @@ class Spread(NamedTuple):
         first, margin = self._first, self.bound - self.other
         if not have(pool.scope, compare(margin, ">="), lambda inner: search(inner, own_formulas(inner), [])):
             return False
-        _sum_of_squares(pool, *self.variance)
+        sum_of_squares(pool, *self.variance)
         excess = Product(ONE, [(self.square - first * self.bound, ">")])
         line = pool.scope.add(
             rules.combine(pool.scope, [excess, Product(ONE, [(first, ">="), (margin, ">=")])])
@@ -161,7 +161,7 @@ def _square_root(x: Poly) -> tuple[Poly, Poly] | None:
     return (weight, root) if remainder == ZERO and signs.sign(weight) and weight * root**2 == x else None
 
 
-def _sum_of_squares(pool: Pool, variables: Sequence[Term], weight: Poly, root: Poly) -> Term:
+def sum_of_squares(pool: Pool, variables: Sequence[Term], weight: Poly, root: Poly) -> Term:
     """Add that the sum of a weight times a square is not negative."""
     indices, values = renaming(pool.scope, variables)
     weight, root = renamed(weight, values), renamed(root, values)
@@ -203,7 +203,7 @@ def _roots_as_means(supposed: Term) -> Iterator[Consequence]:
 
 
 def _below_root(supposed: Term, root: Term, x: Variable, goal: Term, pool: Pool) -> bool:
-    known = [_sum_of_squares(pool, x.outcomes, x.weight, x.term - x.mean)]
+    known = [sum_of_squares(pool, x.outcomes, x.weight, x.term - x.mean)]
     known += [pool.scope.add(rules.define(root)).formula]
     bound = compare(poly(root) - x.mean, ">=")
     return all(
@@ -303,7 +303,7 @@ def _own_outcomes(x: Poly) -> Variable | None:
 
 
 def _by_variance(excess: Poly, x: Variable, pool: Pool) -> bool:
-    _sum_of_squares(pool, x.outcomes, x.weight, x.term - x.mean)
+    sum_of_squares(pool, x.outcomes, x.weight, x.term - x.mean)
     variance = x._replace(term=(x.term - x.mean) ** 2).mean
     pool.scope.add(
         rules.combine(pool.scope, [Product(ONE, [(excess, ">")]), Product(ONE, [(variance, ">=")])])

@@ -23,7 +23,7 @@ from exactsearch.prover.expectations.estimates import Estimate, places
 from exactsearch.prover.expectations.identities import by_arithmetic, within
 from exactsearch.prover.expectations.means import is_probability
 from exactsearch.prover.guide.replacing import cancelled
-from exactsearch.prover.pool import Pool, subterms
+from exactsearch.prover.pool import Pool, atoms_within, subterms
 from exactsearch.prover.products import quotient
 from exactsearch.prover.rewriting import (
     Reason,
@@ -50,6 +50,7 @@ class Inequality(NamedTuple):
     margin: Poly
     reason: Reason
     whole: Poly = ONE
+    is_new: bool = False  # whether it is wanted only for a mean that is not in view
 
     def on(self, side: int) -> Poly:
         """The bound from below on a number comes from that on the `whole` less it, as for an event."""
@@ -69,13 +70,17 @@ class Summand(NamedTuple):
 
 def estimates(pool: Pool) -> Iterator[Estimate]:
     is_exponential = any(x.op in ("exp", "ln") for f in pool.hypotheses for x in subterms(f))
+    assumed = atoms_within(pool.hypotheses)
     for place in places(pool):
         if place.atom.op != "sum" or (summand := _summand(place.atom)) is None:
             continue
         for inequality in _inequalities(summand, place.side, is_exponential):
             value = sums.summation(summand.others, summand.scale * inequality.on(place.side))
             # The second moment of a sample has a closed form, but that of a listed variable must be in view.
-            if summand.draws is not None or all(map(pool.has, value.atoms)):
+            is_in_view = all(atom in assumed or not atom.bound for atom in value.atoms)
+            if summand.draws is not None or (
+                not is_in_view if inequality.is_new else all(map(pool.has, value.atoms))
+            ):
                 prove = partial(_prove, summand, inequality, place.side)
                 yield Estimate(place, value, prove, summand.scale * inequality.margin, summand.others)
 
@@ -136,10 +141,10 @@ def _inequalities(summand: Summand, side: int, is_exponential: bool) -> Iterator
                 yield from _two_sided(summand, sizes[0].argument, threshold, is_exponential)
     elif draws is not None and (parts := draws.summand(gap)) is not None:
         yield from _one_sided(summand, draws, gap, *parts, is_exponential=is_exponential)
-    elif draws is not None and any(atom.op == "prod" for atom in gap.atoms):  # such as a likelihood ratio
+    elif draws is None or any(atom.op == "prod" for atom in gap.atoms):  # such as a likelihood ratio
         z, fixed = gap.split(lambda atom: summand.outcome in atom.free)
         if signs.sign(z) and signs.sign(-fixed) == signs.POSITIVE:
-            yield _by_the_mean(summand, z, -fixed)
+            yield _by_the_mean(summand, z, -fixed)._replace(is_new=draws is None)
 
 
 def _two_sided(summand: Summand, z: Poly, threshold: Poly, is_exponential: bool) -> Iterator[Inequality]:

@@ -1,0 +1,156 @@
+"""What the first two moments say of a tail: formulas that are offered at once, and proved if needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from exactsearch.kernel.normalize import logic, signs
+from exactsearch.kernel.normalize.logic import compare
+from exactsearch.kernel.normalize.substitution import opened
+from exactsearch.kernel.normalize.terms import ONE, Poly, Term, add_up, poly
+from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.rules import Product
+from exactsearch.kernel.proof.scope import Scope
+from exactsearch.prover.arithmetic import have
+from exactsearch.prover.expectations.identities import by_arithmetic, within
+from exactsearch.prover.expectations.numbers import Variable
+from exactsearch.prover.expectations.passages import Passages
+from exactsearch.prover.expectations.schwarz import sum_of_squares
+from exactsearch.prover.pool import Pool, atoms_within
+from exactsearch.prover.rewriting import Reason, defining, prove_sign, renamed, renaming
+from exactsearch.prover.summing import without
+from exactsearch.prover.unpacking import by_members
+
+MAX_TERMS = 6  # of a statistic
+
+# A formula, and the way to add it to the pool's scope.
+Fact = tuple[Term, Callable[[], object]]
+
+
+def signed(pool: Pool, x: Variable, relation: str = ">=", *reasons: Reason) -> Fact:
+    """The mean compares so with 0, since each value does by the meanings of its tests and sizes."""
+    corners = [a for a in atoms_within([logic.unreduced(x.term, ">")]) if a.op in ("indicator", "abs")]
+    known = [*reasons, *map(defining, corners)]
+    return compare(x.mean, relation), partial(
+        prove_sign, pool, x.outcomes, x.weight * x.term, relation, known
+    )
+
+
+def square(pool: Pool, x: Variable) -> Fact:
+    return compare(x.of(x.term**2).mean, ">="), partial(sum_of_squares, pool, *x)
+
+
+def maximal(pool: Pool, at: Variable, found: Passages, *, is_squared: bool) -> Iterator[Fact]:
+    """The steps of Kolmogorov's and Doob's inequalities, but for the fairness of what follows a passage."""
+    last, unmet = found.steps[-1], 1 - add_up(found.firsts)
+    gap = 1 - unmet - found.hit
+    reasons = [reason for test in gap.atoms for reason in by_members(test.condition)[1]]
+    reasons += map(defining, gap.atoms)
+    yield (
+        compare(at.of(gap).mean, ">="),
+        partial(prove_sign, pool, at.outcomes, at.weight * gap, ">=", reasons),
+    )
+    for first, step in zip(found.firsts, found.steps, strict=True):
+        yield signed(pool, at.of(first * (step**2 - found.level**2 if is_squared else step - found.level)))
+        if is_squared:
+            yield square(pool, Variable(at.outcomes, at.weight * first, last - step))
+    if is_squared:
+        yield square(pool, Variable(at.outcomes, at.weight * unmet, last))
+    elif signs.sign(last):
+        yield signed(pool, at.of(unmet * last))
+
+
+def tail(pool: Pool, atom: Term) -> Iterator[Fact]:
+    """For the chance of a comparison, under any number of draws."""
+    outcomes, (body,) = opened(atom)
+    tests = [x for x in body.atoms if x.op == "indicator"]
+    if len(tests) != 1 or tests[0].condition.op not in logic.RELATIONS:
+        return
+    hit, condition = poly(tests[0]), tests[0].condition
+    at, z = Variable(outcomes, without(body, tests[0]), ONE), condition.left
+    if len(z.terms) > MAX_TERMS or at.mean != ONE or not signs.sign(at.weight):
+        return
+    varying = [x for x in z.atoms if not x.free.isdisjoint(outcomes)]
+    if any(x.op == "indicator" for x in varying):
+        return
+    yield from (signed(pool, at.of(x)) for x in (hit, 1 - hit))
+    if condition.op in ("==", "!="):
+        sides = [(x, hit if condition.op == "!=" else 1 - hit) for x in (z, -z)]
+    else:
+        sides = [(z, hit), (-z, 1 - hit)]
+    if any(x.op == "abs" for x in varying):
+        yield from (fact for x, h in sides for fact in _two_sided(pool, at.of(x), h))
+        return
+    if condition.op == ">=" and signs.is_whole(z):
+        sides[0] = z + 1, hit
+    yield square(pool, at.of(z - at.of(z).mean))
+    yield from (_second_moment(pool, at.of(x), h) for x, h in sides)
+
+
+def _two_sided(pool: Pool, x: Variable, hit: Poly) -> Iterator[Fact]:
+    """Chebyshev's inequality, where the event is that a size less a threshold is not negative."""
+    size, fixed = x.term.split(lambda atom: not atom.free.isdisjoint(x.outcomes))
+    corners = [atom for atom in size.atoms if atom.op == "abs"]
+    if len(size.terms) == len(corners) == 1 and signs.sign(size) and signs.sign(-fixed):
+        inside = without(size, *corners) * corners[0].argument
+        formula, _ = signed(pool, x.of(inside**2 - fixed**2 * hit))
+        yield formula, partial(_by_size, pool, x, hit, inside, fixed)
+
+
+def _by_size(pool: Pool, x: Variable, hit: Poly, inside: Poly, fixed: Poly) -> Term | None:
+    size = x.term - fixed
+    products = [Product(size - fixed, [(hit * x.term, ">=")]), Product(1 - hit, [], size)]
+    products.append(Product(ONE, [(inside**2 - size**2, "==")]))
+    return _summed(pool, x, products)
+
+
+def _second_moment(pool: Pool, x: Variable, hit: Poly) -> Fact:
+    """If x is positive only where an event holds, and its mean m is too, then m^2 <= E(x^2) Pr(event).
+
+    This is Cantelli's inequality, and Paley and Zygmund's.
+    """
+    m, s, chance = (x.of(term).mean for term in (x.term, x.term**2, hit))
+    bound = logic.implies(compare(m, ">"), compare(s * chance - m * m, ">="))
+
+    def refute(scope: Scope) -> bool:
+        inner = within(pool, scope)
+        sum_of_squares(inner, x.outcomes, x.weight, x.term - m)
+        scope.add(rules.combine(scope, [Product(ONE, [(m, ">")] * 2), Product(ONE, [(s - m * m, ">=")])]))
+        products = [Product(hit, [], s - m * x.term), Product(1 - hit, [], m * x.term)]
+        products.append(Product(ONE * 2, [(x.term * (hit - 1), ">="), (m, ">"), (s, ">")]))
+        if _summed(inner, x, products) is not None:
+            scope.add(rules.combine(scope, [Product(ONE, [(s, ">"), (m * m - s * chance, ">")])]))
+        return scope.contradiction is not None
+
+    return bound, partial(have, pool.scope, bound, refute)
+
+
+def _summed(pool: Pool, at: Variable, products: Sequence[Product]) -> Term | None:
+    """Add the mean of some products. Each factor is known, or holds by the meanings of tests and sizes."""
+    indices, values = renaming(pool.scope, at.outcomes)
+    own = [
+        Product(
+            renamed(at.weight * c, values),
+            [(renamed(x, values), op) for x, op in sides],
+            renamed(root, values),
+        )
+        for c, sides, root in products
+    ]
+    term = add_up(product.value() for product in own)
+    scope = rules.suppose(pool.scope, compare(term, ">="), indices)
+    for factor in (compare(*x) for product in own for x in product.factors):
+        corners = (
+            []
+            if factor in scope.known
+            else [x for x in atoms_within([factor]) if x.op in ("indicator", "abs")]
+        )
+        known = [scope.add(rules.define(x)).formula for x in corners]
+        if not have(scope, factor, partial(_follows, pool, known)):
+            return None
+    scope.add(rules.combine(scope, own))
+    return pool.scope.add(rules.termwise(scope, indices, term, ">=")).formula
+
+
+def _follows(pool: Pool, known: Sequence[Term], scope: Scope) -> bool:
+    return by_arithmetic(within(pool, scope), *known)
