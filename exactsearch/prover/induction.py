@@ -61,7 +61,7 @@ def is_likely(n: Term, goal: Sequence[Term], hypotheses: Sequence[Term]) -> bool
 def _is_recurrence(formula: Term) -> bool:
     (i,) = formula.bound
     entries = {x for x in subterms(formula) if x.op == "entry" and i in x.position.free}
-    return len({x.vector for x in entries}) < len(entries)
+    return i.type.kind == "int" and len({x.vector for x in entries}) < len(entries)
 
 
 @lru_cache(maxsize=256)

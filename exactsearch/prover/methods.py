@@ -17,7 +17,7 @@ from exactsearch.prover.expectations import cells, covariances
 from exactsearch.prover.expectations.estimates import Cleared, Consequence, Reduction
 from exactsearch.prover.expectations.pieces import Corner
 from exactsearch.prover.pool import Pool, Search
-from exactsearch.prover.stages import Stage, Stages
+from exactsearch.prover.stages import Stage, Stages, has_tuples
 
 WORK_FOR_A_METHOD = 200_000
 WORK_FOR_COVARIANCES = 350_000
@@ -52,7 +52,9 @@ class Methods:
     def by_moments(self, pool: Pool) -> bool:
         early, late = self._stages.for_means(pool)
         methods = [*self._staged(early), *self._reducing(self._stages.squares_and_tangents(pool))]
-        methods += [*self._staged(late), *self._reducing(self._stages.reductions(pool))]
+        by_lemmas, by_reductions = self._staged(late), self._reducing(self._stages.reductions(pool))
+        # The lemmas about means seldom bear on a whole sample, and are slow to match there.
+        methods += [*by_reductions, *by_lemmas] if has_tuples(pool) else [*by_lemmas, *by_reductions]
         return self._by_any(pool, methods)
 
     def afresh(self, pool: Pool) -> bool:

@@ -10,6 +10,7 @@ from exactsearch.kernel.normalize.terms import ProofError, Term
 from exactsearch.prover import (
     averaging,
     basics,
+    branches,
     calculus,
     closed_forms,
     equals,
@@ -30,6 +31,7 @@ from exactsearch.prover import (
     traces,
 )
 from exactsearch.prover.expectations import (
+    chances,
     choices,
     convexity,
     estimates,
@@ -96,14 +98,21 @@ def _has_sums(pool: Pool) -> bool:
     return any(atom.bound for atom in atoms_within(pool.goal))
 
 
-def _has_tuples(pool: Pool) -> bool:
+def has_tuples(pool: Pool) -> bool:
     """Whether the goal has a sum over them, or a hypothesis may give the law of one."""
     return any(v.domain.op == "tuples" for x in (*atoms_within(pool.goal), *pool.hypotheses) for v in x.bound)
 
 
 def _for_samples() -> list[Reducer]:
     of_ranks: list[Reducer] = [ranks.estimates, tops.estimates, bests.reductions]
-    methods = [events.unions, comparing.other_laws, hits.estimates, two_samples.estimates, *of_ranks]
+    methods = [
+        chances.best_entries,
+        events.unions,
+        comparing.other_laws,
+        hits.estimates,
+        two_samples.estimates,
+        *of_ranks,
+    ]
     methods += [partial(without_runs.reductions, of_ranks), powers.by_their_bases, picks.reductions]
     return [*methods, learners.estimates, deviations.of_other_statistics]
 
@@ -167,6 +176,7 @@ class Stages:
         searches += [priors.inhabited_classes, permuting.closed_sets, sampling.entropies]
         restating = [
             *searches,
+            branches.restate_sums,
             closed_forms.of_searches,
             *means,
             runs.outer_sets,
@@ -192,7 +202,7 @@ class Stages:
         """Those that need the goal's sums over samples as they were written."""
         methods: list[Reducer] = [pieces.early, schwarz.without_weights, schwarz.sure_equations]
         methods.append(schwarz.as_written)
-        methods += _for_samples() if _has_tuples(pool) else [powers.by_their_bases]
+        methods += _for_samples() if has_tuples(pool) else [powers.by_their_bases]
         return _reductions(
             pool, [*methods, priors.estimates, advice.reductions, comparing.implications, comparing.famines]
         )
@@ -205,7 +215,8 @@ class Stages:
 
     def reductions(self, pool: Pool) -> list[estimates.Reduction]:
         """The plainer goals that one about a sample may give way to."""
-        methods: list[Reducer] = [
+        methods: list[Reducer] = [chances.joint_events] if has_tuples(pool) else []
+        methods += [
             choices.whole_terms,
             bests.once_restated,
             deviations.of_maxima,
@@ -213,11 +224,13 @@ class Stages:
             extremes.attained,
             comparing.averages,
             rearranging.longer_samples,
+            estimates.sizes_of_classes,
             estimates.term_by_term,
             choices.estimates,
             squaring.reductions,
             tails.estimates,
             deviations.of_sums,
+            chances.estimates,
             extremes.estimates,
             powers.differences,
             powers.at_the_mean,

@@ -7,7 +7,7 @@ import pytest
 from exactsearch.notation.reader import read_claims
 from exactsearch.prover import Failure, attempt_proof, proving
 
-TOPICS = ("combinations", "decisions", "forecasts", "joins", "statistics")
+TOPICS = ("chances", "combinations", "decisions", "forecasts", "joins", "statistics")
 CASES = Path(__file__).parent / "cases"
 CLAIMS = {f"{topic}.{x.name}": x for topic in TOPICS for x in read_claims(CASES / f"{topic}.claims")}
 
@@ -20,6 +20,9 @@ def test_a_statement_of_each_kind_is_proved(name):
 @pytest.mark.parametrize(
     ("name", "old", "new", "work"),
     [
+        ("chances.misleading_evidence", "1 / k", "1 / (k + 1)", 40_000),
+        ("chances.half_of_the_least_hits", "D(t) >= q", "D(t) <= q", 100_000),
+        ("chances.a_given_point_is_best", ">= 1 / n", ">= 2 / n", 80_000),
         ("combinations.private_guessing", "c + n - 1", "c + n", 80_000),
         ("combinations.minorisation_gives_a_gap", "2 * eps", "3 * eps", 80_000),
         ("decisions.weak_duality", "<=", ">=", 80_000),

@@ -25,6 +25,7 @@ order         monotone functions, the stochastic order, and p-values
 passages      the first of a few variables to reach a level
 guesses       the best of several means, against any guess
 estimates     a goal gives way to a plainer one
+chances       an event gives way to a plainer one
 draws         a sum over the samples of independent draws
 tails         the estimates that concentration inequalities give
 """

@@ -68,6 +68,8 @@ def _over_all_choices(pool: Pool, supposed: Term, X: Term, mean: Mean) -> Conseq
     bodies = {x: view.at(poly(w)) for x in totals for view in views(x) if view.domain is w.domain}
     weighed, rest = under_one_sum(supposed.left, bodies)
     values, rows = sets.domain_of(choice), weighed.by_power(mean.weight.atoms[0])
+    if any(X in test.free for test in (*sure_events(pool, mean), *_classes(pool, mean).values())):
+        return None  # not all the choices count
     if X in rest.free or set(rows) != {1} or values is None or values.op not in sets.FINITE:
         return None
     k = sets.variable(values)

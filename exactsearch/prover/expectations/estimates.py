@@ -5,6 +5,7 @@ Either one of its numbers is replaced by a bound, or it is taken for one term of
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, Protocol
@@ -16,6 +17,7 @@ from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, from_monomial, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Scope
+from exactsearch.prover import oracle
 from exactsearch.prover.arithmetic import have
 from exactsearch.prover.expectations.conditioning import has_conditional_mean
 from exactsearch.prover.expectations.convexity import exponential_bounds
@@ -252,6 +254,20 @@ def _has_means(x: Poly) -> bool:
     return any(any(means(atom)) for atom in x.atoms)
 
 
+def sizes_of_classes(pool: Pool) -> Iterator[Estimate]:
+    """A parameter that only bounds the size of a set gives way to that size."""
+    totals = (x for formula in pool.goal for x in oracle.unknowns([formula]) if x.op == "sum")
+    classes = (members_in(view.body, view.variable)[0] for x in totals for view in views(x))
+    for members, place in itertools.product(dict.fromkeys(filter(None, classes)), list(places(pool))):
+        bound = compare(poly(place.atom) - sets.size(members), ">=")
+        if place.side < 0 and bound in pool.hypotheses:
+            yield Estimate(place, sets.size(members), partial(_known, bound))
+
+
+def _known(formula: Term, _: Pool) -> Term:
+    return formula
+
+
 def term_by_term(pool: Pool) -> Iterator[Termwise]:
     """For a sum of the chances of events about a sample, as the union bound leaves, or the mean of a mean.
 
@@ -266,7 +282,10 @@ def term_by_term(pool: Pool) -> Iterator[Termwise]:
             shares = [mass.at(point) for mass in masses(pool) if mass.domain is view.domain]
             if rest.terms and (members := members_in(view.body, v)[0]) is not None:
                 count, is_member = sets.size(members), logic.indicator(sets.contains(members, point))
-                yield Termwise(supposed, v, ONE, term * count + rest * is_member, count)
+                if count.atom is not None and list(rows := rest.by_power(count.atom)) == [1]:
+                    yield Termwise(supposed, v, ONE, term + rows[1] * is_member)
+                else:
+                    yield Termwise(supposed, v, ONE, term * count + rest * is_member, count)
             for share in [*shares, atoms.inverse(sets.size(view.domain))] if rest.terms else [ZERO]:
                 whole = term + rest * share
                 if sums.summation([v], whole) == -supposed.left:
@@ -320,7 +339,7 @@ def repeated_chances(pool: Pool) -> Iterator[Estimate]:
     """Such a power lies between Bernoulli's line and an exponential, and grows with its base."""
     is_exponential = any(x.op in ("exp", "ln") for formula in pool.hypotheses for x in subterms(formula))
     for place in (place for place in places(pool) if _is_repeated_chance(place.atom)):
-        q, s = place.atom.base, place.atom.exponent
+        q, s, left = place.atom.base, place.atom.exponent, place.supposed.left
         options = [_with_base(place, r) for r in _other_bases(place)]  # these lose nothing
         for r in _known_bounds(pool, place):
             value, margin, reason = _with_base(place, r)
@@ -332,6 +351,8 @@ def repeated_chances(pool: Pool) -> Iterator[Estimate]:
             options.append((1 - s * (1 - q), q, citing("bernoulli", x=q - 1, r=s)))
         elif is_exponential:
             options.append((atoms.exp(s * (q - 1)), q, citing("repeated_failure", p=1 - q, n=s)))
+        elif any(atom.op == "inverse" and not atom.free.isdisjoint(s.free) for atom in left.atoms):
+            options.append((atoms.inverse(s * (1 - q) + 1), q, citing("repeated_failure", 2, p=1 - q, n=s)))
         for value, margin, reason in options:
             bound = compare((value - poly(place.atom)) * place.side, ">=")
             yield Estimate(place, value, partial(_cited, bound, reason), margin)

@@ -106,6 +106,8 @@ def estimates(pool: Pool) -> Iterator[Estimate]:
 
 
 def _estimates(pool: Pool, choice: Choice, place: Place, term: Poly) -> Iterator[Estimate]:
+    if len(term.atoms) > 1 and all(atom.op == "indicator" for atom in term.atoms):
+        return  # the chance of several events is a matter for the union bound
     groups, left = choice.groups, place.supposed.left
     event = term.atom.condition if term.atom is not None and term.atom.op == "indicator" else None
     if event is None:
