@@ -17,6 +17,7 @@ from exactsearch.prover import oracle, simplifying
 from exactsearch.prover.arithmetic import have
 from exactsearch.prover.expectations.identities import Identity, by_arithmetic, in_part, own_formulas
 from exactsearch.prover.expectations.means import means
+from exactsearch.prover.permuting import runs_in
 from exactsearch.prover.pool import Pool, atoms_within, subterms
 from exactsearch.prover.rewriting import (
     Renaming,
@@ -127,11 +128,13 @@ def _refute(restater: Restater, pool: Pool, scope: Scope) -> bool:
 
 
 def _may_be_simpler(atom: Term) -> bool:
-    """Whether it is a sum over tuples, or the number of the integers that pass some comparisons."""
+    """Whether it is a sum over tuples, or the number of the integers that pass some comparisons, or of
+    the points that a search leaves out.
+    """
     if atom.op != "sum" or _is_over_tuples(atom):
         return atom.op == "sum"
     is_count = all(factor.op == "indicator" for factor in atom.body.atoms)
-    return is_count and not any(x.op in ("entry", "in") for x in subterms(atom))
+    return is_count and (bool(runs_in(atom)) or not any(x.op in ("entry", "in") for x in subterms(atom)))
 
 
 def _is_over_tuples(atom: Term) -> bool:

@@ -68,9 +68,9 @@ def defining(atom: Term) -> Reason:
     return lambda values: rules.infer(Scope(), rules.Define(renamed(poly(atom), values)))
 
 
-def instance_at(formula: Term, v: Term, values: Renaming) -> Line:
-    """The reason that a statement about all members gives at an index."""
-    return rules.instance(formula, values[v])
+def instance_at(formula: Term, point: Value, values: Renaming) -> Line:
+    """The reason that a statement about all members gives at a point, which may depend on the indices."""
+    return rules.instance(formula, renamed(point, values))
 
 
 def inside(term: Poly, atom: Term, step: Rewrite) -> Rewrite:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -32,14 +32,11 @@ BITS = sets.domain("range", ZERO, poly(2))
 def restate_sums(pool: Pool) -> None:
     simplifiers = [
         _at_one_function,
-        _off_training_set,
         _unseen_point,
         _both_labels,
-        _unasked_points,
         _over_needles,
     ]
     simplifying.repeat(pool, simplifiers, _is_over_tuples)
-    simplifying.repeat(pool, [_unasked_points], lambda atom: atom.op == "sum" and bool(runs_in(atom)))
     simplifying.repeat(
         pool, [plain_tests], lambda x: x.op == "sum" and any(v.type.kind == "set" for v in x.bound)
     )
@@ -65,8 +62,15 @@ def shorter_sums_for_a_bound(pool: Pool) -> None:
         simplifying.repeat(pool, [_first_entries], _is_over_tuples)
     if totals and all(any(_has_given_ones(f, x.body) for f in _of_numbers(x.bound)) for x in totals):
         simplifying.repeat(pool, [_as_sets], _is_over_tuples)
-    if _bounds_a_miss(pool):
+    if _bounds_a_miss(pool) or (any(map(has_algorithms, pool.stated)) and any(map(_has_a_point, pool.goal))):
         simplifying.forced_points(pool)
+
+
+def _has_a_point(formula: Term) -> bool:
+    """Whether it counts the k-sets that have a point, as the union bound on a search leaves them."""
+    totals = (x for x in atoms_within([formula]) if any(v.domain.op == "choose" for v in x.bound))
+    tests = (x.body.atom for x in totals if x.op == "sum")
+    return any(x is not None and x.op == "indicator" and x.condition.op == "in" for x in tests)
 
 
 def _bounds_a_miss(pool: Pool) -> bool:
@@ -84,7 +88,7 @@ def _is_over_tuples(atom: Term) -> bool:
     return atom.op == "sum" and any(v.domain.op == "tuples" for v in atom.bound)
 
 
-def _lengths(x: Poly) -> list[Poly]:
+def lengths_in(x: Poly) -> list[Poly]:
     """The numbers of queries that a term may be about."""
     ranges = (v.domain for part in subterms(x) for v in part.bound if v.domain.op == "range")
     return [where.high for where in dict.fromkeys(ranges) if where.low == ZERO and where.free <= x.free]
@@ -121,33 +125,6 @@ def _both_labels(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
             total = Rewrite(without(own, distance) * (ends[0] + ends[1]), reasons)
             return simplifying.sum_out(pool, variables, term, v, total)
     return False
-
-
-def _off_training_set(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
-    """The value at a point that has not been asked about is uniform, whatever the trace."""
-    for run in (run for run in runs_in(term) if run.function in variables and run.is_on_all_functions):
-        _, own = simplifying.around(variables, run.function, term)
-        if any(
-            simplifying.sum_out(pool, variables, term, run.function, total)
-            for total in _unseen_totals(run, own)
-        ):
-            return True
-    return False
-
-
-def _unseen_totals(run: Run, term: Poly) -> Iterator[Rewrite]:
-    f, values = run.function, run.functions.points
-    entries = (x for x in subterms(term) if x.op == "entry" and x.vector is f and x.free <= term.free)
-    for unseen in dict.fromkeys(x for x in entries if f not in x.position.free):
-        for s in _lengths(term):
-            v, unasked = sets.variable(values), run.leaves_out(unseen.position, s)
-            if unasked.atom is None or list(rows := term.by_power(unasked.atom)) != [1]:
-                continue
-            rest = replace(rows[1], unseen, poly(v))
-            y, measure = traces.measure_of(rest, run, s)
-            x = vector(y, vector(v, measure))
-            total = sums.summation([f, v], unasked * rest) * atoms.inverse(values.high)
-            yield Rewrite(total, [citing("off_training_set", **run.search, s=s, i=unseen.position, x=x)])
 
 
 def _of_numbers(variables: Sequence[Term]) -> list[Term]:
@@ -195,25 +172,11 @@ def _with_any_value(f: Term, term: Poly, seen: Term) -> tuple[Rewrite, Poly] | N
     return Rewrite(total, [reason, *tests]), is_unseen
 
 
-def _unasked_points(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
-    """After s queries there are n - s points left, whatever the function."""
-    for run, i in itertools.product(runs_in(term), variables):
-        if not run.has_numbered_values or i.domain is not sets.indices(run.function) or i in run.order.free:
-            continue
-        for s in _lengths(term):
-            unasked = run.leaves_out(poly(i), s)
-            if unasked.atom in term.atoms and i not in (rest := without(term, *unasked.atoms)).free:
-                reason = citing("distinct_queries", **run.search, f=run.function, s=s)
-                total = Rewrite(rest * (run.functions.length - s), [reason])
-                return simplifying.sum_out(pool, variables, term, i, total)
-    return False
-
-
 def _first_entries(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
     """The entries that a term does not look at are summed out, with their probabilities if it has those."""
     for f in _of_numbers(variables):
         _, own = simplifying.around(variables, f, term)
-        for s in _lengths(own):
+        for s in lengths_in(own):
             with suppress(ProofError):
                 total = None if s == f.domain.length else _total_of_start(f, s, own)
                 if total is not None and simplifying.sum_out(pool, variables, term, f, total):
@@ -225,10 +188,10 @@ def _total_of_start(f: Term, s: Poly, term: Poly) -> Rewrite | None:
     n, values = f.domain.length, f.domain.points
     y = sets.variable(sets.domain("tuples", values, s))
     laws = (x.vector for x in subterms(term) if x.op == "entry" and x.vector.op == "var")
-    D = next((x for x in laws if x.domain.op == "dist" and _weight(x, f).atom in term.atoms), None)
+    D = next((x for x in laws if x.domain.op == "dist" and chance_of(x, f).atom in term.atoms), None)
     k = sets.variable(sets.indices(y))
     start = reindexing.listing(k, sets.entry(f, poly(k)))
-    rest = term if D is None else without(term, *_weight(D, f).atoms)
+    rest = term if D is None else without(term, *chance_of(D, f).atoms)
 
     def swap(x: Term) -> Value | None:
         if x is start:
@@ -243,11 +206,11 @@ def _total_of_start(f: Term, s: Poly, term: Poly) -> Rewrite | None:
     if D is None:
         total = atoms.power(values.high, n - s) * sums.summation([y], measure)
         return Rewrite(total, [citing("first_entries", **givens)])
-    total = sums.summation([y], _weight(D, y) * measure)
+    total = sums.summation([y], chance_of(D, y) * measure)
     return Rewrite(total, [citing("first_independent_draws", **givens, D=D)])
 
 
-def _weight(D: Term, f: Term) -> Poly:
+def chance_of(D: Term, f: Term) -> Poly:
     """The chance that independent draws from D are the entries of f."""
     k = sets.variable(sets.indices(f))
     return sums.product((k,), sets.entry(D, sets.entry(f, poly(k))))
@@ -275,7 +238,7 @@ def _by_overlap(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
     """The chance that a k-set has just so many of the first s points is hypergeometric."""
     for t in (t for t in variables if t.domain.op == "choose" and t.domain.points.op == "range"):
         _, own = simplifying.around(variables, t, term)
-        for s in _lengths(own):
+        for s in lengths_in(own):
             i, j = (
                 sets.variable(sets.domain("range", ZERO, s)),
                 sets.variable(sets.domain("range", ZERO, s + 1)),
@@ -422,11 +385,11 @@ def _over_needles(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
 
 
 def _tested_bit(switch: Term) -> Term | None:
-    """The indicator that another compares with a constant, as a test of a needle's entry does."""
+    """An indicator that a test compares with a constant, as that of a needle's entry does, or another."""
     if switch.op != "indicator" or switch.condition.op not in logic.RELATIONS:
         return None
     bit, *others = switch.condition.left.atoms
-    return bit if bit.op == "indicator" and not others else None
+    return bit if len(others) < 2 and all(x.op == "indicator" for x in (bit, *others)) else None
 
 
 def _plain_test(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
@@ -442,7 +405,8 @@ def plain_tests(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
     """The same for each of several entries."""
     for switch in (x for x in term.atoms if x.op == "indicator" and x.condition.op == "all"):
         indices, (test,) = opened(switch.condition)
-        if test.op in logic.RELATIONS and (bit := _tested_bit(indicator(test).atoms[0])) is not None:
+        is_single = test.op in logic.RELATIONS and len(test.left.atoms) == 1
+        if is_single and (bit := _tested_bit(indicator(test).atoms[0])) is not None:
             holds = bit.condition if replace(test, bit, ONE) is logic.TRUE else logic.negate(bit.condition)
             return rewrite_test(pool, variables, term, switch, logic.every(indices, holds))
     return False
@@ -452,7 +416,7 @@ def _by_place(pool: Pool, variables: Sequence[Term], term: Poly) -> None:
     """A test of the first s values, or the best of them, may say whether the needle is among them."""
     i = variables[-1]
     for atom in (a for a in term.atoms if a.op in ("indicator", "max") and i in a.free):
-        for s in _lengths(poly(atom)):
+        for s in lengths_in(poly(atom)):
             for test in (compare(s - poly(i), ">"), compare(poly(i) - s, ">=")):
                 reasons = list(map(defining, [atom, *indicator(test).atoms]))
                 rest = without(term, atom)
@@ -474,5 +438,5 @@ def entropies(pool: Pool) -> None:
             name = "entropy_of_the_outcome" if same * is_same_function == same else "entropy_of_classes"
             a = function(same, groups.w, groups.v)
             pool.fact(name, S=groups.outcomes, p=as_argument(groups.p), a=a)
-        for s in _lengths(poly(atom)) if runs else ():
+        for s in lengths_in(poly(atom)) if runs else ():
             pool.fact("entropy_of_a_trace", **runs[0].search, s=s, P=as_argument(groups.p))

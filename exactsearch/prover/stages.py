@@ -179,6 +179,7 @@ class Stages:
             branches.restate_sums,
             closed_forms.of_searches,
             *means,
+            priors.restate_means,  # an independent algorithm is now read at an outcome of its own
             runs.outer_sets,
             runs.lengths,
             simplifying.tuples_and_products,
@@ -204,7 +205,15 @@ class Stages:
         methods.append(schwarz.as_written)
         methods += _for_samples() if has_tuples(pool) else [powers.by_their_bases]
         return _reductions(
-            pool, [*methods, priors.estimates, advice.reductions, comparing.implications, comparing.famines]
+            pool,
+            [
+                *methods,
+                priors.estimates,
+                advice.reductions,
+                comparing.implications,
+                comparing.famines,
+                comparing.couplings,
+            ],
         )
 
     def squares_and_tangents(self, pool: Pool) -> list[estimates.Reduction]:
@@ -218,6 +227,7 @@ class Stages:
         methods: list[Reducer] = [chances.joint_events] if has_tuples(pool) else []
         methods += [
             choices.whole_terms,
+            priors.at_queries,
             bests.once_restated,
             deviations.of_maxima,
             pieces.of_means,

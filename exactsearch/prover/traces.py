@@ -15,7 +15,7 @@ from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Line
 from exactsearch.prover import basics, oracle, permuting
 from exactsearch.prover.permuting import Run, mapped, runs_in
-from exactsearch.prover.pool import Pool, atoms_within, function, subterms
+from exactsearch.prover.pool import Pool, atoms_within, function, replace, subterms
 from exactsearch.prover.rewriting import Rewrite, citing, inside, prove_equal, prove_premises, restate, vector
 from exactsearch.prover.summing import without
 
@@ -189,6 +189,9 @@ def _shortest_measure(term: Poly, run: Run) -> tuple[Term, Poly]:
 def measure_of(term: Poly, run: Run, length: Poly | None = None) -> tuple[Term, Poly]:
     """A variable for the trace, and the term in it. Raises `ProofError` if more counts."""
     length = run.functions.length if length is None else length
+    if run.function.op == "entry":  # a random function at an outcome
+        g = sets.variable(run.functions)
+        return measure_of(replace(term, run.function, g), Run(sets.entry(run.algorithm, g)), length)
     f, y = run.function, sets.variable(sets.domain("tuples", run.values, length))
     trace = run.first_values(length)
 
@@ -265,7 +268,7 @@ def runs(pool: Pool) -> None:
                     if prove_premises(pool, rules.instantiation_of(line).premise):
                         pool.add(line)
                         same_measures(pool, other, run.first_values(s))
-            for s in _comparisons(pool, run, other):
+            for s in _comparisons(pool, run, other) if pool.depth == 0 else ():
                 pool.fact("same_trace", **pair, s=s)
                 if pool.first_time("parting", frozenset([run, other]), s):
                     _where_they_part(pool, run, citing("parting_query", **pair, s=s)({}))
@@ -275,12 +278,12 @@ def runs(pool: Pool) -> None:
 
 
 def _where_they_part(pool: Pool, run: Run, line: Line) -> None:
-    """What the goal says of all points is taken at that query."""
+    """What is said of all points is taken at that query."""
     named = len(pool.witnesses)
     pool.add(line)
     basics.name_witnesses(pool)
     steps = [x.step.witness() for x in pool.witnesses[named:] if isinstance(x.step, rules.Obtain)]
-    for formula, j in itertools.product([x for x in pool.goal if x.op == "all"], steps):
+    for formula, j in itertools.product([x for x in pool.hypotheses if x.op == "all"], steps):
         if formula.bound[0].domain is sets.indices(run.function) and j.domain.op == "range":
             instance = rules.instance(formula, sets.entry(run.order, poly(j)))
             pool.add(instance)
@@ -303,10 +306,10 @@ def same_measures(pool: Pool, run: Run, values: Term) -> None:
 
 
 def _comparisons(pool: Pool, run: Run, other: Run) -> list[Poly]:
-    """The lengths at which a hypothesis compares the two traces, if the goal reads both at one point."""
+    """The lengths at which a hypothesis compares the two traces, if one reads both functions at a point."""
     compared = (x for f in pool.hypotheses for x in oracle.leaves(f) if x.op in ("all", "any"))
     both = [x for x in compared if {run, other} == {*runs_in(x)} and x.condition.op in ("==", "!=")]
-    tests = (x for f in pool.goal for x in subterms(f) if x.op in ("==", "!="))
+    tests = (x for f in pool.hypotheses for x in subterms(f) if x.op in ("==", "!="))
     reads = ({(y.vector, y.position) for y in x.left.atoms if y.op == "entry"} for x in tests)
     if any((other.function, at) in each for each in reads for f, at in each if f is run.function):
         return [x.bound[0].domain.high for x in both if x.bound[0].domain.op == "range"]

@@ -25,7 +25,7 @@ from exactsearch.prover.information import windows
 from exactsearch.prover.information.bounds import Bound, concluded
 from exactsearch.prover.information.lemmas import Lemmas, by_instances, equate_mirrors, with_witnesses
 from exactsearch.prover.information.programme import Constraint
-from exactsearch.prover.permuting import mapped, runs_in
+from exactsearch.prover.permuting import Run, mapped, runs_in
 from exactsearch.prover.pool import Pool, atoms_within, replace, subterms
 from exactsearch.prover.rewriting import citing, follows, vector
 
@@ -275,13 +275,17 @@ class Dependence:
         w, outer = self._groups.w, self._lemmas.pool
         lengths = dict.fromkeys(sets.size(x) for x, _ in self._lists(sum(self._groups.variables)))
         runs = ((run, sets.size(trace)) for trace, _ in self._lists(arguments) for run in runs_in(trace))
-        for run, r in (x for x in runs if x[0].is_on_all_functions and w not in x[0].algorithm.free):
-            for f, g in itertools.permutations(substitute(run.function, {w: poly(u)}) for u in outcomes):
-                pair = {**run.search, "f": f, "g": g}
+        for run, r in (x for x in runs if x[0].is_on_all_functions):
+            name = "equal_algorithms" if w in run.algorithm.free else "queries_from_trace"
+            for pair in _at_both(run, w, outcomes):
                 for s in lengths:
-                    _add_if_plain(pool, outer, citing("queries_from_trace", **pair, s=s, r=r)({}))
-                if r == run.functions.length:
+                    _add_if_plain(pool, outer, citing(name, **pair, s=s, r=r)({}))
+                if r == run.functions.length and "b" not in pair:
                     pool.add(citing("trace_one_to_one", **pair)({}))
+        for x, _ in self._lists(sum(self._groups.variables) - arguments):
+            for run in (run for run in runs_in(x) if run.is_on_all_functions and w in run.algorithm.free):
+                for pair in _at_both(run, w, outcomes):
+                    _add_if_plain(pool, outer, citing("equal_searches", **pair, s=sets.size(x))({}))
 
     def _congruences(self, pool: Pool, arguments: int, w: Term, v: Term) -> None:
         """Each function at v is moved to w, by its one argument or by each number that is in it."""
@@ -304,6 +308,13 @@ class Dependence:
                     _by_list(
                         pool, atom, where, v, *(substitute(x, {self._groups.w: poly(u)}) for u in (v, w))
                     )
+
+
+def _at_both(run: Run, w: Term, outcomes: Sequence[Term]) -> Iterator[dict[str, Value]]:
+    """The library's givens for a run at two outcomes, in both orders."""
+    for one, other in itertools.permutations(Run(substitute(run.order, {w: poly(u)})) for u in outcomes):
+        pair = {**one.search, "f": one.function, "g": other.function}
+        yield pair | {"b": other.algorithm} if w in run.algorithm.free else pair
 
 
 def _add_if_plain(pool: Pool, outer: Pool, line: Line) -> None:

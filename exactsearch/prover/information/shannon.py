@@ -45,6 +45,7 @@ from exactsearch.prover.information.dependence import Dependence
 from exactsearch.prover.information.laws import Law, Laws, stated_laws
 from exactsearch.prover.information.lemmas import Lemmas, with_witnesses
 from exactsearch.prover.information.weights import Weights
+from exactsearch.prover.permuting import runs_in
 from exactsearch.prover.pool import Pool
 
 MAX_FAILURES = 4  # of the premises of bounds, for one goal
@@ -104,6 +105,8 @@ def _refute_with(pool: Pool, groups: Groups) -> None:
         codes.state_counts(lemmas)
         sequences.state_chain_rules(lemmas)
         restating.independences(lemmas, partial(_refute_within, pool))
+    elif pool.depth == 0 and any(map(runs_in, pool.goal)) and sum(map(_is_chain, pool.hypotheses)) > 1:
+        restating.independences(lemmas, partial(_refute_within, pool))  # as of a learnt algorithm
     if laws.laws and pool.scope.contradiction is None:
         masses.own_chances(laws)
         if has_entropies or any(law.given for law in laws.laws):
@@ -117,6 +120,10 @@ def _refute_with(pool: Pool, groups: Groups) -> None:
         distributions.propose(lemmas)
     if groups.outcomes.free.isdisjoint(logic.both(*pool.goal).free):
         _forget_outcomes(pool, groups)
+
+
+def _is_chain(formula: Term) -> bool:
+    return formula.op == "all" and len(masses_compared(formula)) > 1
 
 
 def _state_joins(laws: Laws) -> None:

@@ -81,7 +81,7 @@ def _refute_premise(lemmas: Lemmas, truth: int, search: Search, scope: Scope) ->
 
 
 def reductions(pool: Pool) -> Iterator[Advice]:
-    for place in (place for place in places(pool) if place.side > 0 and signs.atom_sign(place.atom)):
+    for place in (place for place in places(pool) if signs.atom_sign(place.atom)):
         mean = next(means(place.atom), None)
         if mean is None or 0 not in place.supposed.left.by_power(place.atom):
             continue
@@ -89,11 +89,16 @@ def reductions(pool: Pool) -> Iterator[Advice]:
         score = groups.term_of(place.atom)
         if score is None or groups.p in score.free or not signs.sign(score):
             continue
+        rows = place.supposed.left.by_power(place.atom)
+        allowed = cancelled(-rows[0] * atoms.inverse(rows[1]))
+        if place.side < 0:  # the chance of an `any` is written as 1 less that of an `all`
+            if any(x.op != "indicator" for x in score.atoms):
+                continue
+            score, allowed = 1 - score, 1 - allowed
         entries = [x for x in columns_at(score, groups.w).values() if _has_finite_values(x)]
         for guess in sorted(entries, key=lambda x: pool.variables().index(x.vector))[1:][-1:]:
             for message, K in _messages(pool, groups, groups.of_value(sets.value_of(guess)) or 0):
-                rows, size = place.supposed.left.by_power(place.atom), sets.size(K)
-                allowed = cancelled(-rows[0] * atoms.inverse(rows[1]))
+                size = sets.size(K)
                 if size.atoms and _has_factor(allowed, size):
                     yield Advice(
                         place, groups, score, guess, message, K, cancelled(allowed * atoms.inverse(size))

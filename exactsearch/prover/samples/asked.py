@@ -11,6 +11,7 @@ from exactsearch.kernel.normalize.logic import compare, indicator
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, poly
 from exactsearch.prover import sampling, simplifying, traces
+from exactsearch.prover.expectations.draws import draws_in
 from exactsearch.prover.permuting import Reading, Run, runs_in
 from exactsearch.prover.pool import Pool, replace, subterms
 from exactsearch.prover.rewriting import (
@@ -28,9 +29,56 @@ from exactsearch.prover.summing import without
 
 
 def restate_sums(pool: Pool) -> None:
-    simplifiers = [_at_most_once, _among_the_queries, _as_bits, _of_another_function]
+    simplifiers = [_off_training_set, _unasked_points, _at_most_once, _among_the_queries]
+    simplifiers += [_as_bits, _of_another_function]
     simplifiers += [_by_one_run] if pool.depth == 0 else []  # deeper down, such a sum is a mass
     simplifying.repeat(pool, simplifiers, lambda atom: atom.op == "sum" and bool(runs_in(atom)))
+
+
+def _off_training_set(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """The value at a point that has not been asked about is a fresh draw, whatever the trace."""
+    for run in (run for run in runs_in(term) if run.function in variables and run.is_on_all_functions):
+        _, own = simplifying.around(variables, run.function, term)
+        for total in _unseen_totals(run, own):
+            if simplifying.sum_out(pool, variables, term, run.function, total):
+                return True
+    return False
+
+
+def _unseen_totals(run: Run, term: Poly) -> Iterator[Rewrite]:
+    f, v = run.function, sets.variable(run.values)
+    if (draws := draws_in(f, term)) is None:
+        return
+    weights = [x for x in term.atoms if poly(x) == draws.weight]
+    entries = (x for x in subterms(term) if x.op == "entry" and x.vector is f and x.free <= term.free)
+    for unseen in dict.fromkeys(x for x in entries if f not in x.position.free):
+        for s in sampling.lengths_in(term):
+            unasked = run.leaves_out(unseen.position, s)
+            if unasked.atom is None or unasked.atom not in term.atoms:
+                continue
+            rest = replace(without(term, unasked.atom, *weights), unseen, poly(v))
+            y, measure = traces.measure_of(rest, run, s)
+            givens = {**run.search, "s": s, "i": unseen.position, "x": vector(y, vector(v, measure))}
+            each = unasked * rest * substitute(draws.chance, {draws.point: poly(v)})
+            if weights:
+                reason = citing("unasked_draw", **givens, D=vector(draws.point, draws.chance))
+                yield Rewrite(sums.summation([f, v], draws.weight * each), [reason])
+            else:
+                yield Rewrite(sums.summation([f, v], each), [citing("off_training_set", **givens)])
+
+
+def _unasked_points(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """After s queries there are n - s points left, whatever the function."""
+    for run, i in itertools.product(runs_in(term), variables):
+        if not run.has_numbered_values or i.domain is not sets.indices(run.function) or i in run.order.free:
+            continue
+        for s in sampling.lengths_in(term):
+            unasked = run.leaves_out(poly(i), s)
+            if unasked.atom in term.atoms and i not in (rest := without(term, *unasked.atoms)).free:
+                reason = citing("distinct_queries", **run.search, f=run.function, s=s)
+                total = Rewrite(rest * (run.functions.length - s), [reason])
+                return simplifying.sum_out(pool, variables, term, i, total)
+    return False
 
 
 def _tested_sums(term: Poly) -> Iterator[tuple[Term, Term, Term, Poly]]:
@@ -130,9 +178,9 @@ def _by_one_run(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
         agree = indicator(logic.every([j], compare(sets.entry(g, asked) - sets.entry(f, asked), "==")))
         plain = replace(term, switch, agree)
         reasons = [citing("same_trace", **givens), *map(defining, [switch, *agree.atoms])]
-        if {*test.left.atoms} == {sets.entry(f, asked).atom, sets.entry(g, rival).atom}:
+        if sets.entry(f, asked) - sets.entry(g, rival) in (test.left, -test.left):
             return rewrite_sum(pool, variables, term, Rewrite(plain, reasons))
-        if {*test.left.atoms} == {asked.atom, rival.atom} and signs.sign(term):
+        if asked - rival in (test.left, -test.left) and signs.sign(term):
             reasons.append(citing("queries_from_trace", **givens, r=j.domain.high))
             return weaken(pool, variables, term, Rewrite(plain, reasons))
     return False

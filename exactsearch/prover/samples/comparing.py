@@ -20,7 +20,7 @@ from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import Poly, Term, Value, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Conflict, Line, Scope
-from exactsearch.prover import oracle
+from exactsearch.prover import oracle, traces
 from exactsearch.prover.arithmetic import have
 from exactsearch.prover.expectations.estimates import Estimate, places
 from exactsearch.prover.expectations.identities import by_arithmetic, own_formulas, within
@@ -57,7 +57,10 @@ class Averaged(NamedTuple):
         """The sum is at least the least term times their number."""
         v, is_in = self.member, indicator(self.guard)
         if self.supposed.op == "all" and self.relation == ">=":  # then there need be no member
-            reasons: list[Reason] = [partial(instance_at, self.supposed, v), *map(defining, is_in.atoms)]
+            reasons: list[Reason] = [
+                partial(instance_at, self.supposed, sets.value_of(v)),
+                *map(defining, is_in.atoms),
+            ]
             bound = prove_sign(pool, [v], is_in * self.gap, ">=", reasons)
             return bound is not None and search(pool.scope, [bound], [])
         least, is_occupied = -sums.maximum((v,), self.guard, -self.gap), sums.occupied([v], self.guard)
@@ -70,7 +73,9 @@ class Averaged(NamedTuple):
         known += [pool.scope.add(rules.define(x)).formula for x in tests]
         if not have(pool.scope, known[2], partial(self._at_the_least, pool, meaning, known[:2] + known[3:])):
             return False
-        bounds = [partial(instance_at, x, v) for x in oracle.leaves(meaning.formula) if x.op == "all"]
+        bounds = [
+            partial(instance_at, x, sets.value_of(v)) for x in oracle.leaves(meaning.formula) if x.op == "all"
+        ]
         reasons = [*bounds, *map(defining, [*is_in.atoms, *tests])]
         if (bound := prove_sign(pool, [v], is_in * (self.gap - least), ">=", reasons)) is None:
             return False
@@ -180,6 +185,29 @@ def implications(pool: Pool) -> Iterator[Implied]:
             is_a_pair = all(x.op == "indicator" for x in other.atoms) and weight * other == bodies[b]
             if is_a_pair and signs.sign(weight):
                 yield Implied(supposed, variables, weight, event, other)
+
+
+def couplings(pool: Pool) -> Iterator[Estimate]:
+    """Two functions score alike unless they differ at a query, if the goal has the chance of that."""
+    found = [(place, mean) for place in places(pool) if runs_in(place.atom) for mean in means(place.atom)]
+    for (place, mean), (_, event) in itertools.permutations(found, 2):
+        agree = substitute(event.term, {event.outcome: sets.value_of(mean.outcome)})
+        test, runs = agree.atom, [*runs_in(agree), *runs_in(mean.term)]
+        if test is None or test.op != "indicator" or test.condition.op != "all" or len(set(runs)) != 2:
+            continue
+        if len(runs) > 2 or event.p is not mean.p or mean.others or (ends := ends_of(mean.term)) is None:
+            continue
+        (kept, other), j = runs, sets.variable(test.condition.bound[0].domain)
+        f, g = (sets.entry(run.function, sets.entry(kept.order, poly(j))) for run in runs)
+        if test.condition in (logic.every([j], compare(gap, "==")) for gap in (f - g, g - f)):
+            y, x = traces.measure_of(mean.term, other, j.domain.high)
+            givens = {**kept.search, "f": kept.function, "g": other.function, "s": j.domain.high}
+            price = (ends[1] - ends[0]) * (1 - agree) * place.side
+            value = substitute(x, {y: kept.first_values(j.domain.high)}) + price
+            reasons = [citing("same_measure", **givens, x=vector(y, x)), defining(test)]
+            gap = mean.weight * (value - mean.term) * place.side
+            prove = partial(prove_sign, variables=[mean.outcome], term=gap, relation=">=", reasons=reasons)
+            yield Estimate(place, sums.summation([mean.outcome], mean.weight * value), prove)
 
 
 def changes_of_law(pool: Pool) -> None:

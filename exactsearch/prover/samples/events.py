@@ -98,7 +98,7 @@ def _is_first(X: Term, i: Term, fails: Term) -> bool:
 def unions(pool: Pool) -> Iterator[Estimate]:
     """Where draws are compared with each other, an event is bounded by the ways in which it can fail."""
     for mean in (mean for mean in sample_means(pool) if mean.is_chance and mean.place.side < 0):
-        if not runs_in(mean.x) and (found := _by_parts(mean) or _by_members(mean)) is not None:
+        if len(runs_in(mean.x)) != 1 and (found := _by_parts(mean) or _by_members(mean)) is not None:
             variables, weight = [*mean.others, *mean.outcomes], mean.scale * mean.weight
             excess = weight * (mean.x - found.value)
             prove = partial(

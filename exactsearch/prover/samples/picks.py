@@ -118,6 +118,7 @@ def _estimates(pool: Pool, samples: Sequence[Term]) -> Iterator[Estimate]:
 def _picks(pool: Pool, mean: Mean, samples: Sequence[Term]) -> Iterator[tuple[Term, Term, list[Poly]]]:
     """Each entry that is one of a sample's draws, that sample, and the sure events that say so."""
     entries = [x for x in dict.fromkeys(subterms(mean.term)) if x.op == "entry" and x.type.kind == "int"]
+    entries = [x for x in entries if x.free <= mean.term.free]  # not those that a quantifier runs through
     for X, pick in itertools.product((sets.entry(X, poly(mean.outcome)) for X in samples), entries):
         j = sets.variable(sets.indices(X))
         if pick.vector is X and mean.outcome in pick.position.free:

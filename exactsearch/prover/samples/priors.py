@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.logic import compare, indicator
@@ -20,10 +21,21 @@ from exactsearch.prover.expectations.identities import Identity, by_arithmetic, 
 from exactsearch.prover.expectations.laws import laws
 from exactsearch.prover.expectations.means import Mean, means, with_entries
 from exactsearch.prover.permuting import Run, runs_in
-from exactsearch.prover.pool import Pool, atoms_within, function
-from exactsearch.prover.rewriting import Reason, Renaming, citing, instance_at, prove_sign, restate, vector
+from exactsearch.prover.pool import Pool, atoms_within, function, subterms
+from exactsearch.prover.rewriting import (
+    Reason,
+    Renaming,
+    Rewrite,
+    citing,
+    instance_at,
+    prove_sign,
+    restate,
+    rewrite_sum,
+    vector,
+)
 from exactsearch.prover.samples.bounds import at_witnesses, ends_of, take_at
 from exactsearch.prover.sampling import BITS, needle
+from exactsearch.prover.summing import without
 
 
 def restate_means(pool: Pool) -> None:
@@ -40,6 +52,7 @@ def restate_means(pool: Pool) -> None:
                     if identity.prove(pool, {}):
                         restate(pool, poly(atom), identity.value)
                         break
+    _by_stated_chances(pool)
     gone = {X for X in before - logic.both(*pool.goal).free if X.domain.op == "functions"}
     if used := [x for x in described if x not in pool.goal and not gone.isdisjoint(x.free)]:
         pool.set_aside(*used)
@@ -74,7 +87,7 @@ def inhabited_classes(pool: Pool) -> None:
 
 def _identities(mean: Mean, described: Sequence[Term]) -> Iterator[Identity]:
     columns = [(X, x) for X, x in mean.columns().items() if X.domain.op == "functions"]
-    if len(columns) != 1 or mean.p in mean.term.free:
+    if len(columns) != 1 or any({mean.p, mean.outcome} <= x.free for x in mean.term.atoms):
         return
     ((X, entry),) = columns
     values = sets.domain_of(entry)
@@ -83,12 +96,11 @@ def _identities(mean: Mean, described: Sequence[Term]) -> Iterator[Identity]:
     k = sets.variable(values)
     term = with_entries(mean.term, {entry: k})
     about = [x for x in described if {X, mean.p} <= x.free]
-    if any(x.op == "==" for x in about):
-        yield from _by_a_sure_needle(mean, X, k, term, about) if runs_in(term) else ()
-        about = [x for x in about if x.op == "all"]
+    about = [x for x in about if x.op == "all"]
     for formula in about:
         if identity := _by_a_part(mean, X, k, term, formula) or _by_needles(mean, X, k, term, formula):
             yield identity
+    yield from _by_a_sure_needle(mean, X, k, term, described) if runs_in(term) else ()
     for run in runs_in(term) if about else ():
         if run.function is k and run.is_on_all_functions:
             with suppress(ProofError):  # the term may depend on more than the trace
@@ -133,14 +145,61 @@ def _by_a_sure_needle(mean: Mean, F: Term, f: Term, term: Poly, about: Sequence[
         return
     i, w = sets.variable(sets.indices(f)), mean.outcome
     bit = sets.entry(sets.entry(F, poly(w)), poly(i))
-    is_single = indicator(compare(sums.summation([i], bit) - 1, "=="))
-    if compare(sums.summation([w], mean.weight * is_single) - 1, "==") in about:
+    is_single = compare(sums.summation([i], bit) - 1, "==")
+    is_sure = compare(sums.summation([w], mean.weight * indicator(is_single)) - 1, "==")
+    if is_sure in about or logic.every([w], is_single) in about:
         givens: dict[str, Value] = {"n": f.domain.length, "outcomes": sets.size(w.domain), "p": mean.p}
         reason = citing("law_of_a_sure_needle", **givens, F=F, x=vector(f, term))
         after = sums.summation(
             [i, w], mean.weight * indicator(compare(bit - 1, "==")) * substitute(term, {f: needle(f, i)})
         )
         yield Identity(mean.others, mean.value, after, partial(_by_the_lemma, reason, None))
+
+
+class Part(NamedTuple):
+    """A sum is that of `rest * chance` over the `others`. A hypothesis, with this `slope` in the chance,
+    compares it with the `value`.
+    """
+
+    others: tuple[Term, ...]
+    rest: Poly
+    chance: Poly
+    slope: Poly
+    value: Poly
+    reason: Reason
+
+
+def _stated_parts(pool: Pool, atom: Term, relation: str) -> Iterator[Part]:
+    """What is assumed of a chance at each point holds at a query that does not depend on that outcome."""
+    stated = [x for x in pool.hypotheses if x.op == "all" and x.condition.op == relation]
+    for formula, mean in itertools.product(stated, means(atom) if stated else ()):
+        rest = without(mean.term, *(x for x in mean.term.atoms if mean.outcome in x.free))
+        chance = sums.summation([mean.outcome], mean.weight * without(mean.term, *rest.atoms))
+        inner = (x for x in subterms(chance) if x.op in ("var", "entry") and x.free <= chance.free)
+        for point in dict.fromkeys(x for x in inner if sets.domain_of(x) is formula.bound[0].domain):
+            test = substitute(formula.condition, {formula.bound[0]: sets.value_of(point)})
+            found = _stated_chance(test, mean.p) if test.op == relation else None
+            if found is not None and found[0] is chance.atom:
+                reason = partial(instance_at, formula, sets.value_of(point))
+                yield Part(mean.others, rest, chance, test.left.by_power(found[0])[1], found[1], reason)
+
+
+def _by_stated_chances(pool: Pool) -> None:
+    for atom in (x for x in atoms_within(pool.goal) if pool.depth == 0 and runs_in(x)):
+        for part in itertools.islice(_stated_parts(pool, atom, "=="), 1):
+            after = Rewrite(part.rest * part.value, [part.reason])
+            rewrite_sum(pool, part.others, part.rest * part.chance, after)
+
+
+def at_queries(pool: Pool) -> Iterator[Estimate]:
+    for place in (place for place in places(pool) if runs_in(place.atom)):
+        for part in _stated_parts(pool, place.atom, ">="):
+            if signs.sign(part.rest) and signs.sign(-part.slope * place.side):
+                gap = part.rest * (part.value - part.chance) * place.side
+                prove = partial(
+                    prove_sign, variables=part.others, term=gap, relation=">=", reasons=[part.reason]
+                )
+                yield Estimate(place, sums.summation(part.others, part.rest * part.value), prove)
 
 
 def _stated_chance(test: Term, p: Term) -> tuple[Term, Poly] | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.logic import compare, indicator
@@ -11,9 +11,10 @@ from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, poly
 from exactsearch.prover import best_values, coordinates, sampling, simplifying, traces
 from exactsearch.prover.permuting import Run, runs_in
-from exactsearch.prover.pool import Pool, atoms_within, replace, views
+from exactsearch.prover.pool import Pool, atoms_within, replace
 from exactsearch.prover.reindexing import listing
 from exactsearch.prover.rewriting import (
+    Reason,
     Rewrite,
     citing,
     defining,
@@ -142,16 +143,31 @@ def _is_same(a: Term, b: Term) -> bool:
 
 
 def best_points(pool: Pool) -> None:
-    """What is summed over the queries is at most its greatest value over the points, each time."""
-    found = atoms_within(pool.goal)
-    totals = [x for x in found if x.op == "sum" and runs_in(x)]
-    for extreme in (x for x in found if totals and x.op == "max" and len(x.bound) == 1):
-        (i,), (guard, member) = opened(extreme)
-        for view in (view for total in totals for view in views(total) if guard is logic.TRUE):
-            for run in (run for run in runs_in(view.body) if sets.indices(run.function) is i.domain):
-                if view.domain.op != "range":
-                    continue
-                query = sets.entry(run.order, poly(view.variable))
-                if substitute(member, {i: query}) == view.body and pool.first_time("best point", view.atom):
-                    reason = citing("best_member", S=i.domain, x=vector(i, member), i=query)
-                    prove_sign(pool, [view.variable], poly(extreme) - view.body, ">=", [reason])
+    """A sum over the queries is at most one over all the points, over the best s, or s times the best."""
+    for atom in (x for x in atoms_within(pool.goal) if x.op == "sum" and runs_in(x)):
+        variables, (term,) = opened(atom)
+        for run, j in itertools.product(runs_in(term), variables):
+            if j.domain.op != "range" or j.domain.low != ZERO or j in run.order.free:
+                continue
+            others = [v for v in variables if v in run.order.free]
+            whole = sums.summation([v for v in variables if v is not j and v not in others], term)
+            weight = without(whole, *(x for x in whole.atoms if j in x.free))
+            i, own = sets.variable(sets.indices(run.function)), without(whole, *weight.atoms)
+            x = replace(own, sets.entry(run.order, poly(j)).atoms[0], poly(i))
+            if x.free.isdisjoint(variables) and signs.sign(weight) and pool.first_time("best point", atom):
+                for bound, reason in _bounds_on_a_mass(pool, run, j.domain.high, i, x):
+                    prove_sign(pool, others, weight * (bound - sums.summation([j], own)), ">=", [reason])
+
+
+def _bounds_on_a_mass(pool: Pool, run: Run, s: Poly, i: Term, x: Poly) -> Iterator[tuple[Poly, Reason]]:
+    """Those that are in view."""
+    givens = {**run.search, "f": run.function, "s": s, "x": vector(i, x)}
+    t = sets.variable(sets.domain("choose", i.domain, s))
+    heaviest = sums.maximum((t,), logic.TRUE, sums.summation([i], indicator(sets.contains(t, poly(i))) * x))
+    options = [
+        (sums.maximum((i,), logic.TRUE, x) * s, citing("heaviest_queries", 2, **givens)),
+        (heaviest, citing("heaviest_queries", **givens)),
+    ]
+    options += [(sums.summation([i], x), citing("mass_of_the_queries", 2, **givens))] if signs.sign(x) else []
+    in_view = {atom for atom in atoms_within(pool.hypotheses) if atom.bound}
+    return ((bound, reason) for bound, reason in options if not in_view.isdisjoint(bound.atoms))
