@@ -88,7 +88,9 @@ class Methods:
         if self._by_all_of(cells.stages(pool), pool):
             return True
         reductions = self._stages.squares_and_tangents(pool) if pool.goal != list(pool.stated) else []
-        return self._by_any(pool, self._reducing(reductions)) or self._by_an_empty_cell(pool)
+        if self._by_any(pool, self._reducing(reductions)):
+            return True
+        return (pool.goal != list(pool.stated) and self.by_covariances(pool)) or self._by_an_empty_cell(pool)
 
     def _by_an_empty_cell(self, pool: Pool) -> bool:
         """A conditional independence divides by the chance of each value that is given, which may be 0."""

@@ -235,6 +235,7 @@ class Stages:
             comparing.averages,
             rearranging.longer_samples,
             estimates.sizes_of_classes,
+            pairs.without_order,
             estimates.term_by_term,
             choices.estimates,
             squaring.reductions,

@@ -29,7 +29,7 @@ from exactsearch.prover.expectations.conditioning import (
 from exactsearch.prover.expectations.estimates import places
 from exactsearch.prover.expectations.independence import independences
 from exactsearch.prover.expectations.means import means
-from exactsearch.prover.expectations.moment_facts import Fact, maximal, signed, square, tail
+from exactsearch.prover.expectations.moment_facts import Fact, maximal, signed, square, tails
 from exactsearch.prover.expectations.numbers import Variable, is_arithmetic, term_at
 from exactsearch.prover.expectations.passages import passages
 from exactsearch.prover.pool import CITABLE, Pool, atoms_within, subterms
@@ -70,7 +70,7 @@ def refute(pool: Pool) -> bool:
     known = [x for x in pool.in_view() if is_arithmetic(x)]
     facts: dict[Term, Callable[[], object]] = dict.fromkeys(known, bool)
     for atom in filter(_is_plain, atoms_within(known)):
-        facts |= tail(pool, atom)
+        facts |= tails(pool, atom)
     has_tails = len(facts) > len(known)
     for atom in (atom for atom in atoms_within(facts) if atom.op in ALGEBRAIC):
         facts[rules.define(atom).formula] = partial(pool.scope.add, rules.define(atom))
@@ -102,6 +102,8 @@ def _has_loose_mean(pool: Pool, facts: Facts, names: Abbreviations) -> bool:
 
 def _with_minors(facts: Facts, spaces: Sequence[Space], names: Abbreviations) -> Iterator[Facts]:
     yield facts
+    if sums_of_three := dict(fact for space in spaces for fact in space.signed_sums(names)):
+        yield {**facts, **sums_of_three}
     pairs = {**facts, **dict(fact for space in spaces for fact in space.pairs(names))}
     yield from [pairs] if len(pairs) > len(facts) else []
     for minors in (Space.pairs_with_sums, Space.triples):
@@ -128,6 +130,13 @@ class Space:
         # Of a variable with no mean square in view, and no range, a covariance says nothing.
         paired = (x for product in self._products if len(product) == 2 for x in product)
         found = [*self._squared, *(x for x in paired if x in self._conditional or _has_range(x))]
+        divisors = [x.argument for x in atoms_within(pool.hypotheses) if x.op == "inverse"]
+        tests = (
+            x for pair in self._products if len(pair) == 2 and set(pair) & {*self._squared} for x in pair
+        )
+        found += [
+            x for x in tests if x * x == x and (x.atoms[0].condition.op == "==" or self.mean(x) in divisors)
+        ]
         for event in (each.event_at(self.w) for each in self._sure):
             parts = [multiply(self._factors(from_monomial(m))) for m in event.left.terms]
             found += parts if found and event.op == "==" else []
@@ -162,7 +171,19 @@ class Space:
             yield from self._range(x)
 
     def pairs(self, names: Abbreviations) -> Iterator[Fact]:
-        return (self._minor(names, *pair) for pair in itertools.combinations(self.variables, 2))
+        errors = [
+            x - centre for centre, (_, x) in self._conditional.items() if {x, centre} <= {*self.variables}
+        ]
+        for variables in (self.variables, errors):
+            yield from (self._minor(names, *pair) for pair in itertools.combinations(variables, 2))
+
+    def signed_sums(self, names: Abbreviations) -> Iterator[Fact]:
+        """The variances of the sums and differences of all the variables, and of all but one."""
+        count = len(self.variables)
+        for size in range(max(3, count - (count < MAX_VARIABLES)), count + 1):
+            for first, *others in itertools.combinations(self.variables, size):
+                for chosen in itertools.product(*((x, -x) for x in others)):
+                    yield self._minor(names, first + add_up(chosen))
 
     def pairs_with_sums(self, names: Abbreviations) -> Iterator[Fact]:
         """Where two variables stand alike to a third, these say as much as the determinant."""
@@ -176,7 +197,9 @@ class Space:
         def covariance(x: Poly, y: Poly) -> Poly:
             return names.short(self.mean(x * y) - self.mean(x) * self.mean(y))
 
-        def cite() -> bool:
+        def cite() -> object:
+            if len(chosen) == 1:
+                return square(self.pool, self._at.of(chosen[0] - self.mean(chosen[0])))[1]()
             vectors = zip("Pxyz", (self.weight, *chosen), strict=False)
             name = "covariance_bound" if len(chosen) == 2 else "gram_determinant"
             line = citing(name, S=self.w.domain, **{k: vector(self.w, x) for k, x in vectors})({})
@@ -209,7 +232,7 @@ class Space:
             if event.op == "==" or signs.sign(g):
                 reasons: list[Reason] = [partial(_instance, each.surely, self.w), *map(defining, hit.atoms)]
                 relation = "==" if event.op == "==" else ">="
-                yield signed(self.pool, self._at.of(g * event.left), relation, *reasons)
+                yield signed(self.pool, self._at.of(g * event.left), relation, reasons)
         pairs = [list(pair) for pair in itertools.combinations(self.variables, 2)]
         yield from self._factorised([*self._products, *pairs])
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from exactsearch.kernel.normalize import logic, signs
-from exactsearch.kernel.normalize.logic import compare
+from exactsearch.kernel.normalize.logic import compare, indicator
 from exactsearch.kernel.normalize.substitution import opened
-from exactsearch.kernel.normalize.terms import ONE, Poly, Term, add_up, poly
+from exactsearch.kernel.normalize.terms import ONE, Poly, Term, add_up, multiply, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.rules import Product
 from exactsearch.kernel.proof.scope import Scope
@@ -22,19 +22,24 @@ from exactsearch.prover.rewriting import Reason, defining, prove_sign, renamed, 
 from exactsearch.prover.summing import without
 from exactsearch.prover.unpacking import by_members
 
+MAX_TESTS = 3  # in one event
 MAX_TERMS = 6  # of a statistic
 
 # A formula, and the way to add it to the pool's scope.
 Fact = tuple[Term, Callable[[], object]]
 
 
-def signed(pool: Pool, x: Variable, relation: str = ">=", *reasons: Reason) -> Fact:
+def signed(pool: Pool, x: Variable, relation: str = ">=", reasons: Sequence[Reason] = ()) -> Fact:
     """The mean compares so with 0, since each value does by the meanings of its tests and sizes."""
     corners = [a for a in atoms_within([logic.unreduced(x.term, ">")]) if a.op in ("indicator", "abs")]
-    known = [*reasons, *map(defining, corners)]
-    return compare(x.mean, relation), partial(
-        prove_sign, pool, x.outcomes, x.weight * x.term, relation, known
-    )
+    return by_tests(pool, x, relation, [*reasons, *(defining(a) for a in corners if a not in x.term.atoms)])
+
+
+def by_tests(pool: Pool, x: Variable, relation: str, reasons: Sequence[Reason]) -> Fact:
+    """The same, with no look inside the tests but for these reasons."""
+    known = [*reasons, *(defining(a) for a in x.term.atoms if a.op in ("indicator", "abs"))]
+    prove = partial(prove_sign, pool, x.outcomes, x.weight * x.term, relation, known)
+    return compare(x.mean, relation), prove
 
 
 def square(pool: Pool, x: Variable) -> Fact:
@@ -44,13 +49,8 @@ def square(pool: Pool, x: Variable) -> Fact:
 def maximal(pool: Pool, at: Variable, found: Passages, *, is_squared: bool) -> Iterator[Fact]:
     """The steps of Kolmogorov's and Doob's inequalities, but for the fairness of what follows a passage."""
     last, unmet = found.steps[-1], 1 - add_up(found.firsts)
-    gap = 1 - unmet - found.hit
-    reasons = [reason for test in gap.atoms for reason in by_members(test.condition)[1]]
-    reasons += map(defining, gap.atoms)
-    yield (
-        compare(at.of(gap).mean, ">="),
-        partial(prove_sign, pool, at.outcomes, at.weight * gap, ">=", reasons),
-    )
+    reasons = [reason for test in found.hit.atoms for reason in by_members(test.condition)[1]]
+    yield by_tests(pool, at.of(1 - unmet - found.hit), ">=", reasons)
     for first, step in zip(found.firsts, found.steps, strict=True):
         yield signed(pool, at.of(first * (step**2 - found.level**2 if is_squared else step - found.level)))
         if is_squared:
@@ -61,30 +61,50 @@ def maximal(pool: Pool, at: Variable, found: Passages, *, is_squared: bool) -> I
         yield signed(pool, at.of(unmet * last))
 
 
-def tail(pool: Pool, atom: Term) -> Iterator[Fact]:
-    """For the chance of a comparison, under any number of draws."""
+def tails(pool: Pool, atom: Term) -> Iterator[Fact]:
+    """For the chance of an event, under any draws. It may have parts, or be given another."""
     outcomes, (body,) = opened(atom)
     tests = [x for x in body.atoms if x.op == "indicator"]
-    if len(tests) != 1 or tests[0].condition.op not in logic.RELATIONS:
+    at = Variable(outcomes, without(body, *tests), ONE)
+    if not 0 < len(tests) <= MAX_TESTS or at.mean != ONE or not signs.sign(at.weight):
         return
-    hit, condition = poly(tests[0]), tests[0].condition
-    at, z = Variable(outcomes, without(body, tests[0]), ONE), condition.left
-    if len(z.terms) > MAX_TERMS or at.mean != ONE or not signs.sign(at.weight):
+    hit = multiply(map(poly, tests))
+    divisors = [x.argument for x in atoms_within(pool.hypotheses) if x.op == "inverse"]
+    for test in tests if len(tests) > 1 else ():
+        if at.of(given := without(hit, test)).mean in divisors:
+            yield from _tail(pool, Variable(outcomes, at.weight * given, ONE), test)
+            return
+    plain, reasons = by_members(tests[0].condition) if len(tests) == 1 else (logic.TRUE, [])
+    if reasons:  # a threshold for the greatest or the least of several
+        members = [indicator(x) for x in plain.args]
+        whole = multiply(members) if plain.op == "and" else 1 - multiply(1 - x for x in members)
+        yield by_tests(pool, at.of(whole - hit), "==", reasons)
+        yield from (fact for x in at.of(whole).mean.atoms for fact in tails(pool, x))
         return
-    varying = [x for x in z.atoms if not x.free.isdisjoint(outcomes)]
-    if any(x.op == "indicator" for x in varying):
+    if len(tests) > 1:
+        yield signed(pool, at.of(hit - 1 + add_up(1 - poly(x) for x in tests)))
+        yield from (signed(pool, at.of(poly(x) - hit)) for x in tests)
+    yield from (fact for test in tests for fact in _tail(pool, at, test))
+
+
+def _tail(pool: Pool, at: Variable, test: Term) -> Iterator[Fact]:
+    if test.condition.op not in logic.RELATIONS:
         return
-    yield from (signed(pool, at.of(x)) for x in (hit, 1 - hit))
-    if condition.op in ("==", "!="):
-        sides = [(x, hit if condition.op == "!=" else 1 - hit) for x in (z, -z)]
+    hit, relation, z = poly(test), test.condition.op, test.condition.left
+    varying = [x for x in z.atoms if not x.free.isdisjoint(at.outcomes)]
+    if len(z.terms) > MAX_TERMS or any(x.op == "indicator" for x in varying):
+        return
+    yield signed(pool, at.of(1 - hit))
+    if relation in ("==", "!="):
+        sides = [(x, hit if relation == "!=" else 1 - hit) for x in (z, -z)]
     else:
         sides = [(z, hit), (-z, 1 - hit)]
     if any(x.op == "abs" for x in varying):
         yield from (fact for x, h in sides for fact in _two_sided(pool, at.of(x), h))
         return
-    if condition.op == ">=" and signs.is_whole(z):
+    if relation == ">=" and signs.is_whole(z):
         sides[0] = z + 1, hit
-    yield square(pool, at.of(z - at.of(z).mean))
+    yield square(pool, at.of(z * at.mean - at.of(z).mean))
     yield from (_second_moment(pool, at.of(x), h) for x, h in sides)
 
 
@@ -115,8 +135,10 @@ def _second_moment(pool: Pool, x: Variable, hit: Poly) -> Fact:
 
     def refute(scope: Scope) -> bool:
         inner = within(pool, scope)
-        sum_of_squares(inner, x.outcomes, x.weight, x.term - m)
-        scope.add(rules.combine(scope, [Product(ONE, [(m, ">")] * 2), Product(ONE, [(s - m * m, ">=")])]))
+        k = x.of(ONE).mean + 1  # the weights need not add up to 1
+        spread = sum_of_squares(inner, x.outcomes, x.weight, x.term * k - m)
+        if not have(scope, compare(s, ">"), partial(_follows, pool, [compare(m, ">"), spread])):
+            return False
         products = [Product(hit, [], s - m * x.term), Product(1 - hit, [], m * x.term)]
         products.append(Product(ONE * 2, [(x.term * (hit - 1), ">="), (m, ">"), (s, ">")]))
         if _summed(inner, x, products) is not None:

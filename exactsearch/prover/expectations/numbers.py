@@ -306,7 +306,16 @@ class Numbers:
         if any(map(is_entropy, leaves(formula))) and not any(map(is_entropy, self._values)):
             return False
         read = frozenset().union(*(meaning.free for meaning in self.meanings.values()))
-        return all(leaf.op in ("var", "entry") or leaf.free <= read for leaf in leaves(formula))
+        return all(
+            leaf.op in ("var", "entry") or leaf.free <= read or self._links(leaf, read)
+            for leaf in leaves(formula)
+        )
+
+    def _links(self, leaf: Term, read: frozenset[Term]) -> bool:
+        """Among chances alone, one that compares a variable in view with another may be a link of a chain."""
+        found = [mean for mean in means(leaf) if mean.p is self.p and not mean.others]
+        are_chances = all(x * x == x for x in (*(m.term for m in found), *(a.term for a in self.averages)))
+        return are_chances and any(not read.isdisjoint(mean.columns()) for mean in found)
 
     def _instances(self) -> Iterator[Term]:
         """Of the hypotheses about all indices, at those in view. The outcome w is a possible one."""
