@@ -102,8 +102,8 @@ def _has_loose_mean(pool: Pool, facts: Facts, names: Abbreviations) -> bool:
 
 def _with_minors(facts: Facts, spaces: Sequence[Space], names: Abbreviations) -> Iterator[Facts]:
     yield facts
-    if sums_of_three := dict(fact for space in spaces for fact in space.signed_sums(names)):
-        yield {**facts, **sums_of_three}
+    if variances := dict(fact for space in spaces for fact in space.signed_sums(names)):
+        yield {**facts, **variances}
     pairs = {**facts, **dict(fact for space in spaces for fact in space.pairs(names))}
     yield from [pairs] if len(pairs) > len(facts) else []
     for minors in (Space.pairs_with_sums, Space.triples):
@@ -130,6 +130,7 @@ class Space:
         # Of a variable with no mean square in view, and no range, a covariance says nothing.
         paired = (x for product in self._products if len(product) == 2 for x in product)
         found = [*self._squared, *(x for x in paired if x in self._conditional or _has_range(x))]
+        found += [x for centre, (_, x) in self._conditional.items() if centre in found]
         divisors = [x.argument for x in atoms_within(pool.hypotheses) if x.op == "inverse"]
         tests = (
             x for pair in self._products if len(pair) == 2 and set(pair) & {*self._squared} for x in pair
@@ -178,9 +179,9 @@ class Space:
             yield from (self._minor(names, *pair) for pair in itertools.combinations(variables, 2))
 
     def signed_sums(self, names: Abbreviations) -> Iterator[Fact]:
-        """The variances of the sums and differences of all the variables, and of all but one."""
+        """The variances of their sums and differences. Of many variables, only the longest are taken."""
         count = len(self.variables)
-        for size in range(max(3, count - (count < MAX_VARIABLES)), count + 1):
+        for size in range(2 if count < MAX_VARIABLES else count, count + 1):
             for first, *others in itertools.combinations(self.variables, size):
                 for chosen in itertools.product(*((x, -x) for x in others)):
                     yield self._minor(names, first + add_up(chosen))

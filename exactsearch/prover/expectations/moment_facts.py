@@ -13,12 +13,12 @@ from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.rules import Product
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover.arithmetic import have
-from exactsearch.prover.expectations.identities import by_arithmetic, within
+from exactsearch.prover.expectations.identities import by_arithmetic, own_formulas, within
 from exactsearch.prover.expectations.numbers import Variable
 from exactsearch.prover.expectations.passages import Passages
 from exactsearch.prover.expectations.schwarz import sum_of_squares
 from exactsearch.prover.pool import Pool, atoms_within
-from exactsearch.prover.rewriting import Reason, defining, prove_sign, renamed, renaming
+from exactsearch.prover.rewriting import Reason, citing, defining, prove_sign, renamed, renaming, vector
 from exactsearch.prover.summing import without
 from exactsearch.prover.unpacking import by_members
 
@@ -74,17 +74,16 @@ def tails(pool: Pool, atom: Term) -> Iterator[Fact]:
         if at.of(given := without(hit, test)).mean in divisors:
             yield from _tail(pool, Variable(outcomes, at.weight * given, ONE), test)
             return
+    # A threshold for the greatest or the least of several is an event with parts too.
     plain, reasons = by_members(tests[0].condition) if len(tests) == 1 else (logic.TRUE, [])
-    if reasons:  # a threshold for the greatest or the least of several
-        members = [indicator(x) for x in plain.args]
-        whole = multiply(members) if plain.op == "and" else 1 - multiply(1 - x for x in members)
-        yield by_tests(pool, at.of(whole - hit), "==", reasons)
-        yield from (fact for x in at.of(whole).mean.atoms for fact in tails(pool, x))
-        return
-    if len(tests) > 1:
-        yield signed(pool, at.of(hit - 1 + add_up(1 - poly(x) for x in tests)))
-        yield from (signed(pool, at.of(poly(x) - hit)) for x in tests)
-    yield from (fact for test in tests for fact in _tail(pool, at, test))
+    parts = [indicator(x) for x in plain.args] if reasons else list(map(poly, tests))
+    if plain.op == "or":
+        yield by_tests(pool, at.of(add_up(parts) - hit), ">=", reasons)
+    elif len(parts) > 1:
+        yield by_tests(pool, at.of(hit - 1 + add_up(1 - x for x in parts)), ">=", reasons)
+        wider = parts if reasons else [without(hit, x) for x in tests]
+        yield from (by_tests(pool, at.of(x - hit), ">=", reasons) for x in wider)
+    yield from (fact for x in parts if x.atom is not None for fact in _tail(pool, at, x.atom))
 
 
 def _tail(pool: Pool, at: Variable, test: Term) -> Iterator[Fact]:
@@ -99,30 +98,59 @@ def _tail(pool: Pool, at: Variable, test: Term) -> Iterator[Fact]:
         sides = [(x, hit if relation == "!=" else 1 - hit) for x in (z, -z)]
     else:
         sides = [(z, hit), (-z, 1 - hit)]
+    strict = (relation != ">=", relation != ">")
     if any(x.op == "abs" for x in varying):
-        yield from (fact for x, h in sides for fact in _two_sided(pool, at.of(x), h))
+        for (x, h), is_strict in zip(sides, strict, strict=True) if relation in (">", ">=") else ():
+            yield from _two_sided(pool, at.of(x), h, is_strict=is_strict)
         return
+    x, h = sides[strict.index(True)]
+    yield from _no_spread(
+        pool, at.of(x - at.of(x).mean), h, compare(-at.of(x).mean, ">=" if relation in (">", ">=") else "==")
+    )
     if relation == ">=" and signs.is_whole(z):
         sides[0] = z + 1, hit
     yield square(pool, at.of(z * at.mean - at.of(z).mean))
     yield from (_second_moment(pool, at.of(x), h) for x, h in sides)
 
 
-def _two_sided(pool: Pool, x: Variable, hit: Poly) -> Iterator[Fact]:
-    """Chebyshev's inequality, where the event is that a size less a threshold is not negative."""
+def _two_sided(pool: Pool, x: Variable, hit: Poly, *, is_strict: bool) -> Iterator[Fact]:
+    """Chebyshev's inequality, where the event is that x, a size less a threshold, is not negative."""
     size, fixed = x.term.split(lambda atom: not atom.free.isdisjoint(x.outcomes))
     corners = [atom for atom in size.atoms if atom.op == "abs"]
-    if len(size.terms) == len(corners) == 1 and signs.sign(size) and signs.sign(-fixed):
+    if len(size.terms) == len(corners) == 1 and signs.sign(size):
         inside = without(size, *corners) * corners[0].argument
-        formula, _ = signed(pool, x.of(inside**2 - fixed**2 * hit))
-        yield formula, partial(_by_size, pool, x, hit, inside, fixed)
+        products = [
+            Product(size, [(hit * x.term, ">=")]),
+            Product(ONE, [(-fixed, ">="), (hit * x.term, ">=")]),
+        ]
+        products += [Product(1 - hit, [], size), Product(ONE, [(inside**2 - size**2, "==")])]
+        bound = logic.implies(compare(-fixed, ">="), compare(x.of(inside**2 - fixed**2 * hit).mean, ">="))
+        yield bound, partial(have, pool.scope, bound, partial(_by_sum, pool, x, products))
+        yield from _no_spread(pool, x.of(inside), hit, compare(-fixed, ">=")) if is_strict else ()
 
 
-def _by_size(pool: Pool, x: Variable, hit: Poly, inside: Poly, fixed: Poly) -> Term | None:
-    size = x.term - fixed
-    products = [Product(size - fixed, [(hit * x.term, ">=")]), Product(1 - hit, [], size)]
-    products.append(Product(ONE, [(inside**2 - size**2, "==")]))
-    return _summed(pool, x, products)
+def _by_sum(pool: Pool, at: Variable, products: Sequence[Product], scope: Scope) -> bool:
+    return _summed(within(pool, scope), at, products) is not None and scope.contradiction is not None
+
+
+def _no_spread(pool: Pool, x: Variable, hit: Poly, premise: Term) -> Iterator[Fact]:
+    """By the premise, the event needs x to differ from 0. So it has no chance if x has no mean square."""
+    w, spread, chance = x.outcomes[0], x.of(x.term**2).mean, x.of(hit).mean
+    bound = logic.implies(premise, logic.either(compare(spread, ">"), compare(chance, "==")))
+
+    def refute(scope: Scope) -> bool:
+        vectors = {"P": x.weight, "d": x.term**2, "miss": hit}
+        line = citing("vanishing_mean", S=w.domain, **{name: vector(w, y) for name, y in vectors.items()})({})
+        known = own_formulas(scope)
+        premises = logic.members("and", rules.instantiation_of(line).premise)
+        if all(
+            have(scope, y, lambda inner: pool.search(inner, own_formulas(inner), known)) for y in premises
+        ):
+            scope.add(line)
+        return by_arithmetic(within(pool, scope))
+
+    if len(x.outcomes) == 1 and x.of(ONE).mean == ONE:
+        yield bound, partial(have, pool.scope, bound, refute)
 
 
 def _second_moment(pool: Pool, x: Variable, hit: Poly) -> Fact:
