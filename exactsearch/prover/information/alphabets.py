@@ -155,7 +155,7 @@ def binary_entropies(lemmas: Lemmas) -> Iterator[Bound]:
     """For an event that is a variable, or that gives one of a variable's two values."""
     groups, present = lemmas.groups, atoms_within(lemmas.pool.hypotheses)
     for event in events(lemmas):
-        if atoms.ln(groups.mean(event)).atom not in present:
+        if atoms.ln(groups.mean(event)).atom not in present and not tolerances(lemmas):
             continue
         variable = groups.made_of(event)
         x = groups.value(variable) if variable in groups.variables else None
@@ -179,7 +179,9 @@ def tolerated_errors(lemmas: Lemmas) -> Iterator[Bound]:
     for y in tolerances(lemmas):
         for chance in map(groups.mean, events(lemmas)):
             for x in (chance, 1 - chance):
-                if oracle.ask([*lemmas.pool.hypotheses, logic.compare(x - y, ">")]).core is not None:
+                fails = logic.either(logic.compare(x - y, ">"), logic.compare(y * 2 - 1, ">"))
+                known = [*lemmas.pool.hypotheses, fails]
+                if oracle.ask([*known, *oracle.evident_bounds([fails])]).core is not None:
                     line = lemmas.instance("binary_entropy_increases", x=x, y=y)
                     yield from of_instance(lemmas, line, by=partial(_by_comparisons, lemmas))
 
@@ -284,7 +286,7 @@ def _guess(listing: Poly, k: Term) -> Poly | None:
 
 def _length(listing: Poly, k: Term, w: Term) -> Poly | None:
     """A likely bound on the number of values k that are on the list."""
-    if _guess(listing, k) is not None:
+    if len(listing.terms) == 1 and any(_guess(poly(x), k) is not None for x in listing.atoms):
         return ONE
     test = _test(listing)
     others = (x for x in subterms(listing) if x is not k and sets.domain_of(x) is k.domain)

@@ -174,7 +174,9 @@ class Dependence:
         The whole search is tried only on a premise that `is_true`.
         """
         goal = [formula for formula, line in scope.known.items() if line.serial >= scope.start]
-        pool = Pool(scope, goal, self._sure, self._lemmas.pool.depth + 1, self._lemmas.pool.tick)
+        outer, read = self._lemmas.pool, logic.both(*goal).free
+        declared = [x for x in outer.hypotheses if self._lists_values(x) and x.free <= read]
+        pool = Pool(scope, goal, [*self._sure, *declared], outer.depth + 1, outer.tick)
         basics.define(pool)
         outcomes = [
             v for line in pool.witnesses for v in _named_by(line) if v.domain is self._groups.outcomes
@@ -195,18 +197,23 @@ class Dependence:
             masses = [x for x in pool.atoms("sum") if mean_of(x)]
             for a, b in itertools.combinations(masses, 2):
                 equate_mirrors(pool, a, b)
-            _settle(pool)
+            settle(pool)
             if is_true and not scope.contradiction:
                 _by_members(pool)
         is_refuted = bool(scope.contradiction) or (is_true and self._lemmas.pool.refute(scope))
         return is_refuted and with_witnesses(pool)
+
+    def _lists_values(self, formula: Term) -> bool:
+        """As `random B in {0, 1}` does."""
+        is_at_each = formula.op == "all" and formula.bound[0].domain is self._groups.outcomes
+        return is_at_each and self._groups.p not in formula.free and formula.condition.op == "or"
 
     def refute_surely(self, arguments: int, scope: Scope) -> bool:
         """The scope may also suppose that a sure event fails at one outcome."""
         if self._groups.p not in scope.supposed[-1].formula.free:
             return self.refute(arguments, scope)
         pool = Pool(scope, [scope.supposed[-1].formula], self._sure, 1, self._lemmas.pool.tick)
-        for tactic in (basics.define, basics.instances, basics.define, _settle):
+        for tactic in (basics.define, basics.instances, basics.define, settle):
             tactic(pool)
         return scope.contradiction is not None and with_witnesses(pool)
 
@@ -412,7 +419,7 @@ def _by_members(pool: Pool) -> None:
     def refute(scope: Scope) -> bool:
         supposed = [scope.supposed[-1].formula]
         inner = Pool(scope, supposed, list(pool.formulas), pool.depth, pool.tick)
-        for tactic in (basics.define, basics.instances, basics.define, _settle):
+        for tactic in (basics.define, basics.instances, basics.define, settle):
             tactic(inner)
         return scope.contradiction is not None and with_witnesses(inner)
 
@@ -420,10 +427,10 @@ def _by_members(pool: Pool) -> None:
     for test in tests if len(tests) > 1 else ():
         if have(pool.scope, test, refute):
             pool.add_known(test)
-    _settle(pool)
+    settle(pool)
 
 
-def _settle(pool: Pool) -> None:
+def settle(pool: Pool) -> None:
     formulas = list(pool.formulas)
     for integers in (False, True):
         if pool.scope.contradiction:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 from typing import NamedTuple
 
 from flint import fmpq
@@ -22,7 +23,7 @@ from exactsearch.prover.information.laws import Laws, Step
 from exactsearch.prover.information.lemmas import Lemmas
 from exactsearch.prover.information.programme import Constraint, Form
 from exactsearch.prover.pool import Pool, atoms_within, replace, subterms, views
-from exactsearch.prover.rewriting import renamed, renaming
+from exactsearch.prover.rewriting import Rewrite, inside, renamed, renaming
 from exactsearch.prover.summing import under_one_sum
 
 MAX_BOUNDS = 12  # that are tried, each with the goal
@@ -59,7 +60,8 @@ def bounds(
     likely = _worth_trying(lemmas, margins)
     for margin, relation, value, steps in itertools.islice(likely, MAX_SEARCHES):
         if _prove(laws, value, relation, at_a_place):
-            known = [logic.compare(value, relation), *filter(None, map(laws.follow, steps))]
+            equations = list(filter(None, map(laws.follow, steps)))
+            known = [logic.compare(value, relation), *equations, *_congruences(laws, margin, steps)]
             wanted = logic.compare(margin, relation)
             if wanted.op in logic.RELATIONS and nonlinear.follows(lemmas.pool, wanted, known):
                 yield unscaled(margin, relation, lemmas.groups, partial(lambda x: x, wanted))
@@ -77,7 +79,8 @@ def at_each_place(laws: Laws, margin: Poly, at_a_place: AtAPlace) -> Bound:
 def _forms(laws: Laws, margin: Poly) -> Iterator[tuple[Poly, list[list[Step]]]]:
     """As it is; with the output of a channel summed over in each mean; and with all variables summed over."""
     yield margin, []
-    every = {atom: own for atom in margin.atoms if (own := laws.steps_for(atom))}
+    present = atoms_within([logic.unreduced(margin, ">")])
+    every = {atom: own for atom in present if (own := laws.steps_for(atom))}
     outputs = {atom: own[:1] for atom, own in every.items() if own[0].law.given}
     for steps in [outputs] if outputs == every else [outputs, every]:
         form = margin
@@ -85,6 +88,15 @@ def _forms(laws: Laws, margin: Poly) -> Iterator[tuple[Poly, list[list[Step]]]]:
             form = replace(form, atom, laws.groups.mean(own[-1].after))
         if steps:
             yield form, list(steps.values())
+
+
+def _congruences(laws: Laws, margin: Poly, steps: Sequence[Sequence[Step]]) -> Iterator[Term]:
+    """For the means that stand inside functions."""
+    for own in steps:
+        (old,), new = laws.groups.mean(own[0].before).atoms, laws.groups.mean(own[-1].after)
+        step = inside(margin, old, Rewrite(new))
+        margin = step.value
+        yield from (laws.lemmas.scope.add(reason({})).formula for reason in step.reasons)
 
 
 def _entropies(form: Form) -> Form:
@@ -108,6 +120,8 @@ def _remainders(goal: Bound, stated: Sequence[Bound], others: Sequence[Bound]) -
     extras = [x.constraint for x in reversed(others) if x.constraint not in usable]
     pure = [x for x in usable if not _rest(x.form).terms]
     values = [x for x in usable if x.relation == "==" and x not in pure]
+    whole = reduce(or_, _entropies(goal.constraint.form))
+    values.sort(key=lambda x: all(group & whole == group for group in _entropies(x.form)))
     # An equation loses nothing, so it is made cheap.
     usable = [
         Constraint({k: c * PREFERENCE for k, c in x.form.items()}, "==") if x.relation == "==" else x

@@ -189,6 +189,7 @@ class Problem:
         yield [*classes.bounds(lemmas), *searches.bounds(lemmas, self._dependence)]
         fano = list(alphabets.fano(lemmas, self._dependence))
         comparisons = [formula for formula in lemmas.pool.hypotheses if formula.op in COMBINABLE]
+        comparisons += switches.complementary_chances(lemmas) if fano else ()
         yield [*fano, *bounds.scaled(comparisons, fano, lemmas.groups), *self._dependence.as_written()]
         yield list(self._dependence.discovered())
         if lemmas.pool.depth == 0:

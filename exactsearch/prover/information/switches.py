@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 from exactsearch.export.entropies import members
 from exactsearch.kernel.normalize import logic
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, poly
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.rules import COMBINABLE
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import basics
-from exactsearch.prover.arithmetic import Tactic
+from exactsearch.prover.arithmetic import Tactic, have, split
 from exactsearch.prover.expectations.identities import own_formulas, within
 from exactsearch.prover.expectations.laws import by_few_values, few_values
-from exactsearch.prover.information.alphabets import is_bit
+from exactsearch.prover.information import searching
+from exactsearch.prover.information.alphabets import events, is_bit
 from exactsearch.prover.information.bounds import (
     Bound,
     as_bounds,
     concluded,
     of_instance,
 )
+from exactsearch.prover.information.dependence import settle
 from exactsearch.prover.information.laws import Laws
 from exactsearch.prover.information.lemmas import Lemmas, with_witnesses
 from exactsearch.prover.pool import Pool, atoms_within, replace, subterms
@@ -107,7 +110,22 @@ def _refute_premise(lemmas: Lemmas, switch: Switch, otherwise: Tactic, scope: Sc
     read = [renamed(poly(few.entry), {lemmas.groups.w: poly(u)}).atom for u in outcomes if u in failing.free]
     fews = [x for entry in read if (x := few_values(lemmas.root.hypotheses, entry)) is not None]
     inner = within(lemmas.pool, scope)
-    return (by_few_values(fews, inner, failing.left, {}) or otherwise(scope)) and with_witnesses(pool)
+    with suppress(ProofError):  # a value may turn round the equation in which it stands
+        by_few_values(fews, inner, failing.left, {})
+    if scope.contradiction is None:
+        pool.hypotheses += [x.stated for x in fews if x.stated is not None]
+        basics.instances(pool)
+        basics.define(pool)
+        _by_tests(pool, [logic.compare(poly(x.entry) - 1, "==") for x in fews], scope, [])
+    return (scope.contradiction is not None or otherwise(scope)) and with_witnesses(pool)
+
+
+def _by_tests(pool: Pool, tests: Sequence[Term], scope: Scope, new: list[Term]) -> bool:
+    inner = Pool(scope, new, list(pool.formulas), pool.depth, pool.tick)
+    if tests:
+        return split(scope, tests[0], partial(_by_tests, inner, tests[1:]))
+    settle(inner)
+    return scope.contradiction is not None
 
 
 def two_valued(laws: Laws) -> Iterator[Bound]:
@@ -143,6 +161,17 @@ def stated_bits(laws: Laws) -> Iterator[Bound]:
             s = lemmas.matrix(groups.made_of(hit))
             line = lemmas.instance("entropy_of_a_chance", P=chance, hit=lemmas.vector(hit), s=s)
             yield from of_instance(lemmas, line)
+
+
+def complementary_chances(lemmas: Lemmas) -> Iterator[Term]:
+    """A bit is 0 or it is 1, where both chances are in view."""
+    groups, present = lemmas.groups, set(events(lemmas))
+    for x in dict.fromkeys(x for event in present for x in groups.columns(event)):
+        if isinstance(x, Poly) and is_bit(x, groups.w):
+            no, yes = (logic.indicator(logic.compare(x - value, "==")) for value in (0, 1))
+            total = logic.compare(groups.mean(no + yes) - 1, "==")
+            if {no, yes} <= present and have(lemmas.scope, total, partial(searching.briefly, lemmas.pool.refute)):
+                yield total
 
 
 def _chance(laws: Laws, hit: Poly) -> Poly:
