@@ -39,6 +39,7 @@ TOPICS = (
     "learning",
     "draws",
     "divergences",
+    "channels",
     "runtime",
     "queries",
     "statistics",

@@ -111,9 +111,10 @@ def _by_sign(pool: Pool, solve: Solver, formula: Term, inverse: Term) -> bool:
     return scope.contradiction is not None
 
 
-def rule_out_infinities(pool: Pool) -> None:
+def rule_out_infinities(pool: Pool, supports: Sequence[Term]) -> None:
     """A goal about a divergence has a case in which that is infinite, which an assumption may exclude."""
     known = [x for x in pool.hypotheses if x.op == "all" and not any(y.op == "sum" for y in subterms(x))]
+    known += supports
     constrained = {v for x in known for v in x.free if v.type.kind == "vector"}
     leaves = dict.fromkeys(x for formula in pool.goal if formula.op == "or" for x in oracle.leaves(formula))
 

@@ -18,6 +18,7 @@ from exactsearch.kernel.normalize.terms import (
     ProofError,
     Term,
     Value,
+    add_up,
     from_monomial,
     multiply,
     poly,
@@ -234,12 +235,16 @@ class Laws:
 
     def equations(self, means: Sequence[Term], monomials: Sequence[Monomial] = ()) -> Iterator[Bound]:
         """Each mean as a sum over the laws, times each factor that it has in these monomials."""
-        for atom in means:
-            if steps := self.steps_for(atom):
-                equation = logic.compare(poly(atom) - self.groups.mean(steps[-1].after), "==")
-                cofactors = [
-                    from_monomial(x for x in m if x[0] is not atom) for m in monomials if (atom, 1) in m
-                ]
-                for multiplier in dict.fromkeys([ONE, BIT, *cofactors]) if equation.op == "==" else ():
-                    constraint = Constraint(form_of(equation.left * multiplier, self.groups), "==")
-                    yield Bound(constraint, partial(self.follow, steps), multiplier)
+        steps = {atom: own for atom in means if (own := self.steps_for(atom))}
+        values = {atom: self.groups.mean(own[-1].after) for atom, own in steps.items()}
+        factors = {atom: [ONE, BIT] for atom in steps}
+        for product in map(from_monomial, monomials):
+            for atom in (x for x in product.atoms if x in steps and min(product.by_power(x)) > 0):
+                ((e, c),), x = product.by_power(atom).items(), values[atom]
+                factors[atom].append(add_up(c * poly(atom) ** k * x ** (e - 1 - k) for k in range(e)))
+                product = c * x**e
+        for atom, value in values.items():
+            equation = logic.compare(poly(atom) - value, "==")
+            for multiplier in dict.fromkeys(factors[atom]) if equation.op == "==" else ():
+                constraint = Constraint(form_of(equation.left * multiplier, self.groups), "==")
+                yield Bound(constraint, partial(self.follow, steps[atom]), multiplier)

@@ -18,6 +18,7 @@ from exactsearch.prover.expectations.tactic import entropies_by_laws
 from exactsearch.prover.information import (
     alphabets,
     bounds,
+    channels,
     classes,
     codes,
     covariances,
@@ -63,6 +64,8 @@ def refute(pool: Pool) -> bool:
         for p in _distributions_in(pool.hypotheses):
             if pool.scope.contradiction is None:
                 _refute_with(pool, Groups(p))
+        if pool.scope.contradiction is None:
+            channels.at_given_laws(pool)
     return pool.scope.contradiction is not None and (not pool.witnesses or with_witnesses(pool))
 
 
@@ -89,7 +92,7 @@ def _refute_with(pool: Pool, groups: Groups) -> None:
     about = [*pool.goal, *restating.not_yet_shown(pool)] if is_divisor else pool.hypotheses
     has_entropies = probabilities_in(about) is groups.p
     if pool.depth == 0:
-        rule_out_infinities(pool)
+        rule_out_infinities(pool, channels.state_supports(laws))
     if has_entropies and pool.depth == 0:
         _state_joins(laws)
     if has_entropies:
@@ -201,6 +204,7 @@ class Problem:
         yield [*alphabets.tolerated_errors(lemmas), *posteriors.bounds(lemmas), *errors.by_entries(lemmas)]
         yield [*stationarity.bounds(lemmas), *switches.stated_bits(laws), *fibres.flat_laws(lemmas)]
         yield list(decoupling.rare_events(lemmas))
+        yield list(channels.bounds(laws))
         yield [*codes.bounds(laws), *codes.forecasts(lemmas), *codes.by_rows(laws), *codes.geometric(lemmas)]
         if tables.refute(laws, self._goal()):
             return
@@ -269,6 +273,7 @@ class Problem:
     def _refute(self) -> bool:
         while len(self._failed) < MAX_FAILURES:
             usable = [*self.bounds, *self._weights.multiples(self.bounds)]
+            usable += self._weights.of_means(usable)
             usable = [x for x in usable if x not in self._failed]
             usable += bounds.evident(usable, self.lemmas.groups)
             found = programme.contradiction([bound.constraint for bound in usable])

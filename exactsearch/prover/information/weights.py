@@ -9,7 +9,7 @@ from functools import partial
 from flint import fmpq
 
 from exactsearch.kernel.normalize import logic, signs
-from exactsearch.kernel.normalize.terms import Monomial, Poly, Term, from_monomial, poly
+from exactsearch.kernel.normalize.terms import ONE, Monomial, Poly, Term, from_monomial, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.rules import Product
 from exactsearch.prover import oracle
@@ -50,6 +50,21 @@ class Weights:
         for information in programme.likely({group for _, group in weighed}, groups):
             plain = nonnegative(self._lemmas, information)
             found += [self._times(information, plain, weight) for weight in weights]
+        return found
+
+    def of_means(self, bounds: Sequence[Bound]) -> list[Bound]:
+        """Those of the bounds with no entropy, by each parameter that multiplies their sums in the others."""
+        factors: dict[Term, dict[Monomial, None]] = {}
+        for m in (key for bound in bounds for key in bound.constraint.form if isinstance(key, tuple)):
+            totals = [atom for atom, _ in m if atom.bound]
+            if len(totals) == 1 and (rest := tuple(x for x in m if x != (totals[0], 1))) != m:
+                factors.setdefault(totals[0], {})[rest] = None
+        found = []
+        for bound in (x for x in bounds if x.multiplier == ONE and not any(self._parts(x.constraint.form))):
+            own = (x for m in bound.constraint.form if len(m) == 1 for x in factors.get(m[0][0], ()))
+            for m in filter(None, dict.fromkeys(own)):
+                if bound.constraint.relation == "==" or signs.monomial_sign(m):
+                    found.append(self._times(bound, bound, from_monomial(m)))
         return found
 
     def _parts(self, form: Form) -> Iterator[tuple[Monomial, int]]:
