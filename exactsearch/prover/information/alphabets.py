@@ -192,6 +192,7 @@ def _by_comparisons(lemmas: Lemmas, scope: Scope) -> bool:
         for x in lemmas.pool.hypotheses
         if x.op in logic.RELATIONS and not split(x.left, lemmas.groups).forms
     ]
+    known += oracle.evident_bounds([*known, scope.supposed[-1].formula])
     return by_arithmetic(within(lemmas.pool, scope), *known) or lemmas.pool.refute(scope)
 
 

@@ -48,10 +48,12 @@ def by_cases(pool: Pool, solve: Solver) -> bool:
     for atom in piecewise:
         if probabilities_in([logic.unreduced(poly(atom), ">")]):
             return _by_pieces(pool, solve, atom)
-    for formula in (x for x in about_entropies if x.op in COMBINABLE):
+    for formula in (x for x in about_entropies or not_yet_shown(pool) if x.op in COMBINABLE):
         for atom in formula.left.atoms:
             rows = formula.left.by_power(atom) if atom.op == "inverse" else {}
-            if set(rows) in ({1}, {0, 1}) and any(map(is_entropy, subterms(rows[1] * poly(atom)))):
+            if set(rows) in ({1}, {0, 1}) and (
+                not about_entropies or any(map(is_entropy, subterms(rows[1] * poly(atom))))
+            ):
                 return _by_sign(pool, solve, formula, atom)
     return solve(pool) or (bool(piecewise) and _by_pieces(pool, solve, piecewise[0]))
 

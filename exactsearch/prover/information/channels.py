@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from exactsearch.kernel.normalize import atoms, logic, sets, sums
+from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, Poly, ProofError, Term, Value, poly
 from exactsearch.kernel.proof import rules
@@ -68,7 +68,7 @@ def _at(table: Term, i: Term, j: Term) -> Poly:
 
 
 def _instances(pool: Pool, channel: Channel) -> Iterator[Line]:
-    i, j, D, A = channel
+    i, j, _, A = channel
     references = _distributions(pool, j)
     tables = [_at(v, i, j) for v, R, S in _tables(pool) if R is i.domain and S is j.domain]
     for Q in references[:-1]:
@@ -98,22 +98,22 @@ def _statistics(pool: Pool, j: Term) -> Iterator[Poly]:
 
 
 def _floors(pool: Pool, channel: Channel) -> Iterator[Poly]:
-    """The lower bounds on each entry that do not depend on the input, as they are assumed or written."""
+    """The lower bounds on each entry that do not depend on the input, as they are written or assumed."""
     own, shared = channel.A.split(lambda atom: channel.i in atom.free)
     yield from [shared] if shared.terms else []
-    for formula in (x for x in pool.hypotheses if x.op == "all" and x.condition.op == "all"):
-        indices, bound = _opened(formula)
-        for entry in bound.left.atoms if len(indices) == 2 and bound.op in (">", ">=") else ():
-            is_row = entry.op == "entry" and entry.vector.op == "entry" and entry.vector.vector in own.free
-            if is_row and (k := entry.position.atom) in indices and k.domain is channel.j.domain:
-                rows = bound.left.by_power(entry)
-                if set(rows) == {0, 1} and rows[0].free.isdisjoint(set(indices) - {k}):
-                    floor = -rows[0] * atoms.inverse(rows[1])
-                    yield from [substitute(floor, {k: poly(channel.j)})] if _is_positive(rows[1]) else []
-
-
-def _is_positive(x: Poly) -> bool:
-    return logic.compare(x, ">") is logic.TRUE
+    for indices, bound in (_opened(x) for x in pool.hypotheses if x.op == "all" and x.free & own.free):
+        if len(indices) != 2 or bound.op not in (">", ">="):
+            continue
+        for i, j in itertools.permutations(indices):
+            if (i.domain, j.domain) == (channel.i.domain, channel.j.domain) and own.atom is not None:
+                left = substitute(bound.left, {i: sets.value_of(channel.i), j: sets.value_of(channel.j)})
+                rows = left.by_power(own.atom)
+                if (
+                    set(rows) == {0, 1}
+                    and channel.i not in rows[0].free
+                    and signs.sign(rows[1]) == signs.POSITIVE
+                ):
+                    yield -rows[0] * atoms.inverse(rows[1])
 
 
 def _opened(formula: Term) -> tuple[list[Term], Term]:
@@ -199,12 +199,18 @@ def _given_channels(pool: Pool, present: set[Term]) -> Iterator[Channel]:
         i, j = sets.variable(R), sets.variable(S)
         rows = [_at(v, i, j) for v, *own in tables if own == [R, S]]
         for indices, (term,) in (opened(x) for x in present if len(x.bound) == 2):
-            mixtures = [x.argument for x in term.atoms if x.op == "ln" and not _sums([logic.unreduced(poly(x), ">")])]
+            mixtures = [
+                x.argument for x in term.atoms if x.op == "ln" and not _sums([logic.unreduced(poly(x), ">")])
+            ]
             for (a, b), x in itertools.product(itertools.permutations(indices), mixtures):
                 if (a.domain, b.domain) == (R, S):
                     x = x.atom.argument if x.atom is not None and x.atom.op == "abs" else x
                     row = substitute(x, {a: sets.value_of(i), b: sets.value_of(j)})
-                    rows += [row] if len(row.terms) > 1 and any(set(y.atoms) <= set(row.atoms) for y in rows) else []
+                    rows += (
+                        [row]
+                        if len(row.terms) > 1 and any(set(y.atoms) <= set(row.atoms) for y in rows)
+                        else []
+                    )
         yield from (Channel(i, j, D, A) for D in _distributions(pool, i) for A in dict.fromkeys(rows))
 
 
@@ -217,7 +223,9 @@ def _rows(law: Law) -> tuple[Term, Poly]:
     if product is not None and product.op == "prod" and law.k.domain.op == "tuples":
         (place,), (factor,) = opened(product)
         j, draw = sets.variable(law.k.domain.points), sets.entry(law.k, poly(place))
-        if isinstance(draw, Poly) and (row := replace(factor, draw.atoms[0], poly(j))).free.isdisjoint([place, law.k]):
+        if isinstance(draw, Poly) and (row := replace(factor, draw.atoms[0], poly(j))).free.isdisjoint(
+            [place, law.k]
+        ):
             return j, row
     return law.k, law.chance
 
@@ -233,11 +241,26 @@ def _declared(laws: Laws, law: Law) -> Channel:
     return Channel(groups.w, j, sets.entry(groups.p, poly(groups.w)), A)
 
 
+def is_about_decoding(laws: Laws) -> bool:
+    """Whether the goal has the chance of an event, and the logs of a declared channel's rows are in view."""
+    pool, groups = laws.lemmas.pool, laws.groups
+    rows = {v for law in laws.laws if laws.parents(law) for v in law.chance.free}
+    if pool.depth > 0 or not rows or not any(x.op == "ln" for x in atoms_within(pool.goal)):
+        return False
+    general = [x for x in pool.hypotheses if groups.p not in x.free or x in pool.goal]
+    logged = (y.argument.atom for x in general for y in subterms(x) if y.op == "ln")
+    has_rows = any(x and x.op == "entry" and x.vector.op == "entry" and x.free & rows for x in logged)
+    events = filter(None, map(groups.term_of, atoms_within(pool.goal)))
+    return has_rows and any(x.atom is not None and x.atom.op == "indicator" for x in events)
+
+
 def bounds(laws: Laws) -> Iterator[Bound]:
     """The programme has the entropies of a channel's output as sums already. These compare the sums."""
     lemmas, groups, pool = laws.lemmas, laws.groups, laws.lemmas.pool
     in_view = _sums(pool.hypotheses)
-    in_view |= {x for atom in in_view if (steps := laws.steps_for(atom)) for x in groups.mean(steps[-1].after).atoms}
+    in_view |= {
+        x for atom in in_view if (steps := laws.steps_for(atom)) for x in groups.mean(steps[-1].after).atoms
+    }
     drawn = {_declared(laws, law): law for law in laws.laws if laws.parents(law)}
     in_view = in_view.union(*(channel.own_sums() for channel in drawn))
     for channel, law in drawn.items():
@@ -247,7 +270,9 @@ def bounds(laws: Laws) -> Iterator[Bound]:
             in_view |= _sums([mean])
             yield from as_bounds(mean, groups, establish) if mean.op in COMBINABLE else ()
         for line in _wanted(pool, channel, in_view):
-            yield from of_instance(lemmas, line, by=partial(searching.briefly, partial(_refute_premise, pool)))
+            yield from of_instance(
+                lemmas, line, by=partial(searching.briefly, partial(_refute_premise, pool))
+            )
 
 
 def _of_one_draw(laws: Laws, law: Law, channel: Channel) -> Iterator[Bound]:
@@ -256,6 +281,22 @@ def _of_one_draw(laws: Laws, law: Law, channel: Channel) -> Iterator[Bound]:
     r, s = function(groups.mean(row), j), function(channel.output(), channel.j)
     yield from of_instance(lemmas, lemmas.instance("_equal_entropies", K=j.domain, r=r, s=s))
     yield from laws.equations(groups.mean(sums.summation([j], row * atoms.ln(row))).atoms)
+
+
+def twins(laws: Laws) -> Iterator[Bound]:
+    """Two outputs of one channel have the same entropy, beside any variables that came before both."""
+    lemmas, groups = laws.lemmas, laws.groups
+    in_view = list(filter(None, map(groups.of_entropy, atoms_within(lemmas.pool.hypotheses))))
+    for X, Y in itertools.permutations((x for x in laws.laws if laws.parents(x)), 2):
+        if not Y.given & X.variable or X.k.domain is not Y.k.domain:
+            continue
+        if substitute(Y.chance, {Y.k: sets.value_of(X.k)}) == X.chance:
+            for c in dict.fromkeys(group & X.given for group in in_view if group & (X.variable | Y.variable)):
+                matrices = {"a": lemmas.matrix(X.given), "b": lemmas.matrix(Y.given), "c": lemmas.matrix(c)}
+                columns = {"K": X.k.domain, "X": lemmas.listed(X.x), "Y": lemmas.listed(Y.x)}
+                q = function(X.chance, groups.w, X.k)
+                line = lemmas.instance("equal_channels", 1, q=q, **columns, **matrices)
+                yield from of_instance(lemmas, line, X.given, Y.given, c)
 
 
 def _refute_premise(pool: Pool, scope: Scope) -> bool:
@@ -273,6 +314,8 @@ def state_supports(laws: Laws) -> list[Term]:
         channel = _declared(laws, law)
         for Q in _distributions(pool, law.k)[:-1] if channel.j is law.k else ():
             line = channel.instance("output_against_a_reference", 1, Q=function(Q, law.k))
-            if shown := concluded(laws.lemmas, line, by=partial(searching.briefly, partial(_refute_premise, pool))):
+            if shown := concluded(
+                laws.lemmas, line, by=partial(searching.briefly, partial(_refute_premise, pool))
+            ):
                 found += [shown, *filter(None, [laws.prove_marginal(law, channel.output())])]
     return found

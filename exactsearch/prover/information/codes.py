@@ -63,7 +63,10 @@ def bounds(laws: Laws) -> Iterator[Bound]:
 def _refute_premise(laws: Laws, given: int, scope: Scope) -> bool:
     """A weight may be positive only because the value that is drawn has a positive chance."""
     lemmas, supposed = laws.lemmas, scope.supposed[-1].formula
-    if (laws.groups.p in supposed.free and laws.laws) or any(x.op == "max" for x in subterms(supposed)):
+    is_at_one = sum(x.op == "any" for x in subterms(supposed)) == 1
+    if (laws.groups.p in supposed.free and (laws.laws or is_at_one)) or any(
+        x.op == "max" for x in subterms(supposed)
+    ):
         return surely.refute(laws, scope)
     return Dependence(lemmas).refute(given, scope)
 
@@ -106,13 +109,14 @@ def forecasts(lemmas: Lemmas) -> Iterator[Bound]:
 
 
 def _by_decoders(laws: Laws) -> Iterator[tuple[Poly, Poly]]:
-    """The chance that a row of a given channel has for a variable, if its log has a mean in view."""
+    """The chance that a given law has for a variable, if its log has a mean in view or it is compared."""
     own = {substitute(law.chance, {law.k: law.x}) for law in laws.laws}
     for term in filter(None, map(laws.groups.term_of, atoms_within(laws.lemmas.pool.hypotheses))):
-        entry = term.atom.argument.atom if term.atom is not None and term.atom.op == "ln" else None
-        row = sets.domain_of(entry.vector) if entry is not None and entry.op == "entry" else None
-        if entry is not None and row is not None and row.op == "dist" and poly(entry) not in own:
-            yield poly(entry), ONE
+        inner = term.atom.argument.atoms if term.atom is not None and term.atom.op == "ln" else []
+        tests = (x.condition for x in term.atoms if x.op == "indicator" and x.condition.op in (">", ">="))
+        for entry in (x for x in [*inner, *atoms_within(tests)] if x.op == "entry" and poly(x) not in own):
+            if (row := sets.domain_of(entry.vector)) is not None and row.op == "dist":
+                yield poly(entry), ONE
 
 
 def by_rows(laws: Laws) -> Iterator[Bound]:

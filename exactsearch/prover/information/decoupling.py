@@ -11,7 +11,17 @@ from typing import NamedTuple
 from exactsearch.export.entropies import members
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, Value, add_up, poly
+from exactsearch.kernel.normalize.terms import (
+    ONE,
+    ZERO,
+    Monomial,
+    Poly,
+    ProofError,
+    Term,
+    Value,
+    add_up,
+    poly,
+)
 from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.prover import oracle
 from exactsearch.prover.arithmetic import have
@@ -129,17 +139,31 @@ def _without_exponentials(x: Poly) -> Poly:
 
 
 def rare_events(lemmas: Lemmas) -> Iterator[Bound]:
-    """Where the goal has the chance of an event times the log of a bound on it for independent variables."""
-    groups = lemmas.groups
-    for excess in codes.excesses(lemmas, -1):
-        for atom in excess.atoms:
-            term, rows = groups.term_of(atom), excess.by_power(atom)
-            if term is None or set(rows) - {0, 1} or not any(x.op == "ln" and x.free for x in rows[1].atoms):
-                continue
-            for sides in _sides(lemmas, term):
-                line = _instance(lemmas, "rare_coincidence", 1, sides, sides.apart, a=exponential(-rows[1]))
-                by = partial(searching.briefly, partial(_refute_premise, lemmas, (sides.x, sides.y)))
-                yield from of_instance(lemmas, line, sides.x, sides.y, by=by)
+    """For an event in view, where the goal has the log of a bound on its chance for independent sides."""
+    groups, sure = lemmas.groups, Dependence(lemmas).sure_events()
+    rarities = dict.fromkeys(a for excess in codes.excesses(lemmas, -1) for a in _rarities(excess, groups.p))
+    terms = filter(None, map(groups.term_of, atoms_within(lemmas.pool.hypotheses)))
+    for a, term in itertools.product(rarities, dict.fromkeys([*sure, *terms])):
+        name = "sure_coincidence" if term in sure else "rare_coincidence"
+        for sides in _sides(lemmas, term) if not any(x.op == "ln" for x in subterms(term)) else ():
+            line = _instance(lemmas, name, 1, sides, sides.apart, a=a)
+            by = partial(searching.briefly, partial(_refute_premise, lemmas, (sides.x, sides.y)))
+            yield from of_instance(lemmas, line, sides.x, sides.y, by=by)
+
+
+def _rarities(excess: Poly, p: Term) -> Iterator[Poly]:
+    """The numbers a such that -ln(a) stands in it, alone or times a chance or a parameter."""
+    logs: dict[Monomial, Poly] = {}
+    for m, c in excess.terms.items():
+        own = [atom for atom, e in m if atom.op == "ln" and p not in atom.free and e == 1]
+        if len(own) == 1:
+            factor = tuple(x for x in m if x[0] is not own[0])
+            logs[factor] = logs.get(factor, ZERO) + poly(own[0]) * c
+    chances = [log for factor, log in logs.items() if any(p in atom.free for atom, _ in factor)]
+    for log in chances or [
+        x for own in logs.values() for x in (own, own.split(lambda atom: bool(atom.free))[0])
+    ]:
+        yield from [exponential(-log)] if log.free and signs.sign(-log) is not signs.POSITIVE else []
 
 
 def _squared(lemmas: Lemmas) -> list[Term]:

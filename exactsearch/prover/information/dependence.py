@@ -96,8 +96,12 @@ class Dependence:
         candidates = self._candidates(parts, tied)
         if not self._sure:
             candidates = (x for x in candidates if not self._seems_free(*x))
+        # Variables with a few listed values agree so often that what is never seen to fail is likely.
+        is_seen = not self._sure and any(map(self._lists_values, self._lemmas.pool.hypotheses))
         for variable, arguments in itertools.islice(candidates, MAX_TESTS):
-            if shown := self._establish(variable, arguments, is_true=False):
+            if is_seen and self._agreements:
+                yield self.likely(variable, arguments)
+            elif shown := self._establish(variable, arguments, is_true=False):
                 yield self._bound(variable, arguments, partial(lambda comparison: comparison, shown))
 
     @cached_property
@@ -309,7 +313,7 @@ class Dependence:
                     if here != term:
                         term = _moved(pool, term, here, there)
                 _by_argument(pool, atom, w, v)
-                for x in (x for x in values if isinstance(x, Term) and x.type.kind == "vector"):
+                for x in (x for x in values if isinstance(x, Term)):
                     _by_tuple(pool, atom, *(substitute(x, {self._groups.w: poly(u)}) for u in (v, w)))
                 for x, where in lists:
                     _by_list(
@@ -384,7 +388,11 @@ def _by_argument(pool: Pool, atom: Term, w: Term, v: Term) -> None:
 def _by_tuple(pool: Pool, atom: Term, here: Term, there: Term) -> None:
     """A number that is read off a tuple, as a value in the trace is off a function."""
     where = sets.domain_of(here)
-    if where is not None and where.op in ("tuples", "algorithms") and atom.type.is_number:
+    if (
+        where is not None
+        and where.op in ("tuples", "algorithms", "subsets", "choose")
+        and atom.type.is_number
+    ):
         hole = sets.variable(where)
         if hole in (term := replace(poly(atom), here, hole)).free:
             pool.add(citing("equal_entries", S=where, x=vector(hole, term), i=here, j=there)({}))

@@ -22,7 +22,7 @@ from exactsearch.prover.arithmetic import have
 from exactsearch.prover.expectations.laws import laws as assumed_laws
 from exactsearch.prover.expectations.means import means
 from exactsearch.prover.information.alphabets import extremes
-from exactsearch.prover.information.bounds import concluded
+from exactsearch.prover.information.bounds import Bound, concluded, of_instance
 from exactsearch.prover.information.lemmas import Lemmas, by_instances
 from exactsearch.prover.information.restating import solved_for
 from exactsearch.prover.pool import (
@@ -85,17 +85,43 @@ def is_about_laws(pool: Pool, groups: Groups) -> bool:
 def propose(lemmas: Lemmas) -> None:
     """At the laws of the variables in the goal."""
     pool, groups = lemmas.pool, lemmas.groups
-    laws: Laws = {}
     has_no_sum = not any(atom.bound for atom in atoms_within(pool.goal))
     about = pool.goal if groups.p in logic.both(*pool.goal).free and not has_no_sum else pool.hypotheses
-    for x in groups.columns(logic.both(*about)):
-        if (values := sets.domain_of(x)) is not None and values.op in sets.FINITE:
-            k = sets.variable(values)
-            chance = groups.mean(logic.indicator(sets.equal(x, sets.value_of(k))))
-            laws.setdefault(values, []).append(function(chance, k))
-            _as_that_of_its_law(lemmas, x, values)
+    columns = list(_with_laws(groups, logic.both(*about)))
+    for x, values, _ in columns:
+        _as_that_of_its_law(lemmas, x, values)
+    laws: Laws = {}
+    for _, values, law in columns:
+        laws.setdefault(values, []).append(law)
     _propose(pool, about, laws)
     _rule_out_infinities(pool)
+
+
+def _with_laws(groups: Groups, formula: Value) -> Iterator[tuple[Value, Term, rules.Argument]]:
+    """Its variables that have finite sets of values, each with that set and its law."""
+    for x in groups.columns(formula):
+        if (values := sets.domain_of(x)) is not None and values.op in sets.FINITE:
+            k = sets.variable(values)
+            yield x, values, function(groups.mean(logic.indicator(sets.equal(x, sets.value_of(k)))), k)
+
+
+def bounds(lemmas: Lemmas) -> Iterator[Bound]:
+    """Where the goal has a function of one variable's law, such as a squared bias, beside other entropies."""
+    groups, outer = lemmas.groups, lemmas.pool
+    goal = [x for x in lemmas.root.goal if x.op in (">", ">=")]
+    factors = (x for formula in goal for m in formula.left.terms for x in m)
+    curved = [x for x, e in factors if groups.p in x.free and (e > 1 or x.op != "sum")]
+    read = {groups.made_of(x) for x in curved if not any(map(groups.of_entropy, subterms(x)))}
+    for x, values, law in _with_laws(groups, logic.both(*goal)):
+        if groups.made_of(x) not in read or groups.made_of(x) == groups.made_of(logic.both(*goal)):
+            continue
+        line = lemmas.instance("entropy_of_a_law", K=values, X=lemmas.listed(x))
+        yield from of_instance(lemmas, line)
+        known = [*outer.hypotheses, rules.instantiation_of(line).shown]
+        pool = Pool(outer.scope, goal, known, outer.depth, outer.tick)
+        _propose(pool, [*goal, known[-1]], {values: [law]})
+        for guess in dict.fromkeys(pool.origins.values()):
+            yield from of_instance(lemmas, guess.line) if guess.line is not None else ()
 
 
 def at_given_laws(pool: Pool) -> None:

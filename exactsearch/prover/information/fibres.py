@@ -16,7 +16,7 @@ from exactsearch.prover.information.bounds import Bound, of_instance
 from exactsearch.prover.information.dependence import Dependence
 from exactsearch.prover.information.laws import Laws
 from exactsearch.prover.information.lemmas import Lemmas
-from exactsearch.prover.pool import Pool, atoms_within, function, replace
+from exactsearch.prover.pool import as_argument, atoms_within, function, replace
 
 
 def complements(lemmas: Lemmas, dependence: Dependence) -> Iterator[Bound]:
@@ -114,13 +114,14 @@ def _listed(
             continue
         line = lemmas.instance("listed_values", 2, K=k.domain, X=X, b=b, g=g, Z=lemmas.vector(Z))
         yield from of_instance(lemmas, line, given, by=by)
+        if groups.w in Z.free and groups.mean(Z) in (x.argument for x in present if x.op == "ln"):
+            line = lemmas.instance("jensen_ln", P=as_argument(groups.p), x=lemmas.vector(Z))
+            yield from of_instance(lemmas, line, by=by)
 
 
 def _refute_premise(lemmas: Lemmas, dependence: Dependence, given: int, scope: Scope) -> bool:
     """It is about one outcome, or about two at which what is given agrees."""
-    supposed, outer = scope.supposed[-1].formula, lemmas.pool
+    supposed = scope.supposed[-1].formula
     if supposed.op == "any" and any(x.op == "any" for x in logic.members("and", supposed.condition)):
         return dependence.refute(given, scope)
-    informed = Pool(outer.scope, [], [*outer.hypotheses, *dependence.sure], outer.depth, outer.tick)
-    informed.refute = outer.refute
-    return surely.refute(Laws(lemmas.within(informed), []), scope)
+    return surely.refute(Laws(lemmas, []), scope)

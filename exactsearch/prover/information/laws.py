@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from exactsearch.export.entropies import Groups, masses_compared, mean_of
-from exactsearch.kernel.normalize import atoms, logic, sets, sums
+from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import (
     ONE,
@@ -245,6 +245,9 @@ class Laws:
                 product = c * x**e
         for atom, value in values.items():
             equation = logic.compare(poly(atom) - value, "==")
-            for multiplier in dict.fromkeys(factors[atom]) if equation.op == "==" else ():
+            dropped = from_monomial((poly(atom) - value).content(signs.is_positive)[1])
+            for multiplier in (
+                dict.fromkeys(x * dropped for x in factors[atom]) if equation.op == "==" else ()
+            ):
                 constraint = Constraint(form_of(equation.left * multiplier, self.groups), "==")
                 yield Bound(constraint, partial(self.follow, steps[atom]), multiplier)

@@ -13,10 +13,12 @@ from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import oracle
 from exactsearch.prover.arithmetic import Arithmetic, have
+from exactsearch.prover.information import surely
+from exactsearch.prover.information.dependence import Dependence
 from exactsearch.prover.information.laws import Laws
 from exactsearch.prover.information.lemmas import Lemmas
 from exactsearch.prover.permuting import runs_in
-from exactsearch.prover.pool import Pool, atoms_within
+from exactsearch.prover.pool import Pool, atoms_within, subterms
 from exactsearch.prover.rewriting import citing, vector
 
 
@@ -99,6 +101,24 @@ def refute_vanishing(lemmas: Lemmas) -> None:
         term = lemmas.groups.term_of(formula.left.atoms[0])
         if term is not None and signs.sign(term) == signs.POSITIVE:
             lemmas.conclude(lemmas.instance("_surely_signed", 2, x=lemmas.vector(term), strict=poly(1)))
+
+
+def refute_empty_set(lemmas: Lemmas) -> None:
+    """A set that surely has some point has a positive size, as the log of that or of its mean needs."""
+    pool, groups = lemmas.pool, lemmas.groups
+    refute = partial(surely.refute, Laws(lemmas, []), may_search=False)
+    for formula in pool.goal if pool.depth == 0 else ():
+        totals = [x for x in subterms(formula) if x.op == "sum"]
+        if len(totals) != 1 or not any(x.op == "in" for x in subterms(totals[0])):
+            continue
+        size = groups.term_of(totals[0]) if formula is logic.compare(-poly(totals[0]), ">=") else None
+        is_at_one = formula.op == "any" and formula.bound[0].domain is groups.outcomes
+        if (size is not None or is_at_one) and Dependence(lemmas).sure_events():
+            if size is None:
+                refute(pool.scope)
+            else:
+                line = lemmas.instance("_surely_signed", 2, x=lemmas.vector(size), strict=poly(1))
+                lemmas.conclude(line, by=refute)
 
 
 def own_chances(laws: Laws) -> None:

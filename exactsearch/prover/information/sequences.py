@@ -20,6 +20,7 @@ from exactsearch.prover import basics
 from exactsearch.prover.arithmetic import have, resolved
 from exactsearch.prover.expectations.identities import own_formulas
 from exactsearch.prover.information import searching
+from exactsearch.prover.information.alphabets import tolerances
 from exactsearch.prover.information.bounds import Bound, concluded, form_of, of_instance
 from exactsearch.prover.information.dependence import Dependence
 from exactsearch.prover.information.laws import Law
@@ -210,9 +211,20 @@ def beside_sums(lemmas: Lemmas, dependence: Dependence) -> Iterator[Bound]:
             yield from of_instance(
                 lemmas, lemmas.instance("entropy_of_entries", show, s=sets.size(places), x=rows, c=c), others
             )
+        if values.op != "tuples" or sets.size(values.points) == poly(2):
+            yield from _of_bits(lemmas, sets.size(places), rows, groups.mean(sums.summation([i], entry)))
         for row in set(groups.variables) - known:  # the list of a set's indicators
             yield dependence.evident(variable, row)
             yield dependence.evident(row, variable)
+
+
+def _of_bits(lemmas: Lemmas, s: Poly, rows: rules.Argument, count: Poly) -> Iterator[Bound]:
+    """By the binary entropy of the mean share of ones, or of a bound on that share."""
+    if CITABLE.get()("entropy_of_bits") and set(count.atoms) <= set(atoms_within(lemmas.pool.hypotheses)):
+        yield from of_instance(lemmas, lemmas.instance("entropy_of_bits", 3, s=s, x=rows))
+        for y in tolerances(lemmas):
+            line = lemmas.instance("binary_entropy_increases", x=count * atoms.inverse(s), y=y)
+            yield from of_instance(lemmas, line, by=partial(searching.briefly, lemmas.pool.refute))
 
 
 def without_a_place(lemmas: Lemmas, dependence: Dependence, place: Term) -> Iterator[Bound]:

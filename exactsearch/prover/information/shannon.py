@@ -80,6 +80,7 @@ def _refute_with(pool: Pool, groups: Groups) -> None:
     lemmas = Lemmas(pool, groups)
     masses.refute_excess(lemmas)
     masses.refute_vanishing(lemmas)
+    masses.refute_empty_set(lemmas)
     posteriors.refute_excess(lemmas)
     with suppress(ProofError):
         masses.state_likeliest(lemmas)
@@ -90,7 +91,7 @@ def _refute_with(pool: Pool, groups: Groups) -> None:
     # That a divisor is not 0 seldom follows from the entropies in an earlier `show` line.
     is_divisor = all(formula.op == "==" for formula in pool.goal) and bool(pool.goal)
     about = [*pool.goal, *restating.not_yet_shown(pool)] if is_divisor else pool.hypotheses
-    has_entropies = probabilities_in(about) is groups.p
+    has_entropies = probabilities_in(about) is groups.p or channels.is_about_decoding(laws)
     if pool.depth == 0:
         rule_out_infinities(pool, channels.state_supports(laws))
     if has_entropies and pool.depth == 0:
@@ -204,7 +205,8 @@ class Problem:
         yield [*alphabets.tolerated_errors(lemmas), *posteriors.bounds(lemmas), *errors.by_entries(lemmas)]
         yield [*stationarity.bounds(lemmas), *switches.stated_bits(laws), *fibres.flat_laws(lemmas)]
         yield list(decoupling.rare_events(lemmas))
-        yield list(channels.bounds(laws))
+        yield [*channels.bounds(laws), *channels.twins(laws)]
+        yield list(distributions.bounds(lemmas))
         yield [*codes.bounds(laws), *codes.forecasts(lemmas), *codes.by_rows(laws), *codes.geometric(lemmas)]
         if tables.refute(laws, self._goal()):
             return

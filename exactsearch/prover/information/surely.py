@@ -24,14 +24,15 @@ from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import basics, oracle
 from exactsearch.prover.arithmetic import Arithmetic
-from exactsearch.prover.expectations.identities import own_formulas
+from exactsearch.prover.expectations.identities import own_formulas, within
 from exactsearch.prover.expectations.means import means
 from exactsearch.prover.information import nonlinear, searching, windows
 from exactsearch.prover.information.bounds import concluded
+from exactsearch.prover.information.dependence import Dependence
 from exactsearch.prover.information.laws import Laws, all_laws
 from exactsearch.prover.information.lemmas import Lemmas, equate_mirrors, with_witnesses
 from exactsearch.prover.pool import Pool, atoms_within, function, subterms
-from exactsearch.prover.rewriting import citing
+from exactsearch.prover.rewriting import citing, vector
 
 MAX_INSTANCES = 40
 
@@ -98,11 +99,14 @@ def refute(laws: Laws, scope: Scope, *, may_search: bool = True) -> bool:
     positive = [Laws(lemmas, laws.laws).entropy(law, laws.parents(law), show=2) for law in drawn]
     general = [x for x in outer.hypotheses if x.op == "all" and not all_laws([x], groups)]
     general = [x for x in general if not masses_compared(x)]
+    dependence = Dependence(laws.lemmas.within(within(outer, scope)))
+    general += dependence.sure if dependence.sure_events() else ()
     basics.extremes(pool)
     _sets_with_a_point(pool)
     windows.state_lengths(laws.lemmas, pool)
     _instantiate(pool, list(filter(None, positive)))
     _instantiate(pool, [*general, *pool.leaves("all")])
+    _members(pool)
     basics.define(pool)
     chances = [x for x in pool.atoms("sum") if mean_of(x) and all(y.op != "ln" for y in x.body.atoms)]
     for a, b in itertools.product((x for x in chances if x in pool.original), chances):
@@ -132,6 +136,16 @@ def _sets_with_a_point(pool: Pool) -> None:
         if test is not None and test.op == "indicator" and test.condition.op == "in":
             where = view.domain
             pool.add(citing("sets_with_a_point", S=where.points, k=where.length, i=test.condition.member)({}))
+
+
+def _members(pool: Pool) -> None:
+    """A set that has some value of a variable is not empty."""
+    tests = [x.condition for x in pool.atoms("indicator") if x.condition.op == "in"]
+    for view, test in itertools.product(pool.views(), tests):
+        if view.domain is sets.domain_of(test.member) and view.at(test.member) == logic.indicator(test):
+            pool.add(
+                citing("single_term", S=view.domain, x=vector(view.variable, view.body), i=test.member)({})
+            )
 
 
 def _settle(pool: Pool, scope: Scope) -> bool:

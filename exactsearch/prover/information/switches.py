@@ -170,7 +170,9 @@ def complementary_chances(lemmas: Lemmas) -> Iterator[Term]:
         if isinstance(x, Poly) and is_bit(x, groups.w):
             no, yes = (logic.indicator(logic.compare(x - value, "==")) for value in (0, 1))
             total = logic.compare(groups.mean(no + yes) - 1, "==")
-            if {no, yes} <= present and have(lemmas.scope, total, partial(searching.briefly, lemmas.pool.refute)):
+            if {no, yes} <= present and have(
+                lemmas.scope, total, partial(searching.briefly, lemmas.pool.refute)
+            ):
                 yield total
 
 

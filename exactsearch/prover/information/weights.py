@@ -8,14 +8,14 @@ from functools import partial
 
 from flint import fmpq
 
-from exactsearch.kernel.normalize import logic, signs
+from exactsearch.kernel.normalize import atoms, logic, signs
 from exactsearch.kernel.normalize.terms import ONE, Monomial, Poly, Term, from_monomial, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.rules import Product
 from exactsearch.prover import oracle
 from exactsearch.prover.arithmetic import have
 from exactsearch.prover.information import programme, searching
-from exactsearch.prover.information.bounds import Bound, form_of, nonnegative
+from exactsearch.prover.information.bounds import BIT, Bound, form_of, nonnegative
 from exactsearch.prover.information.lemmas import Lemmas
 from exactsearch.prover.information.programme import Constraint, Form
 
@@ -53,19 +53,30 @@ class Weights:
         return found
 
     def of_means(self, bounds: Sequence[Bound]) -> list[Bound]:
-        """Those of the bounds with no entropy, by each parameter that multiplies their sums in the others."""
-        factors: dict[Term, dict[Monomial, None]] = {}
-        for m in (key for bound in bounds for key in bound.constraint.form if isinstance(key, tuple)):
-            totals = [atom for atom, _ in m if atom.bound]
-            if len(totals) == 1 and (rest := tuple(x for x in m if x != (totals[0], 1))) != m:
-                factors.setdefault(totals[0], {})[rest] = None
+        """Those of the bounds with no entropy, in which a sum gets the parameters that it has elsewhere."""
+        factors: dict[Term, dict[Poly, None]] = {}
+        for total, factor in (x for bound in bounds for x in self._sums(bound)):
+            factors.setdefault(total, {})[factor] = None
         found = []
-        for bound in (x for x in bounds if x.multiplier == ONE and not any(self._parts(x.constraint.form))):
-            own = (x for m in bound.constraint.form if len(m) == 1 for x in factors.get(m[0][0], ()))
-            for m in filter(None, dict.fromkeys(own)):
-                if bound.constraint.relation == "==" or signs.monomial_sign(m):
-                    found.append(self._times(bound, bound, from_monomial(m)))
+        for bound in (x for x in bounds if factors and not any(self._parts(x.constraint.form))):
+            own = self._sums(bound) if BIT.atom not in bound.multiplier.atoms else ()
+            ratios = (
+                y * atoms.inverse(x)
+                for total, x in own
+                if signs.sign(x) == signs.POSITIVE
+                for y in factors[total]
+            )
+            for ratio in (x for x in dict.fromkeys(ratios) if x != ONE):
+                if bound.constraint.relation == "==" or signs.sign(ratio):
+                    found.append(self._times(bound, bound, ratio))
         return found
+
+    def _sums(self, bound: Bound) -> Iterator[tuple[Term, Poly]]:
+        """Each sum that only parameters multiply, with those."""
+        for m in (key for key in bound.constraint.form if isinstance(key, tuple)):
+            totals = [x for x in m if x[0].bound or self._groups.p in x[0].free]
+            if len(totals) == 1 and totals[0][1] == 1:
+                yield totals[0][0], from_monomial(x for x in m if x != totals[0])
 
     def _parts(self, form: Form) -> Iterator[tuple[Monomial, int]]:
         """The cofactor and the group of each entropy."""
@@ -79,11 +90,11 @@ class Weights:
 
     def _weights(self, cofactors: Sequence[Monomial], bounds: Sequence[Bound]) -> list[Poly]:
         """The products of one or two numbers that are assumed or likely not to be negative."""
-        atoms = list(dict.fromkeys(atom for m in cofactors for atom, _ in m))
-        ranges = oracle.evident_bounds([logic.unreduced(poly(atom), ">") for atom in atoms])
+        present = list(dict.fromkeys(atom for m in cofactors for atom, _ in m))
+        ranges = oracle.evident_bounds([logic.unreduced(poly(atom), ">") for atom in present])
         stated = [x.left for x in [*self._lemmas.pool.hypotheses, *ranges] if x.op in (">", ">=")]
-        chances = [poly(x) for x in atoms if self._is_chance(x)]
-        factors = [*(poly(x) for x in atoms if signs.atom_sign(x)), *stated, *(1 - x for x in chances)]
+        chances = [poly(x) for x in present if self._is_chance(x)]
+        factors = [*(poly(x) for x in present if signs.atom_sign(x)), *stated, *(1 - x for x in chances)]
         factors += [x for bound in bounds for x in self._coefficients(bound.constraint.form)]
         factors = [x for x in dict.fromkeys(factors) if x.atoms and all(m in cofactors for m in x.terms)]
         pairs = (x * y for x, y in itertools.combinations_with_replacement(factors, 2))
