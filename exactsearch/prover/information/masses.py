@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from exactsearch.export.entropies import Groups, masses_compared, mean_of
 from exactsearch.export.printer import new_names
-from exactsearch.kernel.normalize import logic, sets, signs
+from exactsearch.kernel.normalize import logic, sets, signs, sums
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import Term, poly
 from exactsearch.kernel.proof import rules
@@ -52,22 +53,45 @@ def _at_some_index(pool: Pool, formula: Term) -> Term:
 def refute_empty_class(pool: Pool) -> None:
     """The same where the outcomes are tuples with weights: an outcome's own weight is a term of its mass."""
     for formula in (x for x in pool.goal if x.op == "any" and x.bound[0].domain.op in sets.FINITE):
-        (w,), (fails,) = opened(formula)
-        tests = (x.left for x in logic.members("and", fails) if x.op in (">=", "=="))
-        masses = [x for test in tests for x in test.atoms if [v.domain for v in x.bound] == [w.domain]]
-        for mass in (x for x in masses if x.op == "sum" and w in x.free and signs.sign(x.body)):
-            if w.domain.op != "tuples" and (mean_of(mass) or not runs_in(mass)):
-                continue
-            have(pool.scope, logic.negate(formula), partial(_by_own_term, pool, formula, mass, w))
+        outcomes, fails = list[Term](), formula
+        while inner := _inner(fails):  # there is one for each variable that has a law
+            (w,), (fails,) = opened(inner)
+            outcomes.append(w)
+        has_tuples = any(w.domain.op == "tuples" for w in outcomes)
+        for mass in _masses(fails, outcomes):
+            if has_tuples or (not mean_of(mass) and runs_in(mass)):
+                have(pool.scope, logic.negate(formula), partial(_by_own_term, pool, formula))
 
 
-def _by_own_term(pool: Pool, formula: Term, mass: Term, w: Term, scope: Scope) -> bool:
-    named = scope.add(rules.obtain(scope, formula, next(new_names(w.type.kind, scope.names))))
-    (own,) = named.formula.free - formula.free
-    (v,), (term,) = opened(substitute(poly(mass), {w: sets.value_of(own)}).atoms[0])
-    scope.add(citing("single_term", S=w.domain, x=vector(v, term), i=sets.value_of(own))({}))
-    for test in (x for x in substitute(term, {v: sets.value_of(own)}).atoms if x.op == "indicator"):
-        scope.add(rules.define(test))
+def _inner(formula: Term) -> Term | None:
+    return next((x for x in logic.members("and", formula) if x.op == "any"), None)
+
+
+def _masses(fails: Term, outcomes: Sequence[Term]) -> list[Term]:
+    """The sums that are said not to be positive, and that run over other such outcomes."""
+    tests = (x.left for x in logic.members("and", fails) if x.op in (">=", "=="))
+    totals = (x for test in tests for x in test.atoms if x.op == "sum" and signs.sign(x.body))
+    return [x for x in totals if {v.domain for v in x.bound} <= {w.domain for w in outcomes if w in x.free}]
+
+
+def _by_own_term(pool: Pool, formula: Term, scope: Scope) -> bool:
+    outcomes, fails = list[Term](), formula
+    while inner := _inner(fails):
+        name = next(new_names(inner.bound[0].type.kind, scope.names))
+        fails = scope.add(rules.obtain(scope, inner, name)).formula
+        outcomes.append(scope.names[name])
+    for mass in _masses(fails, outcomes):
+        variables, (term,) = opened(mass)
+        unused = list(outcomes)
+        for place, v in enumerate(variables, 1):
+            if (own := next((w for w in unused if w.domain is v.domain), None)) is None:
+                return False
+            unused.remove(own)
+            x = vector(v, sums.summation(variables[place:], term))
+            scope.add(citing("single_term", S=v.domain, x=x, i=sets.value_of(own))({}))
+            term = substitute(term, {v: sets.value_of(own)})
+        for test in (x for x in term.atoms if x.op == "indicator"):
+            scope.add(rules.define(test))
     formulas = [x for x, line in scope.known.items() if line.serial >= scope.start]
     formulas += [x for x in pool.hypotheses if x.op in logic.RELATIONS]
     return Arithmetic(pool.tick).settle(scope, [*formulas, *oracle.evident_bounds(formulas)])
