@@ -12,7 +12,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from exactsearch.notation.definitions import Definition
-from exactsearch.notation.parser import FORMS
+from exactsearch.notation.operators import Loop
+from exactsearch.notation.parser import COMPARISONS, FORMS
 from exactsearch.notation.syntax import Syntax
 from exactsearch.notation.tree import Expr
 
@@ -28,6 +29,7 @@ class Ambiguities:
     def __init__(self) -> None:
         self._met: list[Ambiguity] = []
         self._values: dict[Expr, Ambiguity] = {}
+        self.cautions: dict[str, None] = {}  # about text that has one meaning here, and another in textbooks
 
     def meet(self, ambiguity: Ambiguity) -> None:
         self._met.append(ambiguity)
@@ -40,6 +42,13 @@ class Ambiguities:
         elif len(self._met) > before:
             self._values[value] = self._met[-1]
         return value
+
+    def looped(self, elaborate: Callable[[], Loop]) -> Loop:
+        """So is a name that runs through such values."""
+        before, loop = len(self._met), elaborate()
+        if len(self._met) > before:
+            self._values |= dict.fromkeys(loop.names.values(), self._met[-1])
+        return loop
 
     @contextmanager
     def refused(self, node: Syntax) -> Iterator[None]:
@@ -61,20 +70,29 @@ def of_a_call(
 
     scope = {**definition.scope, **dict(zip(definition.parameters, arguments, strict=True))}
     random = {name for name, meaning in scope.items() if has_chance(meaning)}
-    for form in (x for x in definition.body.walk() if x.kind == "call"):
-        callee, *parts = form.children
-        if callee.kind != "name" or callee.value not in FORMS or callee.value in scope:
-            continue
-        for names in (part.free_names() & random for part in parts):
-            if len(names) > 1 and (own := names.intersection(definition.parameters)):
+    for call in _forms(definition):
+        for part in call.children[1:]:
+            names = part.free_names() & random
+            own = names.intersection(definition.parameters)
+            is_compared = any(x.kind == "chain" and x.value[0] in COMPARISONS for x in part.walk())
+            if own and len(names) > 1 and (names != own or is_compared):
                 name = definition.name
                 return Ambiguity(
-                    f"`{name}` has a random argument, which `{form.text[:40]}` could take as a whole "
+                    f"`{name}` has a random argument, which `{call.text[:40]}` could take as a whole "
                     f"variable or as its value at one outcome",
                     f"for the value, write `[{name}(v) for v in range(n)][X]`, or `E(X | Y)`; "
-                    f"for the variable, write the form out with it in place of `{min(own)}`",
+                    f"for the variable, write that out with it in place of `{min(own)}`",
                 )
     return None
+
+
+def _forms(definition: Definition) -> Iterator[Syntax]:
+    """The calls in a function's body that are forms, or that may put their arguments into one."""
+    for call in (x for x in definition.body.walk() if x.kind == "call" and x.children[0].kind == "name"):
+        name = call.children[0].value
+        meaning = definition.scope.get(name)
+        if (meaning is None and name in FORMS) or (isinstance(meaning, Definition) and any(_forms(meaning))):
+            yield call
 
 
 def of_an_entropy(part: Syntax) -> Ambiguity:
@@ -84,3 +102,13 @@ def of_an_entropy(part: Syntax) -> Ambiguity:
         f"`{text}` has whole entries, so `H` could take it as a distribution or as a random variable",
         f"for a distribution, write `H([p / 1 for p in {text}])`; for a variable, `H(({text},))`",
     )
+
+
+def about_an_event(part: Syntax) -> str:
+    return (
+        f"after the bar of `H` or `I`, `{part.text[:40]}` is a variable that is true or false, so the "
+        "measure is averaged over both cases; it is not that given the event alone"
+    )
+
+
+ABOUT_TWO_LAWS = "two laws are compared position by position, even if their variables have different values"

@@ -19,7 +19,7 @@ from exactsearch.notation.operators import Loop
 from exactsearch.notation.outcomes import JointLaw, restricted
 from exactsearch.notation.parser import FORMS, separators
 from exactsearch.notation.syntax import BlockLine, Syntax
-from exactsearch.notation.tree import DISTRIBUTION, ONE, REAL, Expr, constant, vector_of
+from exactsearch.notation.tree import DISTRIBUTION, ONE, REAL, ZERO, Expr, constant, vector_of
 from exactsearch.notation.unfolding import is_call, may_be_infinite
 
 USAGE = {
@@ -85,6 +85,11 @@ class RandomElaborator(Elaborator):
         self._may_be_random = False
         self._random_entries: set[str] = set()  # the loop variables that run through random expressions
         self._ambiguities = ambiguity.Ambiguities()
+        self._numbers_with_laws: set[Expr] = set()  # the sets of values of those that `law` has been given
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        return tuple(self._ambiguities.cautions)
 
     @property
     def _joint(self) -> JointLaw:
@@ -163,7 +168,7 @@ class RandomElaborator(Elaborator):
 
     def _loop(self, clause: Syntax, scope: Scope) -> Loop:
         """The members of a random set are fixed values, unless it is written as a set of random ones."""
-        loop = super()._loop(clause, scope)
+        loop = self._ambiguities.looped(partial(super()._loop, clause, scope))
         written = [x for x in loop.source.walk() if x.op == "set"]
         if any(map(self._varies, [loop.source] if loop.source.type.kind == "vector" else written)):
             self._random_entries.add(loop.variable.value)
@@ -205,9 +210,27 @@ class RandomElaborator(Elaborator):
 
     # Means.
 
+    def _given(self, form: Form) -> list[list[Expr]]:
+        """What follows the bar, part by part."""
+        groups = []
+        for part in form.given:
+            group = self._variables([part], form.scope)
+            if len(group) == 1 and group[0].type.is_number and not self._varies(group[0]):
+                fix = "name the event, as in `E(X | Y == y)`, or the variable, as in `E(X | Y)`"
+                raise part.error(f"`{part.text[:40]}` is a fixed number, so it tells nothing", fix)
+            if form.name in ("H", "I") and self._names_a_value(part, group):
+                self._ambiguities.cautions[ambiguity.about_an_event(part)] = None
+            groups.append(group)
+        return groups
+
+    def _names_a_value(self, part: Syntax, group: Sequence[Expr]) -> bool:
+        """Whether it is an equation such as `Y == y`, which a textbook means as an event."""
+        is_equation = part.kind == "chain" and group[0].op == "eq"
+        return is_equation and not all(map(self._varies, group[0].args))
+
     def _mean(self, form: Form) -> Callable[[Expr], Expr]:
         """The expectation, given what follows the bar. A truth value there is an event that has happened."""
-        given = [self._variables([part], form.scope) for part in form.given]
+        given = self._given(form)
         events = [keys[0] for keys in given if len(keys) == 1 and keys[0].type.kind == "bool"]
         keys = [key for group in given for key in group if group != [key] or key not in events]
         event, joint = logic("and", *events), self._joint
@@ -243,6 +266,10 @@ class RandomElaborator(Elaborator):
         if form.given or values is None:
             fix = "write `[Pr(x == v) for v in SET]` for the law of any other x"
             raise part.error("`law` takes one variable that was declared with a finite set or a law", fix)
+        if x.type.is_number:
+            self._numbers_with_laws.add(values)
+            if len(self._numbers_with_laws) > 1 and not all(map(_starts_at_zero, self._numbers_with_laws)):
+                self._ambiguities.cautions[ambiguity.ABOUT_TWO_LAWS] = None
         value = build.fresh("value", values.type.member)
         masses = build.each(value, values, self._joint.probability(logic("eq", x, value)))
         return Expr("reindex", (masses, values), vector_of(REAL, values.type.member), DISTRIBUTION)
@@ -283,7 +310,7 @@ class RandomElaborator(Elaborator):
         members = self._members(parts, form.scope)
         if len(parts) == 1 and not form.given and self._is_distribution(parts[0], [x for _, x in members]):
             return super()._call(form.node, form.scope)
-        given = self._variables(form.given, form.scope)
+        given = _joined(self._given(form))
         variables = [self._variable(*member) for member in members]
         return self._entropies([[*variables, *given]], [given])
 
@@ -297,10 +324,12 @@ class RandomElaborator(Elaborator):
         return REAL in types and all(type.is_number and not type.is_label for type in types)
 
     def _may_be_a_row(self, form: Form) -> bool:
-        """Whether `H` has one vector of numbers that is not a declared variable, a slice or a trace."""
+        """Whether `H` has one vector of numbers that is no declared variable or trace, nor a slice of one."""
         part = form.node.children[1]
-        if len(form.node.children) > 2 or part.kind == "slice":
+        if len(form.node.children) > 2:
             return False
+        while part.kind == "slice":
+            part = part.children[0]
         if part.kind == "list":
             return bool(part.value == "[")
         x = self.expression(part, form.scope)
@@ -310,7 +339,8 @@ class RandomElaborator(Elaborator):
     def _information(self, form: Form) -> Expr:
         if len(form.sides) != 2 or not all(form.sides):
             raise form.misuse("`I` is the information between two sides")
-        x, y, z = (self._variables(parts, form.scope) for parts in (*form.sides, form.given))
+        x, y = (self._variables(parts, form.scope) for parts in form.sides)
+        z = _joined(self._given(form))
         return self._entropies([[*x, *z], [*y, *z]], [[*x, *y, *z], z])
 
     def _groups(self, form: Form, least: int) -> list[list[Expr]]:
@@ -336,6 +366,11 @@ class RandomElaborator(Elaborator):
         groups = self._groups(form, 3)
         links = enumerate(pairwise(groups[1:]), 1)
         return _all([self._factorises(_joined(groups[:i]), now, then) for i, (now, then) in links])
+
+
+def _starts_at_zero(values: Expr) -> bool:
+    """Whether each value is its own position. The indices of a given vector are."""
+    return values.op == "indices" or (values.op == "range" and values.args[0] == ZERO)
 
 
 def _joined(groups: Sequence[Sequence[Expr]]) -> list[Expr]:

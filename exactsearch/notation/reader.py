@@ -187,7 +187,8 @@ class _Reader:
             steps = ProofReader(self.elaborator, self.scope, self.givens)
             using = tuple(hint for line in self._lines("using") for hint in steps.hints(line, self.scope))
             proof = steps.read(block.proof) if block.proof else None
-            return Claim(*shared, self._expect(), tuple(self.shows), using, proof, joint=joint)
+            shows, cautions = tuple(self.shows), self.random.cautions
+            return Claim(*shared, self._expect(), shows, using, proof, joint=joint, cautions=cautions)
         if block.proof:
             raise block.proof[0].whole.error("a `derive` block has no proof", "state the result as a `claim`")
         if self.goal is None:

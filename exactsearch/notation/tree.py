@@ -246,6 +246,9 @@ class Statement:
     grid: int | None
     expect: str | None
     joint: JointLaw | None = field(default=None, compare=False, repr=False, kw_only=True)
+    cautions: tuple[str, ...] = field(
+        default=(), compare=False, repr=False, kw_only=True
+    )  # on how it is read
 
     @property
     def givens(self) -> tuple[Given, ...]:

@@ -66,7 +66,7 @@ def _with_steps(evidence: Evidence, result: Result) -> Result:
     """With what was left of its proof, written or not."""
     is_decided = result.verdict in ("proved", "refuted", "undefined")
     shortfall = [evidence.shortfall] if evidence.shortfall and not is_decided else []
-    result = replace(result, notes=[*evidence.notes, *shortfall])
+    result = replace(result, notes=[*evidence.notes, *shortfall, *evidence.lanes.inquiry.claim.cautions])
     if evidence.steps is None:
         return result if is_decided else replace(result, open_goals=list(evidence.open_goals))
     steps, ends = step_results(evidence.steps, result)
