@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from exactsearch.budget import OutOfBudget, current
 from exactsearch.kernel.normalize import logic, sets, sums
 from exactsearch.kernel.normalize.logic import TRUE, compare
 from exactsearch.kernel.normalize.substitution import rewrite
@@ -30,6 +31,8 @@ from exactsearch.prover.pool import (
     named,
     replace,
 )
+
+MAX_TESTS, MAX_WAYS, WORK_FOR_LOGIC = 4, 2, 30_000
 
 Renaming = Mapping[Term, Value]
 
@@ -102,7 +105,10 @@ def renaming(scope: Scope, variables: Sequence[Term]) -> tuple[list[Term], dict[
 
 def _refuted(pool: Pool, scope: Scope, lines: Iterable[Line]) -> bool:
     """Arithmetic alone is nearly always enough."""
+    tests = []
     for line in lines:
+        if isinstance(line.step, rules.Define) and (atom := line.step.term.atom) and atom.op == "indicator":
+            tests.append(atom.condition)
         if isinstance(line.step, rules.Application):
             for part in filter(is_quantified, logic.members("and", line.step.instantiation.premise)):
                 if not have(scope, part, pool.refute):
@@ -111,7 +117,24 @@ def _refuted(pool: Pool, scope: Scope, lines: Iterable[Line]) -> bool:
     own = [formula for formula, line in scope.known.items() if line.serial >= scope.start]
     instanced = (logic.negate(x) for formula in own for x in oracle.leaves(formula) if x.op == "any")
     own += [formula for formula in instanced if formula in scope.known]
-    return Arithmetic(pool.tick).settle(scope, [*own, *_plain_hypotheses(pool)]) or pool.refute(scope)
+    known = [*own, *_plain_hypotheses(pool)]
+    if Arithmetic(pool.tick).settle(scope, known):
+        return True
+    return _by_logic(pool, scope, list(dict.fromkeys(tests)), known) or pool.refute(scope)
+
+
+def _by_logic(pool: Pool, scope: Scope, tests: Sequence[Term], known: Sequence[Term]) -> bool:
+    """Arithmetic leaves some ways for quantified tests to come out. Each may be impossible by itself."""
+    if not 1 < len(tests) <= MAX_TESTS or not any(map(is_quantified, tests)):
+        return False
+    ways = (logic.both(*way) for way in itertools.product(*((x, logic.negate(x)) for x in tests)))
+    whole, evident = current(), oracle.evident_bounds(known)
+    with suppress(OutOfBudget), whole.part(work=WORK_FOR_LOGIC):
+        left = [x for x in ways if oracle.ask([*known, *evident, *logic.members("and", x)]).core is None]
+        if 0 < len(left) <= MAX_WAYS and all(have(scope, logic.negate(x), pool.refute) for x in left):
+            return Arithmetic(pool.tick).settle(scope, [*known, *map(logic.negate, left)])
+    whole.check()
+    return False
 
 
 def _plain_hypotheses(pool: Pool) -> list[Term]:

@@ -100,7 +100,9 @@ def _has_sums(pool: Pool) -> bool:
 
 def has_tuples(pool: Pool) -> bool:
     """Whether the goal has a sum over them, or a hypothesis may give the law of one."""
-    return any(v.domain.op == "tuples" for x in (*atoms_within(pool.goal), *pool.hypotheses) for v in x.bound)
+    given_others = (case for x in pool.hypotheses if x.op == "all" for case in oracle.leaves(x.condition))
+    binders = (*atoms_within(pool.goal), *pool.hypotheses, *given_others)
+    return any(v.domain.op == "tuples" for x in binders for v in x.bound)
 
 
 def _for_samples() -> list[Reducer]:

@@ -39,8 +39,8 @@ def is_promising(pool: Pool) -> bool:
     a shorter proof.
     """
     parts = [x for formula in pool.in_view() for x in subterms(formula)]
-    if any(v.domain.op == "tuples" and v.domain.length.constant is None for x in parts for v in x.bound):
-        return False  # the methods for samples come first
+    if any(x.op == "prod" for x in parts):
+        return False  # it has independent draws, so the methods for samples come first
     choices = (x.position.atom for x in parts if x.op == "entry" and isinstance(x.position, Poly))
     has_choice = any(x is not None and x.op == "entry" for x in choices)
     return has_choice or any(x.op in ("all", "abs", "max", "min", "indicator") for x in parts)

@@ -36,7 +36,8 @@ def _samples(pool: Pool) -> list[Term]:
 def reductions(pool: Pool) -> Iterator[Reduction]:
     if samples := _samples(pool):
         yield from itertools.islice(_restatements(pool, samples), 1)
-        yield from _estimates(pool, samples)
+    listed = [X for X in pool.variables() if X.domain.op == "functions" and X.domain.codomain.op == "tuples"]
+    yield from _estimates(pool, listed)
 
 
 def _restatements(pool: Pool, samples: Sequence[Term]) -> Iterator[Consequence]:
