@@ -39,7 +39,7 @@ def is_promising(pool: Pool) -> bool:
     a shorter proof.
     """
     parts = [x for formula in pool.in_view() for x in subterms(formula)]
-    if any(x.op == "prod" for x in parts):
+    if any(x.op == "prod" or (x.op == "power" and x.exponent.atoms) for x in parts):
         return False  # it has independent draws, so the methods for samples come first
     choices = (x.position.atom for x in parts if x.op == "entry" and isinstance(x.position, Poly))
     has_choice = any(x is not None and x.op == "entry" for x in choices)
