@@ -179,9 +179,9 @@ class Space:
             yield from (self._minor(names, *pair) for pair in itertools.combinations(variables, 2))
 
     def signed_sums(self, names: Abbreviations) -> Iterator[Fact]:
-        """The variances of their sums and differences. Of many variables, only the longest are taken."""
+        """The variances of their sums and differences. Of many variables, the shortest and longest are taken."""
         count = len(self.variables)
-        for size in range(2 if count < MAX_VARIABLES else count, count + 1):
+        for size in range(2, count + 1) if count < MAX_VARIABLES else (2, count):
             for first, *others in itertools.combinations(self.variables, size):
                 for chosen in itertools.product(*((x, -x) for x in others)):
                     yield self._minor(names, first + add_up(chosen))
