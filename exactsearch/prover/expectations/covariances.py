@@ -179,7 +179,7 @@ class Space:
             yield from (self._minor(names, *pair) for pair in itertools.combinations(variables, 2))
 
     def signed_sums(self, names: Abbreviations) -> Iterator[Fact]:
-        """The variances of their sums and differences. Of many variables, the shortest and longest are taken."""
+        """The variances of their sums and differences. Of many, only the shortest and the longest."""
         count = len(self.variables)
         for size in range(2, count + 1) if count < MAX_VARIABLES else (2, count):
             for first, *others in itertools.combinations(self.variables, size):

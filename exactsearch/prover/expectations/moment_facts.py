@@ -14,6 +14,7 @@ from exactsearch.kernel.proof.rules import Product
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover.arithmetic import have
 from exactsearch.prover.expectations.identities import by_arithmetic, own_formulas, within
+from exactsearch.prover.expectations.laws import few_values
 from exactsearch.prover.expectations.numbers import Variable
 from exactsearch.prover.expectations.passages import Passages
 from exactsearch.prover.expectations.schwarz import sum_of_squares
@@ -68,6 +69,8 @@ def tails(pool: Pool, atom: Term) -> Iterator[Fact]:
     at = Variable(outcomes, without(body, *tests), ONE)
     if not 0 < len(tests) <= MAX_TESTS or at.mean != ONE or not signs.sign(at.weight):
         return
+    if all(map(partial(_is_a_cell, pool), tests)):
+        return
     hit = multiply(map(poly, tests))
     divisors = [x.argument for x in atoms_within(pool.hypotheses) if x.op == "inverse"]
     for test in tests if len(tests) > 1 else ():
@@ -86,8 +89,14 @@ def tails(pool: Pool, atom: Term) -> Iterator[Fact]:
     yield from (fact for x in parts if x.atom is not None for fact in _tail(pool, at, x.atom))
 
 
+def _is_a_cell(pool: Pool, test: Term) -> bool:
+    """Whether it is about one variable with few values, of which moments say nothing new."""
+    found = test.condition.left.atoms if test.condition.op in logic.RELATIONS else ()
+    return len(found) == 1 and found[0].op == "entry" and few_values(pool.hypotheses, found[0]) is not None
+
+
 def _tail(pool: Pool, at: Variable, test: Term) -> Iterator[Fact]:
-    if test.condition.op not in logic.RELATIONS:
+    if test.condition.op not in logic.RELATIONS or _is_a_cell(pool, test):
         return
     hit, relation, z = poly(test), test.condition.op, test.condition.left
     varying = [x for x in z.atoms if not x.free.isdisjoint(at.outcomes)]
