@@ -175,6 +175,11 @@ def ask(formulas: Sequence[Term], integers: bool = False, model: bool = False) -
     return advice if advice.consistent or advice.core is not None else _ask(distinct, integers, False, model)
 
 
+def ask_briefly(formulas: Sequence[Term]) -> Advice:
+    """By cylindrical decomposition alone."""
+    return _ask(tuple(dict.fromkeys(formulas)), False, True, False)
+
+
 def exact_support(columns: Sequence[dict[int, fmpq]], free: Sequence[bool]) -> list[int] | None:
     """The columns that a solution needs, by an exact simplex method. Row 0 adds up to 1, the rest to 0."""
     rows: dict[int, list[str]] = {0: []}

@@ -228,7 +228,8 @@ class Search:
             return True
         if self.attempts.through(pool, before[: self.most_stages]):
             return True
-        if is_whole and not is_early and self.methods.by_covariances(pool):
+        is_tried = is_early and (pool.goal == list(pool.stated) or reads_conditional_means(pool.goal))
+        if is_whole and not is_tried and self.methods.by_covariances(pool):
             return True
         is_promising = is_whole and combinations.is_promising(pool)
         # The stages to come may take the goal's sums apart, value by value.

@@ -169,6 +169,7 @@ class Stages:
         ]
         means = [order.monotone_steps, spread.first_passages, expectations.simplest_means, spread.facts]
         means += [
+            expectations.possible_values,
             expectations.given_values,
             expectations.opposite_tests,
             expectations.chosen_rows,

@@ -61,7 +61,7 @@ class Abbreviations:
             sources = {own.add(Line(_formula_at(x, self._values), Supposed(()))): x for x in facts}
             formulas = self._solved(own, [x for line in sources for x in logic.members("and", line.formula)])
             if own.contradiction is None:
-                advice = oracle.ask(formulas + oracle.evident_bounds(formulas))
+                advice = oracle.ask_briefly(formulas + oracle.evident_bounds(formulas))
                 if advice.consistent:
                     continue
                 if advice.core is None or not Arithmetic(check_time).settle(

@@ -129,7 +129,10 @@ class Space:
         self._squared = [multiply(x[::2]) for x in self._products if x and x[::2] == x[1::2]]
         # Of a variable with no mean square in view, and no range, a covariance says nothing.
         paired = (x for product in self._products if len(product) == 2 for x in product)
-        found = [*self._squared, *(x for x in paired if x in self._conditional or _has_range(x))]
+        found = [
+            *self._squared,
+            *(x for x in paired if x in self._conditional or _has_range(x) or _along_a_row(x)),
+        ]
         found += [x for centre, (_, x) in self._conditional.items() if centre in found]
         divisors = [x.argument for x in atoms_within(pool.hypotheses) if x.op == "inverse"]
         tests = (
@@ -170,6 +173,10 @@ class Space:
         for x in self.variables:
             yield square(self.pool, self._at.of(x - self.mean(x)))
             yield from self._range(x)
+            if (row := _along_a_row(x)) is not None:
+                yield square(
+                    self.pool, Variable([self.w, *row.outcomes], self.weight * row.weight, row.term - x)
+                )
 
     def pairs(self, names: Abbreviations) -> Iterator[Fact]:
         errors = [
@@ -212,7 +219,8 @@ class Space:
     def _range(self, x: Poly) -> Iterator[Fact]:
         bounds = signs.bounds(x.atom) if x.atom is not None else []
         gaps = [(x - b.value) * b.side for b in bounds if self.w not in b.value.free]
-        gaps += [1 - x] if x.atom is not None and _is_chance(x.atom) else []
+        row = _along_a_row(x)
+        gaps += [1 - x] if row is not None and row.term * row.term == row.term else []
         for gap in [*gaps, multiply(gaps)] if len(gaps) == 2 else gaps:
             yield signed(self.pool, self._at.of(gap))
 
@@ -272,12 +280,13 @@ def _determinant(rows: Sequence[list[Poly]]) -> Poly:
     return add_up(rows[0][i] * _determinant(x) * (-1) ** i for i, x in enumerate(minors)) if rows else ONE
 
 
-def _is_chance(atom: Term) -> bool:
-    """That of an event under a distribution, such as a row of a kernel."""
-    if atom.op != "sum":
-        return False
-    variables, (body,) = opened(atom)
-    return sums.summation(variables, without(body, *(x for x in body.atoms if x.op == "indicator"))) == ONE
+def _along_a_row(x: Poly) -> Variable | None:
+    """The variable whose mean this is, under a distribution such as a row of a kernel."""
+    if x.atom is None or x.atom.op != "sum":
+        return None
+    variables, (body,) = opened(x.atom)
+    weight = next((y for y in body.atoms if sums.summation(variables, poly(y)) == ONE), None)
+    return None if weight is None else Variable(variables, poly(weight), without(body, weight))
 
 
 def _has_range(x: Poly) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from exactsearch.kernel.normalize import logic, signs
+from exactsearch.kernel.normalize import atoms, logic, signs
 from exactsearch.kernel.normalize.logic import compare, indicator
 from exactsearch.kernel.normalize.substitution import opened
 from exactsearch.kernel.normalize.terms import ONE, Poly, Term, add_up, multiply, poly
@@ -15,12 +15,14 @@ from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover.arithmetic import have
 from exactsearch.prover.expectations.identities import by_arithmetic, own_formulas, within
 from exactsearch.prover.expectations.laws import few_values
+from exactsearch.prover.expectations.means import columns_at, means
 from exactsearch.prover.expectations.numbers import Variable
 from exactsearch.prover.expectations.passages import Passages
 from exactsearch.prover.expectations.schwarz import sum_of_squares
+from exactsearch.prover.guide.replacing import cancelled, exponent_of
 from exactsearch.prover.pool import Pool, atoms_within
 from exactsearch.prover.rewriting import Reason, citing, defining, prove_sign, renamed, renaming, vector
-from exactsearch.prover.summing import without
+from exactsearch.prover.summing import monomial, without
 from exactsearch.prover.unpacking import by_members
 
 MAX_TESTS = 3  # in one event
@@ -116,6 +118,11 @@ def _tail(pool: Pool, at: Variable, test: Term) -> Iterator[Fact]:
     yield from _no_spread(
         pool, at.of(x - at.of(x).mean), h, compare(-at.of(x).mean, ">=" if relation in (">", ">=") else "==")
     )
+    if relation in (">", ">=") and (
+        bounds := [fact for x, h in sides for fact in _chernoff(pool, at.of(x), h)]
+    ):
+        yield from bounds
+        return
     if relation == ">=" and signs.is_whole(z):
         sides[0] = z + 1, hit
     yield square(pool, at.of(z * at.mean - at.of(z).mean))
@@ -136,6 +143,25 @@ def _two_sided(pool: Pool, x: Variable, hit: Poly, *, is_strict: bool) -> Iterat
         bound = logic.implies(compare(-fixed, ">="), compare(x.of(inside**2 - fixed**2 * hit).mean, ">="))
         yield bound, partial(have, pool.scope, bound, partial(_by_sum, pool, x, products))
         yield from _no_spread(pool, x.of(inside), hit, compare(-fixed, ">=")) if is_strict else ()
+
+
+def _chernoff(pool: Pool, x: Variable, hit: Poly) -> Iterator[Fact]:
+    """At each rate at which the generating function of a part of x is in view."""
+    slopes = {
+        X: rows[1]
+        for w in x.outcomes
+        for X, entry in columns_at(x.term, w).items()
+        if 1 in (rows := x.term.by_power(entry))
+    }
+    rates = []
+    for mean in (mean for atom in atoms_within(pool.hypotheses) for mean in means(atom)):
+        exponent = exponent_of(monomial(mean.term))
+        for X, entry in columns_at(exponent, mean.outcome).items():
+            if X in slopes and 1 in (rows := exponent.by_power(entry)):
+                rates.append(cancelled(rows[1] * atoms.inverse(slopes[X])))
+    for s in (s for s in dict.fromkeys(rates) if signs.sign(s) and not any(a.op == "entry" for a in s.atoms)):
+        tangent = citing("exponential_bounds", x=s * x.term)
+        yield by_tests(pool, x.of(atoms.exp(s * x.term) - hit), ">=", [tangent])
 
 
 def _by_sum(pool: Pool, at: Variable, products: Sequence[Product], scope: Scope) -> bool:

@@ -22,6 +22,8 @@ from exactsearch.prover.expectations.means import means
 from exactsearch.prover.guide.replacing import FUNCTIONS, replaced
 from exactsearch.prover.pool import Pool, replace, views
 
+MAX_LINKED = 10  # means in the hypotheses, if those about further variables are to be read
+
 
 class Average(NamedTuple):
     """The number `z` is the mean of the term `of`, given something if there is a `way`. That term stands
@@ -306,16 +308,19 @@ class Numbers:
         if any(map(is_entropy, leaves(formula))) and not any(map(is_entropy, self._values)):
             return False
         read = frozenset().union(*(meaning.free for meaning in self.meanings.values()))
-        return all(
-            leaf.op in ("var", "entry") or leaf.free <= read or self._links(leaf, read)
-            for leaf in leaves(formula)
-        )
+        others = [
+            leaf for leaf in leaves(formula) if leaf.op not in ("var", "entry") and not leaf.free <= read
+        ]
+        return not others or self._is_link(formula, others, read)
 
-    def _links(self, leaf: Term, read: frozenset[Term]) -> bool:
-        """Among chances alone, one that compares a variable in view with another may be a link of a chain."""
-        found = [mean for mean in means(leaf) if mean.p is self.p and not mean.others]
-        are_chances = all(x * x == x for x in (*(m.term for m in found), *(a.term for a in self.averages)))
-        return are_chances and any(not read.isdisjoint(mean.columns()) for mean in found)
+    def _is_link(self, formula: Term, others: Sequence[Term], read: frozenset[Term]) -> bool:
+        """Whether it leads from a variable in view to others, of which another hypothesis speaks too."""
+        own = {X for leaf in leaves(formula) for mean in means(leaf) for X in mean.columns()}
+        rest = [x for x in self._hypotheses if x is not formula and is_arithmetic(x)]
+        totals = {leaf for x in (formula, *rest) for leaf in leaves(x) if leaf.bound}
+        is_plain = all(any(m.p is self.p and not m.others for m in means(leaf)) for leaf in others)
+        is_chained = not own.isdisjoint(read) and all(any(X in x.free for x in rest) for X in own - read)
+        return is_plain and is_chained and len(totals) <= MAX_LINKED
 
     def _instances(self) -> Iterator[Term]:
         """Of the hypotheses about all indices, at those in view. The outcome w is a possible one."""

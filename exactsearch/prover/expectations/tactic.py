@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
 from exactsearch.export.entropies import is_entropy
-from exactsearch.kernel.normalize import logic, sets, sums
+from exactsearch.kernel.normalize import atoms, logic, sets, sums
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import Poly, ProofError, Term, add_up, from_monomial, poly
+from exactsearch.kernel.normalize.terms import ONE, Poly, ProofError, Term, add_up, from_monomial, poly
+from exactsearch.kernel.proof import rules
 from exactsearch.prover import oracle
 from exactsearch.prover.expectations import conditioning, order
-from exactsearch.prover.expectations.identities import Identity, by_definitions, in_part
+from exactsearch.prover.expectations.identities import Identity, by_arithmetic, by_definitions, in_part
 from exactsearch.prover.expectations.independence import independences
 from exactsearch.prover.expectations.laws import (
     Marginal,
@@ -23,8 +25,8 @@ from exactsearch.prover.expectations.laws import (
     value_by_value,
 )
 from exactsearch.prover.expectations.means import columns_at, means
-from exactsearch.prover.pool import Pool, atoms_within, subterms
-from exactsearch.prover.rewriting import restate, restate_together
+from exactsearch.prover.pool import Pool, atoms_within, replace, subterms
+from exactsearch.prover.rewriting import Renaming, renamed, restate, restate_together
 
 MAX_REWRITES = 40
 MANY = 8  # of more sums, all that a rule fits are rewritten at once
@@ -129,6 +131,41 @@ def chosen_rows(pool: Pool) -> None:
         return by_a_test(atom) or value_by_value(pool.hypotheses, atom)
 
     _repeat(pool, [rule])
+
+
+def possible_values(pool: Pool) -> None:
+    """A mean given a drawn variable has its chance over itself, which is 1 wherever the term counts."""
+
+    def rule(atom: Term) -> Identity | None:
+        variables, (body,) = opened(atom)
+        for weight, outer in itertools.product(body.atoms, repeat=2):
+            if weight.op == "entry" and outer.op != "inverse" and (found := _with_hole(outer, weight)):
+                hole, hollow = found
+                after = replace(body, outer, substitute(hollow, {hole: ONE}))
+                return Identity(variables, body, after, partial(_where_possible, weight, hole, hollow))
+        return None
+
+    _repeat(pool, [rule])
+
+
+def _with_hole(atom: Term, weight: Term) -> tuple[Term, Poly] | None:
+    """The atom as a function of the weight over itself."""
+    inverse = atoms.inverse(poly(weight)).atom
+    if inverse is None or inverse.op != "inverse" or inverse not in subterms(atom):
+        return None
+    hole = sets.variable(sets.interval())
+    hollow = replace(replace(poly(atom), inverse, poly(hole)), weight, ONE)
+    return (hole, hollow) if substitute(hollow, {hole: poly(weight) * poly(inverse)}) == poly(atom) else None
+
+
+def _where_possible(
+    weight: Term, hole: Term, hollow: Poly, pool: Pool, difference: Poly, names: Renaming
+) -> bool:
+    chance = renamed(poly(weight), names)
+    inverse = atoms.inverse(chance)
+    pool.scope.add(rules.define(inverse.atoms[0]))
+    pool.scope.add(rules.congruence(hole, renamed(hollow, names), chance * inverse, ONE))
+    return by_arithmetic(pool)
 
 
 def uniform_draws(pool: Pool) -> None:

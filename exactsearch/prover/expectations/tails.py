@@ -149,7 +149,8 @@ def _inequalities(summand: Summand, side: int, is_exponential: bool) -> Iterator
 
 def _two_sided(summand: Summand, z: Poly, threshold: Poly, is_exponential: bool) -> Iterator[Inequality]:
     draws = summand.draws
-    if draws is None:  # the other tactics know the second moment of a listed variable
+    if draws is None:
+        yield _by_a_moment(summand, z, threshold, 2)._replace(is_new=True)
         yield _by_a_moment(summand, z, threshold, 4)
         return
     if is_exponential and (parts := draws.summand(z)) is not None and (ends := draws.ends(parts[0])):
