@@ -70,7 +70,7 @@ def solved_logs(pool: Pool) -> list[Group]:
             has_sign = signs.POSITIVE in (signs.sign(slope), signs.sign(-slope))
             if has_sign and len(slope.terms) == 1 and len(p.terms) <= 5:
                 other = (slope * poly(log) - p) * atoms.inverse(slope)
-                if log not in other.atoms and not any(atom.bound for atom in other.atoms):
+                if log not in other.atoms:
                     groups.append([log, _ln(atoms.exp(other))])
     return groups[:4]
 

@@ -13,6 +13,7 @@ from exactsearch.kernel.normalize.logic import compare, indicator
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, Value, poly
 from exactsearch.prover import coordinates, reindexing, simplifying, subsets, traces
+from exactsearch.prover.expectations.draws import draws_in
 from exactsearch.prover.permuting import Run, has_algorithms, is_one_to_one, mapped, may_permute, runs_in
 from exactsearch.prover.pool import Pool, as_argument, atoms_within, function, replace, subterms
 from exactsearch.prover.rewriting import (
@@ -187,8 +188,8 @@ def _first_entries(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
 def _total_of_start(f: Term, s: Poly, term: Poly) -> Rewrite | None:
     n, values = f.domain.length, f.domain.points
     y = sets.variable(sets.domain("tuples", values, s))
-    laws = (x.vector for x in subterms(term) if x.op == "entry" and x.vector.op == "var")
-    D = next((x for x in laws if x.domain.op == "dist" and chance_of(x, f).atom in term.atoms), None)
+    draws = draws_in(f, term) if any(x.op == "prod" for x in term.atoms) else None
+    D = None if draws is None or draws.weight.atom not in term.atoms else vector(draws.point, draws.chance)
     k = sets.variable(sets.indices(y))
     start = reindexing.listing(k, sets.entry(f, poly(k)))
     rest = term if D is None else without(term, *chance_of(D, f).atoms)

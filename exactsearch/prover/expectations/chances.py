@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, poly
+from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, multiply, poly
 from exactsearch.prover.expectations.estimates import Estimate, Place, places
-from exactsearch.prover.pool import Pool, replace
-from exactsearch.prover.rewriting import defining, prove_sign
+from exactsearch.prover.pool import Pool, atoms_within, replace
+from exactsearch.prover.rewriting import Reason, citing, defining, prove_sign
 from exactsearch.prover.summing import without
 
 
@@ -24,11 +24,13 @@ class Chance(NamedTuple):
     weight: Poly
     event: Poly
 
-    def bounded_by(self, term: Poly) -> Estimate:
+    def bounded_by(self, term: Poly, *reasons: Reason) -> Estimate:
         """By the sum of another term, which the meanings of the tests compare with its own."""
         margin = (term - self.weight * self.event) * self.place.side
         meanings = [defining(atom) for atom in margin.atoms if atom.op in ("indicator", "inverse")]
-        prove = partial(prove_sign, variables=self.outcomes, term=margin, relation=">=", reasons=meanings)
+        prove = partial(
+            prove_sign, variables=self.outcomes, term=margin, relation=">=", reasons=[*meanings, *reasons]
+        )
         return Estimate(self.place, sums.summation(self.outcomes, term), prove, margin, self.outcomes)
 
     def comparison(self) -> Term | None:
@@ -46,9 +48,11 @@ def _chances(pool: Pool) -> Iterator[Chance]:
 
 
 def estimates(pool: Pool) -> Iterator[Estimate]:
+    is_exponential = any(x.op == "exp" for x in atoms_within(pool.goal))
     for chance in _chances(pool):
         yield from _by_the_ratio(chance)
-        yield from _by_the_first_moment(chance)
+        yield from _by_the_log_ratio(chance)
+        yield from () if is_exponential else _by_the_first_moment(chance)
         yield from _at_the_true_value(pool, chance)
 
 
@@ -69,6 +73,18 @@ def _by_the_ratio(chance: Chance) -> Iterator[Estimate]:
         rows = test.left.by_power(weight)
         if set(rows) == {0, 1} and signs.sign(rows[0]) and signs.sign(-rows[1]) == signs.POSITIVE:
             yield chance.bounded_by(rows[0] * atoms.inverse(-rows[1]))
+
+
+def _by_the_log_ratio(chance: Chance) -> Iterator[Estimate]:
+    """The same in logs, as for a code length or for specified complexity: where ln w <= u, w <= exp(u)."""
+    log = atoms.ln(chance.weight).atom
+    for test in (x.condition for x in chance.event.atoms if x.condition.op in (">", ">=")):
+        slope = test.left.by_power(log).get(1, ZERO) if log is not None else ZERO
+        if chance.place.side > 0 and signs.sign(-slope) == signs.POSITIVE:
+            u = (test.left - slope * poly(log)) * atoms.inverse(-slope)
+            logs = [x for x in u.atoms if x.op == "ln" and u.by_power(x).get(1) == ONE]
+            bound = atoms.exp(u - add_up(map(poly, logs))) * multiply(x.argument for x in logs)
+            yield chance.bounded_by(bound, citing("logarithm_increases", x=chance.weight, y=bound))
 
 
 def _by_the_first_moment(chance: Chance) -> Iterator[Estimate]:

@@ -16,6 +16,7 @@ from exactsearch.kernel.normalize.logic import compare
 from exactsearch.kernel.normalize.substitution import opened, substitute
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, Term, add_up, from_monomial, poly
 from exactsearch.kernel.proof import rules
+from exactsearch.kernel.proof.rules import Product
 from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import oracle
 from exactsearch.prover.arithmetic import have
@@ -81,6 +82,11 @@ class Estimate(NamedTuple):
             return False
         if (bound := self.prove(pool)) is None:
             return False
+        gain = (self.value - poly(self.place.atom)) * self.place.side
+        if bound is compare(gain, ">=") and bound in pool.scope.known:
+            slope = supposed.left.by_power(self.place.atom)[1] * self.place.side
+            products = [Product(ONE, [(supposed.left, supposed.op)]), Product(slope, [(gain, ">=")])]
+            pool.scope.add(rules.combine(pool.scope, products))
         if not have(pool.scope, weaker, lambda inner: by_arithmetic(within(pool, inner), bound, supposed)):
             return False
         return search(pool.scope, [weaker], [])
