@@ -1,4 +1,4 @@
-"""The number of draws that fall in a set: its reciprocal, and the chance that it is large."""
+"""The number of draws that fall in a set: its law, its reciprocal, and the chance that it is large."""
 
 from __future__ import annotations
 
@@ -31,6 +31,31 @@ def _counted(draws: Draws, statistic: Poly) -> tuple[dict[str, Value], Poly, Pol
 
 def restate_sums(pool: Pool) -> None:
     simplifying.repeat(pool, [_reciprocal], _has_a_reciprocal)
+    simplifying.repeat(pool, [_so_many], _has_an_equation)
+
+
+def _has_an_equation(atom: Term) -> bool:
+    factors = atom.body.atoms if atom.op == "sum" else ()
+    tests = (x.condition.op for x in factors if x.op == "indicator")
+    return any(x.op == "prod" for x in factors) and "==" in tests
+
+
+def _so_many(pool: Pool, variables: Sequence[Term], term: Poly) -> bool:
+    """The chance of just one hit, or of some other fixed number. That of none is a product."""
+    for X in variables:
+        _, own = simplifying.around(variables, X, term)
+        draws, tests = draws_in(X, own), [x for x in own.atoms if x.op == "indicator" and X in x.free]
+        if draws is None or len(tests) != 1 or tests[0].condition.op != "==":
+            continue
+        rest = without(own, *tests, *draws.weight.atoms)
+        for found in filter(None, (_counted(draws, tests[0].condition.left * side) for side in (1, -1))):
+            givens, p, fixed = found
+            k, s = -fixed, draws.size
+            if X not in rest.free and k.constant is not None and k.constant >= 1 and signs.sign(s - k):
+                mass = atoms.binomial(s, k) * atoms.power(p, k) * atoms.power(1 - p, s - k)
+                total = Rewrite(rest * mass, [citing("chance_of_k_hits", **givens, k=k)])
+                return simplifying.sum_out(pool, variables, term, X, total)
+    return False
 
 
 def _has_a_reciprocal(atom: Term) -> bool:
