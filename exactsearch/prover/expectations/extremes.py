@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import ONE, Poly, Term, Value, poly
+from exactsearch.kernel.normalize.terms import ONE, Poly, Term, Value, poly, rank
 from exactsearch.kernel.proof import rules
 from exactsearch.prover import basics
 from exactsearch.prover.expectations.estimates import Estimate, Place, places
@@ -76,9 +76,25 @@ def _within_reach(pool: Pool, extreme: Term, where: Term, terms: Sequence[Poly])
     inner = [view for term in terms for atom in term.atoms if atom.op == "sum" for view in views(atom)]
     factors = (view.at(sets.value_of(i)).atoms for view in [*inner, *masses(pool)] if view.domain is where)
     laws = [poly(x) for each in factors for x in each if sums.summation([i], poly(x)) == ONE]
+    for rule in _rules_at(pool, extreme):
+        own = sets.domain_of(rule)
+        if own is where:
+            choices.append(rule)
+        elif own is not None and own.op == "dist" and own.points is where:
+            laws.append(sets.entry(rule, sets.value_of(i)))
     laws.append(atoms.inverse(sets.size(where)))
     values = [substitute(member, {i: x}) for x in choices]
     return list(dict.fromkeys([*values, *(sums.summation([i], law * member) for law in laws)]))
+
+
+def _rules_at(pool: Pool, extreme: Term) -> Iterator[Value]:
+    """What each of the goal's decision rules does at an observation that the extreme depends on."""
+    used = frozenset().union(*(formula.free for formula in pool.goal))
+    observations = sorted((v for v in extreme.free if v.is_local), key=rank)
+    for rule in (x for x in pool.variables() if x in used and x.domain.op in ("functions", "tuples")):
+        yield from (
+            sets.entry(rule, sets.value_of(v)) for v in observations if v.domain is sets.indices(rule)
+        )
 
 
 def _prove(place: Place, variables: Sequence[Term], loss: Poly, extreme: Term, pool: Pool) -> Term | None:
