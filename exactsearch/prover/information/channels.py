@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.substitution import opened, substitute
-from exactsearch.kernel.normalize.terms import ONE, Poly, ProofError, Term, Value, poly
+from exactsearch.kernel.normalize.terms import ONE, Poly, ProofError, Term, multiply, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.rules import COMBINABLE
 from exactsearch.kernel.proof.scope import Line, Scope
@@ -81,6 +81,8 @@ def _instances(pool: Pool, channel: Channel) -> Iterator[Line]:
         yield channel.instance("pinsker_for_rows", 1, f=function(f, j))
     for floor in _floors(pool, channel):
         yield channel.instance("common_floor", 1, b=function(floor, j))
+    for r, Q in _ceilings(pool, channel):
+        yield channel.instance("bounded_ratios", 1, Q=function(Q, j), r=function(r))
     weights = [poly(v) for v in A.free if v.type.kind == "real"]
     for t, (B, C) in itertools.product(weights, itertools.permutations([*tables, *references], 2)):
         if t * B + (1 - t) * C == A:
@@ -97,23 +99,35 @@ def _statistics(pool: Pool, j: Term) -> Iterator[Poly]:
             yield from [sets.entry(v, sets.value_of(j))] if sets.indices(v) is j.domain else []
 
 
+def _entry_bounds(pool: Pool, channel: Channel, side: int) -> Iterator[Poly]:
+    """The lower bounds that are assumed of every entry, or for the side -1 the upper ones. Any further index
+    is given its first value.
+    """
+    i, j, _, A = channel
+    for indices, bound in (_opened(x) for x in pool.hypotheses if x.op == "all" and x.free & A.free):
+        if A.atom is None or bound.op not in (">", ">=") or any(k.domain.op != "range" for k in indices):
+            continue
+        for a, b in itertools.permutations(indices, 2):
+            if (a.domain, b.domain) == (i.domain, j.domain):
+                values = {k: k.domain.low for k in indices} | {a: poly(i), b: poly(j)}
+                rows = substitute(bound.left, values).by_power(A.atom)
+                if set(rows) == {0, 1} and i not in rows[0].free and signs.sign(rows[1] * side) == signs.POSITIVE:
+                    yield -rows[0] * atoms.inverse(rows[1])
+
+
 def _floors(pool: Pool, channel: Channel) -> Iterator[Poly]:
     """The lower bounds on each entry that do not depend on the input, as they are written or assumed."""
-    own, shared = channel.A.split(lambda atom: channel.i in atom.free)
-    yield from [shared] if shared.terms else []
-    for indices, bound in (_opened(x) for x in pool.hypotheses if x.op == "all" and x.free & own.free):
-        if len(indices) != 2 or bound.op not in (">", ">="):
-            continue
-        for i, j in itertools.permutations(indices):
-            if (i.domain, j.domain) == (channel.i.domain, channel.j.domain) and own.atom is not None:
-                left = substitute(bound.left, {i: sets.value_of(channel.i), j: sets.value_of(channel.j)})
-                rows = left.by_power(own.atom)
-                if (
-                    set(rows) == {0, 1}
-                    and channel.i not in rows[0].free
-                    and signs.sign(rows[1]) == signs.POSITIVE
-                ):
-                    yield -rows[0] * atoms.inverse(rows[1])
+    shared = channel.A.split(lambda atom: channel.i in atom.free)[1]
+    yield from filter(lambda x: x.terms, [shared, *_entry_bounds(pool, channel, 1)])
+
+
+def _ceilings(pool: Pool, channel: Channel) -> Iterator[tuple[Poly, Poly]]:
+    """Each is a number times a law."""
+    for bound in _entry_bounds(pool, channel, -1):
+        r = sums.summation([channel.j], bound)
+        if len(r.terms) == 1 and not any(x.bound for x in r.atoms):
+            Q = [poly(x) for x in bound.atoms if channel.j in x.free]
+            yield r, Q[0] if Q else atoms.inverse(sets.size(channel.j.domain))
 
 
 def _opened(formula: Term) -> tuple[list[Term], Term]:
@@ -131,31 +145,23 @@ def _sums(formulas: Sequence[Term]) -> set[Term]:
 def _averaged(pool: Pool, channel: Channel) -> Iterator[tuple[Term, partial[Term | None]]]:
     """What is assumed of the logs in each row, or in each two, holds on average over the inputs."""
     i, _, D, A = channel
-    inputs = {x.position for x in subterms(A) if x.op == "entry" and i in x.free and x.type.kind == "vector"}
     for formula in (x for x in pool.hypotheses if x.op == "all" and not x.free.isdisjoint(A.free)):
         indices, bound = _opened(formula)
-        if bound.op not in COMBINABLE or not any(x.op == "ln" for y in _sums([bound]) for x in subterms(y)):
-            continue
-        for x in (x for x in inputs if all(k.domain is sets.domain_of(x) for k in indices)):
-            own = [sets.variable(i.domain) for _ in indices]
-            places = [substitute(x, {i: sets.value_of(k)}) for k in own]
-            weight = ONE
-            for k in own:
-                weight *= substitute(D, {i: sets.value_of(k)})
-            term = substitute(bound.left, dict(zip(indices, places, strict=True)))
-            mean = logic.compare(sums.summation(own, weight * term), ">=")
-            yield mean, partial(_average, pool, formula, own, places, weight * term, mean)
+        has_logs = bound.op in COMBINABLE and any(x.op == "ln" for y in _sums([bound]) for x in subterms(y))
+        if has_logs and all(k.domain is i.domain for k in indices):
+            term = multiply([bound.left, *(substitute(D, {i: sets.value_of(k)}) for k in indices)])
+            mean = logic.compare(sums.summation(indices, term), ">=")
+            yield mean, partial(_average, pool, formula, indices, term, mean)
 
 
-def _average(
-    pool: Pool, formula: Term, variables: list[Term], places: list[Value], term: Poly, mean: Term
-) -> Term | None:
+def _average(pool: Pool, formula: Term, variables: list[Term], term: Poly, mean: Term) -> Term | None:
     indices, values = renaming(pool.scope, variables)
     inner = rules.suppose(pool.scope, logic.compare(renamed(term, values), ">="), indices)
-    for place in (renamed(x, values) for x in places):
+    for place in map(sets.value_of, indices):
         inner.add(rules.instance(formula, place))
         formula = substitute(formula.condition, {formula.bound[0]: place})
-    if not (inner.contradiction or by_arithmetic(within(pool, inner), formula)):
+    signed = oracle.evident_bounds([inner.supposed[-1].formula]) if not inner.contradiction else []
+    if not (inner.contradiction or by_arithmetic(within(pool, inner), formula, *signed)):
         return None
     pool.scope.add(rules.termwise(inner, indices, renamed(term, values), ">="))
     return mean if mean in pool.scope.known else None
@@ -231,14 +237,17 @@ def _rows(law: Law) -> tuple[Term, Poly]:
 
 
 def _declared(laws: Laws, law: Law) -> Channel:
-    """The input is the law's one parent, if that has a law too, and otherwise the outcome."""
+    """The input is the law's one parent, if that has a finite set of values, and otherwise the outcome."""
     groups, (j, A) = laws.groups, _rows(law)
-    for parent in (x for x in laws.laws if x.variable == laws.parents(law)):
-        D = laws.marginal(parent) if laws.parents(parent) else parent.chance
-        if D is not None:
-            column = parent.x.atoms[0] if isinstance(parent.x, Poly) else parent.x
-            return Channel(parent.k, j, D, replace(A, column, sets.value_of(parent.k)))
-    return Channel(groups.w, j, sets.entry(groups.p, poly(groups.w)), A)
+    x, *others = groups.columns(A)
+    values = sets.domain_of(x)
+    if others or values is None or values.op not in sets.FINITE:
+        return Channel(groups.w, j, sets.entry(groups.p, poly(groups.w)), A)
+    own = next((each for each in laws.laws if each.x == x), None)
+    i = sets.variable(values) if own is None else own.k
+    D = own and (laws.marginal(own) if laws.parents(own) else own.chance)
+    D = D or groups.mean(logic.indicator(sets.equal(x, sets.value_of(i))))
+    return Channel(i, j, D, replace(A, x.atoms[0] if isinstance(x, Poly) else x, sets.value_of(i)))
 
 
 def is_about_decoding(laws: Laws) -> bool:
@@ -266,6 +275,9 @@ def bounds(laws: Laws) -> Iterator[Bound]:
     for channel, law in drawn.items():
         if channel.j is not law.k:
             yield from _of_one_draw(laws, law, channel)
+        for x in groups.columns(channel.D):
+            line = lemmas.instance("entropy_of_a_law", K=channel.i.domain, X=lemmas.listed(x))
+            yield from of_instance(lemmas, line)
         for mean, establish in _averaged(pool, channel):
             in_view |= _sums([mean])
             yield from as_bounds(mean, groups, establish) if mean.op in COMBINABLE else ()

@@ -223,8 +223,11 @@ class Laws:
 
     def values(self) -> Iterator[Bound]:
         """The entropies and the means in view, as sums over the laws."""
-        shown = []
+        shown, present = [], atoms_within(self.lemmas.pool.hypotheses)
         for law in self.laws:
+            is_sample = law.chance.atom is not None and law.chance.atom.op == "prod" and self.parents(law)
+            if is_sample and not any(v.domain is law.k.domain for atom in present for v in atom.bound):
+                continue  # it is known by one draw
             shown.append(rules.instantiation_of(self._entropy_line(law, self.parents(law))).shown)
             if self.parents(law) and (chance := self.marginal(law)) is not None:
                 equation = rules.instantiation_of(self._marginal_line(law, chance)).shown

@@ -12,7 +12,7 @@ from exactsearch.kernel.normalize import logic
 from exactsearch.kernel.normalize.terms import ONE, ZERO, Poly, ProofError, Term, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.rules import COMBINABLE
-from exactsearch.kernel.proof.scope import Scope
+from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.prover import basics
 from exactsearch.prover.arithmetic import Tactic, have, split
 from exactsearch.prover.expectations.identities import own_formulas, within
@@ -28,7 +28,7 @@ from exactsearch.prover.information.bounds import (
 from exactsearch.prover.information.dependence import settle
 from exactsearch.prover.information.laws import Laws
 from exactsearch.prover.information.lemmas import Lemmas, with_witnesses
-from exactsearch.prover.pool import Pool, atoms_within, replace, subterms
+from exactsearch.prover.pool import CITABLE, Pool, atoms_within, function, replace, subterms
 from exactsearch.prover.rewriting import renamed
 
 MAX_SWITCHES = 2
@@ -91,9 +91,21 @@ def bounds(laws: Laws, by_shannon: Tactic) -> Iterator[Bound]:
             matrices = {name: lemmas.matrix(part) for name, part in parts.items()}
             line = lemmas.instance("time_sharing", 1, hit=lemmas.vector(switch.hit), P=chance, **matrices)
             if (shown := rules.instantiation_of(line).shown).op in COMBINABLE:
-                by = partial(_refute_premise, lemmas, switch, by_shannon)
-                establish = partial(concluded, lemmas, line, a, c, switch.variable, by=by)
+                establish = partial(_establish, lemmas, switch, group, line, by_shannon)
                 yield from as_bounds(shown, groups, establish)
+
+
+def _establish(lemmas: Lemmas, switch: Switch, group: int, line: Line, by_shannon: Tactic) -> Term | None:
+    """The branches are found once for the variables that have them, whichever others stand beside those."""
+    groups, by = lemmas.groups, partial(_refute_premise, lemmas, switch, by_shannon)
+    rest = sum(x for x in members(group) if all(switch.branch(lemmas, x, y) == x for y in (ZERO, ONE)))
+    a, c = (switch.branch(lemmas, group - rest, value) or 0 for value in (ONE, ZERO))
+    if rest and CITABLE.get()("_beside_others"):
+        chosen = switch.hit * groups.same(a) + (1 - switch.hit) * groups.same(c)
+        y = function(groups.same(switch.variable) * chosen, groups.w, groups.v)
+        x, r = lemmas.matrix(group - rest | switch.variable), lemmas.matrix(rest)
+        lemmas.conclude(lemmas.instance("_beside_others", x=x, y=y, r=r), by=by)
+    return concluded(lemmas, line, a | rest, c | rest, switch.variable, by=by)
 
 
 def _refute_premise(lemmas: Lemmas, switch: Switch, otherwise: Tactic, scope: Scope) -> bool:

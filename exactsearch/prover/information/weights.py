@@ -54,22 +54,20 @@ class Weights:
 
     def of_means(self, bounds: Sequence[Bound]) -> list[Bound]:
         """Those of the bounds with no entropy, in which a sum gets the parameters that it has elsewhere."""
+        plain = [x for x in bounds if BIT.atom not in x.multiplier.atoms and not any(self._parts(x.constraint.form))]
+        found: dict[Bound, None] = {}
         factors: dict[Term, dict[Poly, None]] = {}
-        for total, factor in (x for bound in bounds for x in self._sums(bound)):
-            factors.setdefault(total, {})[factor] = None
-        found = []
-        for bound in (x for x in bounds if factors and not any(self._parts(x.constraint.form))):
-            own = self._sums(bound) if BIT.atom not in bound.multiplier.atoms else ()
-            ratios = (
-                y * atoms.inverse(x)
-                for total, x in own
-                if signs.sign(x) == signs.POSITIVE
-                for y in factors[total]
-            )
-            for ratio in (x for x in dict.fromkeys(ratios) if x != ONE):
-                if bound.constraint.relation == "==" or signs.sign(ratio):
-                    found.append(self._times(bound, bound, ratio))
-        return found
+        for _ in range(2):  # one bound may hand a parameter on to the next
+            for total, factor in (x for bound in found or bounds for x in self._sums(bound)):
+                factors.setdefault(total, {})[factor] = None
+            for bound in plain:
+                own = (x for x in self._sums(bound) if signs.sign(x[1]) == signs.POSITIVE)
+                for ratio in dict.fromkeys(y * atoms.inverse(x) for total, x in own for y in factors[total]):
+                    if ratio != ONE and (bound.constraint.relation == "==" or signs.sign(ratio)):
+                        found[self._times(bound, bound, ratio)] = None
+            if not found:
+                break
+        return list(found)
 
     def _sums(self, bound: Bound) -> Iterator[tuple[Term, Poly]]:
         """Each sum that only parameters multiply, with those."""
