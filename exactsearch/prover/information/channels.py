@@ -15,7 +15,7 @@ from exactsearch.kernel.proof.rules import COMBINABLE
 from exactsearch.kernel.proof.scope import Line, Scope
 from exactsearch.prover import oracle
 from exactsearch.prover.expectations.identities import by_arithmetic, within
-from exactsearch.prover.information import searching
+from exactsearch.prover.information import restating, searching
 from exactsearch.prover.information.bounds import Bound, as_bounds, concluded, of_instance
 from exactsearch.prover.information.laws import Law, Laws
 from exactsearch.prover.information.lemmas import by_instances
@@ -283,7 +283,7 @@ def bounds(laws: Laws) -> Iterator[Bound]:
             yield from as_bounds(mean, groups, establish) if mean.op in COMBINABLE else ()
         for line in _wanted(pool, channel, in_view):
             yield from of_instance(
-                lemmas, line, by=partial(searching.briefly, partial(_refute_premise, pool))
+                lemmas, line, by=partial(searching.briefly, partial(_refute_premise, laws))
             )
 
 
@@ -311,9 +311,16 @@ def twins(laws: Laws) -> Iterator[Bound]:
                 yield from of_instance(lemmas, line, X.given, Y.given, c)
 
 
-def _refute_premise(pool: Pool, scope: Scope) -> bool:
+def _refute_premise(laws: Laws, scope: Scope) -> bool:
+    """It compares entries of the rows, as an assumption does for every input or for each that can occur."""
+    pool, p = laws.lemmas.pool, laws.groups.p
     general = [x for x in pool.hypotheses if x.op == "all" and not any(y.op == "sum" for y in subterms(x))]
-    return by_instances(pool, general, scope) or pool.refute(scope)
+    if by_instances(pool, general, scope):
+        return True
+    goal = [scope.supposed[-1].formula]
+    sure = list(restating.chances_of_failure(Laws(laws.lemmas.within(within(pool, scope)), laws.laws)))
+    known = [*(x for x in pool.hypotheses if p not in x.free), *sure]
+    return laws.lemmas.root.afresh(scope, goal, known) if sure else pool.refute(scope)
 
 
 def state_supports(laws: Laws) -> list[Term]:
@@ -327,7 +334,7 @@ def state_supports(laws: Laws) -> list[Term]:
         for Q in _distributions(pool, law.k)[:-1] if channel.j is law.k else ():
             line = channel.instance("output_against_a_reference", 1, Q=function(Q, law.k))
             if shown := concluded(
-                laws.lemmas, line, by=partial(searching.briefly, partial(_refute_premise, pool))
+                laws.lemmas, line, by=partial(searching.briefly, partial(_refute_premise, laws))
             ):
                 found += [shown, *filter(None, [laws.prove_marginal(law, channel.output())])]
     return found

@@ -30,7 +30,7 @@ from exactsearch.prover.information.dependence import Dependence
 from exactsearch.prover.information.laws import Laws
 from exactsearch.prover.information.lemmas import Lemmas
 from exactsearch.prover.information.surely import as_mean, exponential
-from exactsearch.prover.pool import as_argument, atoms_within, function, replace, subterms
+from exactsearch.prover.pool import atoms_within, function, replace, subterms
 
 
 def bounds(laws: Laws) -> Iterator[Bound]:
@@ -117,30 +117,6 @@ def _by_decoders(laws: Laws) -> Iterator[tuple[Poly, Poly]]:
         for entry in (x for x in [*inner, *atoms_within(tests)] if x.op == "entry" and poly(x) not in own):
             if (row := sets.domain_of(entry.vector)) is not None and row.op == "dist":
                 yield poly(entry), ONE
-
-
-def by_rows(laws: Laws) -> Iterator[Bound]:
-    """The output of a channel is coded by the row of another input, where two rows stand in one sum."""
-    lemmas, groups = laws.lemmas, laws.groups
-    for law in laws.laws:
-        entry = law.chance.atom
-        if entry is None or entry.op != "entry" or entry.vector.op != "entry" or groups.w not in entry.free:
-            continue
-        A, x = entry.vector.vector, entry.vector.position
-        terms = (atom.body for atom in atoms_within(lemmas.pool.hypotheses) if atom.op == "sum")
-        rows = ({y for y in subterms(term) if y.op == "entry" and y.vector is A} for term in terms)
-        if any(len(own) > 1 for own in rows):
-            i = sets.variable(sets.indices(A))
-            chance = groups.mean(logic.indicator(sets.equal(x, sets.value_of(i))))
-            stated = (
-                substitute(own.chance, {own.k: poly(i)}) for own in laws.laws if own.x == x and not own.given
-            )
-            weight, X = next(stated, chance), lemmas.listed(law.x)
-            functions = {"D": function(weight, i), "A": as_argument(A)}
-            line = lemmas.instance("mean_cross_entropy", 1, R=i.domain, K=law.k.domain, X=X, **functions)
-            yield from of_instance(lemmas, line)
-            mean = sums.summation([i], weight * atoms.ln(sets.entry(sets.entry(A, poly(i)), law.x)))
-            yield from laws.equations(groups.mean(mean).atoms, list(groups.mean(mean).terms))
 
 
 def geometric(lemmas: Lemmas) -> Iterator[Bound]:

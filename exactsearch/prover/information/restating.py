@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from flint import fmpq
@@ -15,6 +15,7 @@ from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.goals import Claimed
 from exactsearch.prover import oracle
 from exactsearch.prover.arithmetic import Tactic, have
+from exactsearch.prover.expectations.identities import by_arithmetic, within
 from exactsearch.prover.expectations.tactic import simplest_means
 from exactsearch.prover.information.bounds import concluded
 from exactsearch.prover.information.laws import Law, Laws, stated_laws
@@ -213,6 +214,20 @@ def _at_possible_values(laws: Laws, formula: Term) -> None:
     pool.hypotheses.pop()
     if is_restated:
         replace_goal(pool, formula, [restated])
+
+
+def chances_of_failure(laws: Laws) -> Iterator[Term]:
+    """That what holds at each possible outcome fails with the chance 0, as a sum over the laws."""
+    lemmas, pool, groups = laws.lemmas, laws.lemmas.pool, laws.groups
+    for formula in [x for x in pool.hypotheses if x.op == "all" and x.bound[0].domain is groups.outcomes]:
+        if groups.p in (sure := _sure(formula, groups)).free:
+            continue
+        miss = logic.indicator(logic.negate(sure))
+        line = lemmas.instance("_surely_signed", 1, x=lemmas.vector(-miss), strict=ZERO)
+        if (steps := laws.steps(miss)) and (shown := concluded(lemmas, line)) and (equation := laws.follow(steps)):
+            never = logic.compare(-groups.mean(steps[-1].after), ">=")
+            if have(pool.scope, never, lambda scope: by_arithmetic(within(pool, scope), shown, equation)):
+                yield never
 
 
 def _sure(formula: Term, groups: Groups) -> Term:

@@ -207,7 +207,7 @@ class Problem:
         yield list(decoupling.rare_events(lemmas))
         yield [*channels.bounds(laws), *channels.twins(laws)]
         yield list(distributions.bounds(lemmas))
-        yield [*codes.bounds(laws), *codes.forecasts(lemmas), *codes.by_rows(laws), *codes.geometric(lemmas)]
+        yield [*codes.bounds(laws), *codes.forecasts(lemmas), *codes.geometric(lemmas)]
         if tables.refute(laws, self._goal()):
             return
         chosen = [*switches.bounds(laws, self._refute_premise), *switches.two_valued(laws)]
