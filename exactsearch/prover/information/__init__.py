@@ -9,6 +9,8 @@ alphabets     the sizes of alphabets, laws, and Fano's inequality
 windows       the length of a list of the integers near a guess
 errors        Fano's inequality for a distortion, and for the entries of a tuple
 laws          variables whose laws are assumed
+channels      the library's lemmas about the information through a channel
+outputs       the same, for variables that are declared as its outputs
 codes         Gibbs' inequality for the mean length of a code
 posteriors    conditional entropies against the best guess and the variance
 decoupling    how far dependence can move a mean: the bounds of Pinsker, Donsker-Varadhan and Xu-Raginsky

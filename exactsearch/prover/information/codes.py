@@ -63,10 +63,10 @@ def bounds(laws: Laws) -> Iterator[Bound]:
 def _refute_premise(laws: Laws, given: int, scope: Scope) -> bool:
     """A weight may be positive only because the value that is drawn has a positive chance."""
     lemmas, supposed = laws.lemmas, scope.supposed[-1].formula
-    is_at_one = sum(x.op == "any" for x in subterms(supposed)) == 1
-    if (laws.groups.p in supposed.free and (laws.laws or is_at_one)) or any(
-        x.op == "max" for x in subterms(supposed)
-    ):
+    operations = [x.op for x in subterms(supposed)]
+    if (
+        laws.groups.p in supposed.free and (laws.laws or operations.count("any") == 1)
+    ) or "max" in operations:
         return surely.refute(laws, scope)
     return Dependence(lemmas).refute(given, scope)
 

@@ -35,7 +35,7 @@ from exactsearch.prover.information.lemmas import Lemmas
 from exactsearch.prover.information.nonlinear import follows
 from exactsearch.prover.information.sequences import drawn_from
 from exactsearch.prover.information.surely import as_mean, exponential
-from exactsearch.prover.pool import Pool, as_argument, atoms_within, function, replace, subterms
+from exactsearch.prover.pool import CITABLE, Pool, as_argument, atoms_within, function, replace, subterms
 from exactsearch.prover.rewriting import Rewrite, defining, rewrite_sum
 
 MAX_COLUMNS = 4  # in a function whose variables are parted into two sides
@@ -140,8 +140,9 @@ def _without_exponentials(x: Poly) -> Poly:
 
 def rare_events(lemmas: Lemmas) -> Iterator[Bound]:
     """For an event in view, where the goal has the log of a bound on its chance for independent sides."""
-    groups, sure = lemmas.groups, Dependence(lemmas).sure_events()
+    groups = lemmas.groups
     rarities = dict.fromkeys(a for excess in codes.excesses(lemmas, -1) for a in _rarities(excess, groups.p))
+    sure = Dependence(lemmas).sure_events() if rarities and CITABLE.get()("sure_coincidence") else []
     terms = filter(None, map(groups.term_of, atoms_within(lemmas.pool.hypotheses)))
     for a, term in itertools.product(rarities, dict.fromkeys([*sure, *terms])):
         name = "sure_coincidence" if term in sure else "rare_coincidence"
@@ -160,10 +161,8 @@ def _rarities(excess: Poly, p: Term) -> Iterator[Poly]:
             factor = tuple(x for x in m if x[0] is not own[0])
             logs[factor] = logs.get(factor, ZERO) + poly(own[0]) * c
     chances = [log for factor, log in logs.items() if any(p in atom.free for atom, _ in factor)]
-    for log in chances or [
-        x for own in logs.values() for x in (own, own.split(lambda atom: bool(atom.free))[0])
-    ]:
-        yield from [exponential(-log)] if log.free and signs.sign(-log) is not signs.POSITIVE else []
+    without_constants = [log.split(lambda atom: bool(atom.free))[0] for log in logs.values()]
+    yield from (exponential(-log) for log in chances or [*logs.values(), *without_constants] if log.free)
 
 
 def _squared(lemmas: Lemmas) -> list[Term]:

@@ -150,6 +150,15 @@ class Lemmas:
             self.conclude(self.instance("first_numbers", s=k.domain.high, r=k.domain.high, x=x))
 
 
+def opened_fully(formula: Term) -> tuple[list[Term], Term]:
+    """The indices of some nested `all`s, and what those say."""
+    indices: list[Term] = []
+    while formula.op == "all":
+        (k,), (formula,) = opened(formula)
+        indices.append(k)
+    return indices, formula
+
+
 def by_instances(pool: Pool, general: Sequence[Term], scope: Scope) -> bool:
     """Refute a scope by arithmetic, with these formulas at its witnesses."""
     inner = Pool(

@@ -13,6 +13,7 @@ from exactsearch.kernel.normalize.substitution import substitute
 from exactsearch.kernel.normalize.terms import ZERO, Poly, Term, poly, rank
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.goals import Claimed
+from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover import oracle
 from exactsearch.prover.arithmetic import Tactic, have
 from exactsearch.prover.expectations.identities import by_arithmetic, within
@@ -224,10 +225,15 @@ def chances_of_failure(laws: Laws) -> Iterator[Term]:
             continue
         miss = logic.indicator(logic.negate(sure))
         line = lemmas.instance("_surely_signed", 1, x=lemmas.vector(-miss), strict=ZERO)
-        if (steps := laws.steps(miss)) and (shown := concluded(lemmas, line)) and (equation := laws.follow(steps)):
-            never = logic.compare(-groups.mean(steps[-1].after), ">=")
-            if have(pool.scope, never, lambda scope: by_arithmetic(within(pool, scope), shown, equation)):
+        if (steps := laws.steps(miss)) and (shown := concluded(lemmas, line)) and laws.follow(steps):
+            mean = groups.mean(steps[-1].after)
+            never, equation = logic.compare(-mean, ">="), logic.compare(groups.mean(miss) - mean, "==")
+            if have(pool.scope, never, partial(_by_arithmetic, pool, [shown, equation])):
                 yield never
+
+
+def _by_arithmetic(pool: Pool, known: Sequence[Term], scope: Scope) -> bool:
+    return by_arithmetic(within(pool, scope), *known)
 
 
 def _sure(formula: Term, groups: Groups) -> Term:

@@ -113,8 +113,11 @@ def _tuple_of(entry: Poly, place: Term) -> Term | None:
 
 
 def bounds(lemmas: Lemmas, laws: Sequence[Law]) -> Iterator[Bound]:
+    known = set(lemmas.groups.variables)
     for line, others in _instances(lemmas):
         yield from of_instance(lemmas, line, others)
+    for row in set(lemmas.groups.variables) - known:
+        yield from _as_a_set(lemmas, row)
     if CITABLE.get()("independent_entries"):
         yield from _independent_draws(lemmas, laws)
     yield from _last_entries(lemmas)
@@ -184,7 +187,7 @@ def drawn_from(law: Law) -> Term | None:
     return factor.vector if factor is not None and factor.op == "entry" else None
 
 
-def beside_sums(lemmas: Lemmas, dependence: Dependence) -> Iterator[Bound]:
+def beside_sums(lemmas: Lemmas) -> Iterator[Bound]:
     """For a tuple or a set whose entries stand in some sum over their places, or in an assumption about each.
 
     It gets the chain rule if that speaks of whole parts of it, and otherwise subadditivity.
@@ -213,9 +216,17 @@ def beside_sums(lemmas: Lemmas, dependence: Dependence) -> Iterator[Bound]:
             )
         if values.op != "tuples" or sets.size(values.points) == poly(2):
             yield from _of_bits(lemmas, sets.size(places), rows, groups.mean(sums.summation([i], entry)))
-        for row in set(groups.variables) - known:  # the list of a set's indicators
-            yield dependence.evident(variable, row)
-            yield dependence.evident(row, variable)
+        for row in set(groups.variables) - known:
+            yield from _as_a_set(lemmas, row)
+
+
+def _as_a_set(lemmas: Lemmas, row: int) -> Iterator[Bound]:
+    """The list of a set's indicators is as good as the set."""
+    groups, dependence = lemmas.groups, Dependence(lemmas)
+    x, *others = groups.columns(groups.same(row))
+    if not others and isinstance(x, Term) and x.type.kind == "set":
+        yield dependence.evident(groups.made_of(x), row)
+        yield dependence.evident(row, groups.made_of(x))
 
 
 def _of_bits(lemmas: Lemmas, s: Poly, rows: rules.Argument, count: Poly) -> Iterator[Bound]:

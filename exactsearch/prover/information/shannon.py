@@ -28,6 +28,7 @@ from exactsearch.prover.information import (
     fibres,
     masses,
     nonlinear,
+    outputs,
     places,
     posteriors,
     programme,
@@ -91,9 +92,9 @@ def _refute_with(pool: Pool, groups: Groups) -> None:
     # That a divisor is not 0 seldom follows from the entropies in an earlier `show` line.
     is_divisor = all(formula.op == "==" for formula in pool.goal) and bool(pool.goal)
     about = [*pool.goal, *restating.not_yet_shown(pool)] if is_divisor else pool.hypotheses
-    has_entropies = probabilities_in(about) is groups.p or channels.is_about_decoding(laws)
+    has_entropies = probabilities_in(about) is groups.p or outputs.is_about_decoding(laws)
     if pool.depth == 0:
-        rule_out_infinities(pool, channels.state_supports(laws))
+        rule_out_infinities(pool, outputs.state_supports(laws))
     if has_entropies and pool.depth == 0:
         _state_joins(laws)
     if has_entropies:
@@ -205,7 +206,7 @@ class Problem:
         yield [*alphabets.tolerated_errors(lemmas), *posteriors.bounds(lemmas), *errors.by_entries(lemmas)]
         yield [*stationarity.bounds(lemmas), *switches.stated_bits(laws), *fibres.flat_laws(lemmas)]
         yield list(decoupling.rare_events(lemmas))
-        yield [*channels.bounds(laws), *channels.twins(laws)]
+        yield outputs.bounds(laws)
         yield list(distributions.bounds(lemmas))
         yield [*codes.bounds(laws), *codes.forecasts(lemmas), *codes.geometric(lemmas)]
         if tables.refute(laws, self._goal()):
@@ -218,7 +219,7 @@ class Problem:
         determined += [] if chosen else fibres.complements(lemmas, dependence)
         if determined:
             yield [*determined, *alphabets.sizes_and_laws(lemmas), *dependence.as_written()]
-        yield list(sequences.beside_sums(lemmas, dependence))
+        yield list(sequences.beside_sums(lemmas))
         yield [
             remainders.at_each_place(laws, x, self._refute_at_a_place)
             for x in sequences.conditionings(lemmas)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from exactsearch.kernel.normalize import logic, sets
-from exactsearch.kernel.normalize.substitution import opened, substitute
+from exactsearch.kernel.normalize.substitution import substitute
 from exactsearch.kernel.normalize.terms import Poly, Term, Value, multiply, poly
 from exactsearch.kernel.proof import rules
 from exactsearch.kernel.proof.scope import Scope
@@ -18,7 +18,7 @@ from exactsearch.prover.expectations.identities import (
     ties,
 )
 from exactsearch.prover.information.bounds import Bound, of_instance
-from exactsearch.prover.information.lemmas import Lemmas, equate_mirrors, with_witnesses
+from exactsearch.prover.information.lemmas import Lemmas, equate_mirrors, opened_fully, with_witnesses
 from exactsearch.prover.pool import Pool, function, subterms
 from exactsearch.prover.rewriting import renaming
 
@@ -29,7 +29,7 @@ def bounds(lemmas: Lemmas) -> Iterator[Bound]:
     """Each part of the one group has the entropy of the same part of the other."""
     groups = lemmas.groups
     for formula in lemmas.pool.hypotheses:
-        indices, equation = _opened_fully(formula)
+        indices, equation = opened_fully(formula)
         if not indices or equation.op != "==" or sorted(equation.left.terms.values()) != [-1, 1]:
             continue
         sides = list(filter(None, (_columns(lemmas, atom, indices) for atom in equation.left.atoms)))
@@ -51,14 +51,6 @@ def bounds(lemmas: Lemmas) -> Iterator[Bound]:
 
 def _is(x: Poly, y: Poly) -> Poly:
     return logic.indicator(sets.equal(x, y))
-
-
-def _opened_fully(formula: Term) -> tuple[list[Term], Term]:
-    indices: list[Term] = []
-    while formula.op == "all":
-        (k,), (formula,) = opened(formula)
-        indices.append(k)
-    return indices, formula
 
 
 def _columns(lemmas: Lemmas, atom: Term, indices: Sequence[Term]) -> Columns | None:

@@ -161,17 +161,19 @@ def two_valued(laws: Laws) -> Iterator[Bound]:
 
 
 def stated_bits(laws: Laws) -> Iterator[Bound]:
-    """So has a bit whose chance is assumed."""
+    """So has a bit or an event whose chance is assumed."""
     lemmas, groups = laws.lemmas, laws.groups
     assumed = atoms_within(x for x in lemmas.pool.hypotheses if x.op == "==" and len(x.left.terms) <= 3)
     for hit in filter(None, map(groups.term_of, assumed)):
         bits = list(groups.columns(hit))
-        if len(bits) != 1 or not isinstance(bits[0], Poly) or not is_bit(bits[0], groups.w):
-            continue
-        values = {replace(hit, bits[0].atoms[0], x) for x in (ZERO, ONE)}
-        if values == {ZERO, ONE} and groups.p not in (chance := _chance(laws, hit)).free:
-            s = lemmas.matrix(groups.made_of(hit))
-            line = lemmas.instance("entropy_of_a_chance", P=chance, hit=lemmas.vector(hit), s=s)
+        variable = next((x for x in groups.variables if groups.value(x) == hit), None)
+        if len(bits) == 1 and isinstance(bits[0], Poly) and is_bit(bits[0], groups.w):
+            values = {replace(hit, bits[0].atoms[0], x) for x in (ZERO, ONE)}
+            variable = groups.made_of(hit) if values == {ZERO, ONE} else None
+        if variable and groups.p not in (chance := _chance(laws, hit)).free:
+            line = lemmas.instance(
+                "entropy_of_a_chance", P=chance, hit=lemmas.vector(hit), s=lemmas.matrix(variable)
+            )
             yield from of_instance(lemmas, line)
 
 

@@ -54,10 +54,11 @@ class Weights:
 
     def of_means(self, bounds: Sequence[Bound]) -> list[Bound]:
         """Those of the bounds with no entropy, in which a sum gets the parameters that it has elsewhere."""
-        plain = [x for x in bounds if BIT.atom not in x.multiplier.atoms and not any(self._parts(x.constraint.form))]
+        in_nats = (x for x in bounds if BIT.atom not in x.multiplier.atoms)
+        plain = [x for x in in_nats if not any(self._parts(x.constraint.form))]
         found: dict[Bound, None] = {}
         factors: dict[Term, dict[Poly, None]] = {}
-        for _ in range(2):  # one bound may hand a parameter on to the next
+        for _ in range(2 if plain else 0):  # one bound may hand a parameter on to the next
             for total, factor in (x for bound in found or bounds for x in self._sums(bound)):
                 factors.setdefault(total, {})[factor] = None
             for bound in plain:
@@ -72,9 +73,9 @@ class Weights:
     def _sums(self, bound: Bound) -> Iterator[tuple[Term, Poly]]:
         """Each sum that only parameters multiply, with those."""
         for m in (key for key in bound.constraint.form if isinstance(key, tuple)):
-            totals = [x for x in m if x[0].bound or self._groups.p in x[0].free]
-            if len(totals) == 1 and totals[0][1] == 1:
-                yield totals[0][0], from_monomial(x for x in m if x != totals[0])
+            for total in (x for x, e in m if e == 1 and (x.bound or self._groups.p in x.free)):
+                if self._groups.p not in (factor := from_monomial(x for x in m if x[0] is not total)).free:
+                    yield total, factor
 
     def _parts(self, form: Form) -> Iterator[tuple[Monomial, int]]:
         """The cofactor and the group of each entropy."""
