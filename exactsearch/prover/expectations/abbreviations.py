@@ -79,7 +79,7 @@ class Abbreviations:
 
     def _solved(self, own: Scope, formulas: list[Term]) -> list[Term]:
         """Each equation that gives an unknown's value is used up: first those for a sum, and the shortest."""
-        used = []
+        used: list[Term] = []
         while own.contradiction is None:
             solutions = [
                 (x, atom, poly(atom) - x.left * (1 / slope))
@@ -96,7 +96,7 @@ class Abbreviations:
             formulas = [
                 substitute_in(own, x, {atom: value}) if x.op in logic.RELATIONS else x for x in others
             ]
-            if atom in oracle.unknowns(formulas) or signs.atom_sign(atom):
+            if atom in oracle.unknowns([*formulas, *used]) or signs.atom_sign(atom):
                 used.append(equation)  # it is still wanted, as in a disjunction
         return [x for x in (*formulas, *used) if x is not TRUE]
 

@@ -125,7 +125,7 @@ def _reciprocals(numbers: Numbers, known: Sequence[Term]) -> Iterator[Poly]:
 def _first_passages(numbers: Numbers, linear: Poly) -> list[Poly]:
     """Where the goal asks whether any of a few steps reaches a level: that none has, up to each step."""
     tests = [numbers.meaning(poly(x)).atoms[0] for x in linear.atoms if x.op == "indicator"]
-    found = passages_of(tests, numbers.w, numbers.declared)
+    found = passages_of(tests, [numbers.w], numbers.declared)
     if found is None:
         return []
     stopped = []

@@ -7,7 +7,7 @@ its entries, and a tail is bounded by two moments of its statistic. The rest is 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from exactsearch.export.entropies import is_entropy
@@ -29,7 +29,7 @@ from exactsearch.prover.expectations.conditioning import (
 from exactsearch.prover.expectations.estimates import places
 from exactsearch.prover.expectations.independence import independences
 from exactsearch.prover.expectations.means import means
-from exactsearch.prover.expectations.moment_facts import Fact, maximal, signed, square, tails
+from exactsearch.prover.expectations.moment_facts import Fact, maximal, signed, square, tails, walk
 from exactsearch.prover.expectations.numbers import Variable, is_arithmetic, term_at
 from exactsearch.prover.expectations.passages import passages
 from exactsearch.prover.pool import CITABLE, Pool, atoms_within, subterms
@@ -67,27 +67,43 @@ def _is_plain(atom: Term) -> bool:
 
 
 def refute(pool: Pool) -> bool:
-    known = [x for x in pool.in_view() if is_arithmetic(x)]
+    certain = [x.formula for x in sure.events(pool)]
+    known = [x for x in pool.in_view() if is_arithmetic(x) and x not in certain]
     facts: dict[Term, Callable[[], object]] = dict.fromkeys(known, bool)
+    if _by_a_passage(pool, facts | _meanings(pool, known)):
+        return pool.close()
     for atom in filter(_is_plain, atoms_within(known)):
         facts |= tails(pool, atom)
-    has_tails = len(facts) > len(known)
-    for atom in (atom for atom in atoms_within(facts) if atom.op in ALGEBRAIC):
-        facts[rules.define(atom).formula] = partial(pool.scope.add, rules.define(atom))
-    totals = list(filter(_is_plain, atoms_within(facts)))
-    laws = dict.fromkeys(next(means(atom)).p for atom in totals)
-    spaces, names = [Space(pool, p, totals) for p in laws], Abbreviations()
-    if not has_tails and not any(space.variables or space.passages for space in spaces):
+    spaces, names = _spaces(pool, facts), Abbreviations()
+    if len(facts) == len(known) and not any(space.variables for space in spaces):
         return False
+    facts |= _meanings(pool, facts)
     for space in spaces:
-        if space.passages is not None and space.refute_passage(facts):
-            return pool.close()
         facts |= space.equations([ONE, *space.variables])
         space.abbreviate(names)
         facts |= space.variances()
     if _has_loose_mean(pool, facts, names):
         return False
     return names.refute(pool.scope, _with_minors(facts, spaces, names)) and pool.close()
+
+
+def _meanings(pool: Pool, formulas: Iterable[Term]) -> dict[Term, Callable[[], object]]:
+    lines = (rules.define(atom) for atom in atoms_within(formulas) if atom.op in ALGEBRAIC)
+    return {line.formula: partial(pool.scope.add, line) for line in lines}
+
+
+def _spaces(pool: Pool, formulas: Iterable[Term]) -> list[Space]:
+    totals = list(filter(_is_plain, atoms_within(formulas)))
+    return [Space(pool, p, totals) for p in dict.fromkeys(next(means(atom)).p for atom in totals)]
+
+
+def _by_a_passage(pool: Pool, facts: Facts) -> bool:
+    """Where the goal asks whether one of a few steps reaches a level."""
+    totals = list(filter(_is_plain, atoms_within(pool.goal)))
+    steps = dict(fact for atom in totals for fact in walk(pool, atom))
+    if not steps and any(x.op == "indicator" for atom in totals for x in atom.body.atoms):
+        steps = dict(fact for space in _spaces(pool, facts) for fact in space.passage())
+    return bool(steps) and Abbreviations().refute(pool.scope, [{**facts, **steps}])
 
 
 def _has_loose_mean(pool: Pool, facts: Facts, names: Abbreviations) -> bool:
@@ -122,7 +138,6 @@ class Space:
         self._sure = [x for x in sure.events(pool) if x.groups.p is p and x.event_at(self.w).op in COMBINABLE]
         stated = [x for x in independences(pool.hypotheses) if x.groups.p is p]
         self._independences = [*stated, *(x.reversed() for x in stated)]
-        self.passages = passages(pool, self.w)
         terms = [x for atom in totals if (x := term_at(atom, p, self.w)) is not None and len(x.terms) == 1]
         self._products = [self._factors(term) for term in terms]
         self._products += [self._factors(x) for _, x in list(self._conditional.values()) if len(x.terms) == 1]
@@ -224,10 +239,10 @@ class Space:
         for gap in [*gaps, multiply(gaps)] if len(gaps) == 2 else gaps:
             yield signed(self.pool, self._at.of(gap))
 
-    def equations(self, multipliers: Sequence[Poly]) -> Iterator[Fact]:
+    def equations(self, multipliers: Sequence[Poly], *, for_all: bool = False) -> Iterator[Fact]:
         """What the tower property, sure events and independence say of products with these."""
         for centre, (way, x) in self._conditional.items():
-            for g in [*multipliers, *way.expressions] if centre in self.variables or self.passages else [ONE]:
+            for g in [*multipliers, *way.expressions] if centre in self.variables or for_all else [ONE]:
                 if g in way.expressions or way.is_given(g):
                     prove = partial(orthogonality, self.pool, way, x, g)
                     yield compare(self.mean(g * (x - centre)), "=="), prove
@@ -245,21 +260,22 @@ class Space:
         pairs = [list(pair) for pair in itertools.combinations(self.variables, 2)]
         yield from self._factorised([*self._products, *pairs])
 
-    def refute_passage(self, facts: Facts) -> bool:
-        """Where the goal asks whether one of a few steps reaches a level."""
-        if (found := self.passages) is None:
-            return False
-        squared = self._squared
-        own = dict(maximal(self.pool, self._at, found, is_squared=bool(squared)))
-        stopped = [
-            first * x if squared else first for first, x in zip(found.firsts[:-1], found.steps, strict=False)
-        ]
-        own |= self.equations([ONE, *(self.variables if squared else found.unmet()), *stopped])
-        later = [poly(x) for x in found.steps[-1].atoms if self.w in x.free]
-        own |= self._factorised([[g, x] for g in stopped for x in later])
+    def passage(self) -> Iterator[Fact]:
+        """A maximal inequality, with what makes the later steps fair to one who stops at the level."""
+        if (found := passages(self.pool, self.w)) is None:
+            return
+        yield from maximal(self.pool, self._at, found, is_squared=bool(self._squared))
+        stopped, others = found.directions()[:-1], found.unmet()
+        parts = [x for step in found.steps for m in step.terms for x in self._factors(from_monomial(m))]
+        if self._squared:
+            stopped = [first * x for first, x in zip(found.firsts[:-1], found.steps, strict=False)]
+            centres = [x for x in parts if x in self._conditional]
+            others = [*self.variables, *centres]
+            yield from (square(self.pool, self._at.of(self._conditional[x][1] - x)) for x in centres)
+        yield from self.equations([ONE, *others, *stopped], for_all=True)
+        yield from self._factorised([[g, x] for g in stopped for x in dict.fromkeys(parts)])
         for event in (multiply(x) for x in self._products if x and all(y * y == y for y in x)):
-            own |= [signed(self.pool, self._at.of(event - found.restated(event)), "==")]
-        return Abbreviations().refute(self.pool.scope, [{**facts, **own}])
+            yield signed(self.pool, self._at.of(event - found.restated(event)), "==")
 
     def _factorised(self, products: list[list[Poly]]) -> Iterator[Fact]:
         """The mean of a product of independent factors is the product of their means."""

@@ -17,7 +17,7 @@ from exactsearch.prover.expectations.identities import by_arithmetic, own_formul
 from exactsearch.prover.expectations.laws import few_values
 from exactsearch.prover.expectations.means import columns_at, means
 from exactsearch.prover.expectations.numbers import Variable
-from exactsearch.prover.expectations.passages import Passages
+from exactsearch.prover.expectations.passages import Passages, passages_of
 from exactsearch.prover.expectations.schwarz import sum_of_squares
 from exactsearch.prover.guide.replacing import cancelled, exponent_of
 from exactsearch.prover.pool import Pool, atoms_within
@@ -54,14 +54,27 @@ def maximal(pool: Pool, at: Variable, found: Passages, *, is_squared: bool) -> I
     last, unmet = found.steps[-1], 1 - add_up(found.firsts)
     reasons = [reason for test in found.hit.atoms for reason in by_members(test.condition)[1]]
     yield by_tests(pool, at.of(1 - unmet - found.hit), ">=", reasons)
-    for first, step in zip(found.firsts, found.steps, strict=True):
-        yield signed(pool, at.of(first * (step**2 - found.level**2 if is_squared else step - found.level)))
+    size = atoms.absolute(last) if found.by_size else last
+    for first, direction, step in zip(found.firsts, found.directions(), found.steps, strict=True):
         if is_squared:
+            yield signed(pool, at.of(first * (step**2 - atoms.whole_power(found.level, 2))))
             yield square(pool, Variable(at.outcomes, at.weight * first, last - step))
+        else:
+            yield signed(pool, at.of(direction * step - first * found.level))
+            yield signed(pool, at.of(first * size - direction * last))
     if is_squared:
         yield square(pool, Variable(at.outcomes, at.weight * unmet, last))
-    elif signs.sign(last):
-        yield signed(pool, at.of(unmet * last))
+    elif signs.sign(size):
+        yield signed(pool, at.of(unmet * size))
+
+
+def walk(pool: Pool, atom: Term) -> Iterator[Fact]:
+    """Kolmogorov's inequality for steps that are drawn independently, and so have outcomes of their own."""
+    outcomes, (body,) = opened(atom)
+    tests = [x for x in body.atoms if x.op == "indicator"]
+    at = Variable(outcomes, without(body, *tests), ONE)
+    if len(outcomes) > 1 and at.mean == ONE and (found := passages_of(tests, outcomes, [])) is not None:
+        yield from maximal(pool, at, found, is_squared=True)
 
 
 def tails(pool: Pool, atom: Term) -> Iterator[Fact]:

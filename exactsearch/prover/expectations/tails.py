@@ -174,6 +174,9 @@ def _one_sided(
         if signs.sign(each):
             yield _by_the_mean(summand, gap - fixed, -fixed)
         yield _by_a_moment(summand, gap + threshold, threshold, 2)
+        variance = draws.size * (draws.mean(each**2) - mean**2)  # Cantelli's inequality shifts the sum by it
+        shifted = _by_a_moment(summand, (gap + threshold) * threshold + variance, threshold**2 + variance, 2)
+        yield shifted._replace(margin=threshold)
     elif (ends := draws.ends(each)) is not None:
         event, eps = compare(gap, ">="), threshold * atoms.inverse(draws.size)
         yield _hoeffding(draws, each, ends, eps, event, sides=1)
