@@ -29,7 +29,7 @@ from exactsearch.prover.expectations.conditioning import (
 from exactsearch.prover.expectations.estimates import places
 from exactsearch.prover.expectations.independence import independences
 from exactsearch.prover.expectations.means import means
-from exactsearch.prover.expectations.moment_facts import Fact, maximal, signed, square, tails, walk
+from exactsearch.prover.expectations.moment_facts import Fact, maximal, signed, sizes, square, tails, walk
 from exactsearch.prover.expectations.numbers import Variable, is_arithmetic, term_at
 from exactsearch.prover.expectations.passages import passages
 from exactsearch.prover.pool import CITABLE, Pool, atoms_within, subterms
@@ -74,6 +74,8 @@ def refute(pool: Pool) -> bool:
         return pool.close()
     for atom in filter(_is_plain, atoms_within(known)):
         facts |= tails(pool, atom)
+    if any(space.variables for space in _spaces(pool, known)):
+        facts |= (fact for atom in filter(_is_plain, atoms_within(pool.goal)) for fact in sizes(pool, atom))
     spaces, names = _spaces(pool, facts), Abbreviations()
     if len(facts) == len(known) and not any(space.variables for space in spaces):
         return False

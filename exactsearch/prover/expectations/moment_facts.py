@@ -15,7 +15,7 @@ from exactsearch.kernel.proof.scope import Scope
 from exactsearch.prover.arithmetic import have
 from exactsearch.prover.expectations.identities import by_arithmetic, own_formulas, within
 from exactsearch.prover.expectations.laws import few_values
-from exactsearch.prover.expectations.means import columns_at, means
+from exactsearch.prover.expectations.means import columns_at, is_probability, means
 from exactsearch.prover.expectations.numbers import Variable
 from exactsearch.prover.expectations.passages import Passages, passages_of
 from exactsearch.prover.expectations.schwarz import sum_of_squares
@@ -102,6 +102,25 @@ def tails(pool: Pool, atom: Term) -> Iterator[Fact]:
         wider = parts if reasons else [without(hit, x) for x in tests]
         yield from (by_tests(pool, at.of(x - hit), ">=", reasons) for x in wider)
     yield from (fact for x in parts if x.atom is not None for fact in _tail(pool, at, x.atom))
+
+
+def sizes(pool: Pool, atom: Term) -> Iterator[Fact]:
+    """The mean size of a term, and so the mean of its positive part, is bounded by its mean square."""
+    outcomes, (body,) = opened(atom)
+    chances = [x for x in body.atoms if any(is_probability(x, w) for w in outcomes)]
+    at, rest = Variable(outcomes, multiply(map(poly, chances)), ONE), without(body, *chances)
+    corners = [x for x in rest.atoms if x.op in ("indicator", "abs")]
+    if len(corners) != 1 or at.mean != ONE:
+        return
+    (corner,) = corners
+    if corner.op == "abs" and rest.atom is corner:
+        yield signed(pool, at.of(corner.argument**2 - rest**2), "==")
+        yield square(pool, at.of(rest - at.of(rest).mean))
+    elif corner.op == "indicator" and corner.condition.op == ">=":
+        z = corner.condition.left
+        if len(z.terms) <= MAX_TERMS and without(rest, corner).atom in z.atoms:
+            size = z * (poly(corner) * 2 - 1)
+            yield square(pool, at.of(size - at.of(size).mean))
 
 
 def _is_a_cell(pool: Pool, test: Term) -> bool:
