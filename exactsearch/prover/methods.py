@@ -37,8 +37,10 @@ class Methods:
 
     def by_first_reductions(self, pool: Pool) -> bool:
         found = self._stages.first_reductions(pool)
-        work = WORK_FOR_CELLS if any(isinstance(x, Corner) for x in found) else WORK_FOR_A_METHOD
-        return self._by_any(pool, self._reducing(found), work)
+        has_cases = any(isinstance(x, Corner) for x in found)
+        if has_cases and self.by_covariances(pool):  # one proof of the facts then serves each case
+            return True
+        return self._by_any(pool, self._reducing(found), WORK_FOR_CELLS if has_cases else WORK_FOR_A_METHOD)
 
     def by_cells(self, pool: Pool) -> bool:
         return cells.applies(pool) and self._by_any(pool, [self._in_cells], WORK_FOR_CELLS)
