@@ -156,8 +156,8 @@ def _rarities(excess: Poly, p: Term) -> Iterator[Poly]:
     """The numbers a such that -ln(a) stands in it, alone or times a chance or a parameter."""
     logs: dict[Monomial, Poly] = {}
     for m, c in excess.terms.items():
-        own = [atom for atom, e in m if atom.op == "ln" and p not in atom.free and e == 1]
-        if len(own) == 1:
+        own = [atom for atom, e in m if atom.op == "ln" and e == 1]
+        if len(own) == 1 and (p not in own[0].free or len(m) > 1):
             factor = tuple(x for x in m if x[0] is not own[0])
             logs[factor] = logs.get(factor, ZERO) + poly(own[0]) * c
     chances = [log for factor, log in logs.items() if any(p in atom.free for atom, _ in factor)]
