@@ -126,7 +126,8 @@ def _messages(pool: Pool, groups: Groups, guess: int) -> Iterator[tuple[Value, T
         elif formula.op in ("==", ">="):
             forms, rest = split(formula.left, groups)
             for form in forms.values() if not rest else ():
-                middles += [min(form)] if len(form) == 2 and max(form) - min(form) == guess else []
+                # H(guess | middle) has two entropies, and I(truth; guess | middle) has four.
+                middles += [min(form)] if len(form) in (2, 4) and min(form) + guess in form else []
     for middle in (x for x in dict.fromkeys(middles) if len(members(x)) == 1):
         x = groups.value(middle)
         if x is not None and (K := alphabet(x, groups.w)) is not None:
