@@ -7,7 +7,8 @@ import pytest
 from exactsearch.notation.reader import read_claims
 from exactsearch.prover import Failure, attempt_proof, proving
 
-TOPICS = ("chances", "combinations", "decisions", "forecasts", "joins", "statistics")
+TOPICS = ("chances", "channels", "combinations", "covariances", "decisions")
+TOPICS += ("forecasts", "joins", "queries", "statistics")
 CASES = Path(__file__).parent / "cases"
 CLAIMS = {f"{topic}.{x.name}": x for topic in TOPICS for x in read_claims(CASES / f"{topic}.claims")}
 
@@ -23,6 +24,12 @@ def test_a_statement_of_each_kind_is_proved(name):
         ("chances.misleading_evidence", "1 / k", "1 / (k + 1)", 40_000),
         ("chances.half_of_the_least_hits", "D(t) >= q", "D(t) <= q", 100_000),
         ("chances.a_given_point_is_best", ">= 1 / n", ">= 2 / n", 80_000),
+        ("channels.private_sample", "s * eps", "eps", 80_000),
+        ("channels.sparse_set", "n * h(", "h(", 80_000),
+        ("covariances.cantelli_for_a_difference", "independent(X, Y)", "Cov(X, Y) <= 0", 30_000),
+        ("covariances.correlations_chain", "2 * r^2 - 1", "r^2", 30_000),
+        ("queries.hidden_optimum", "s < n", "s <= n", 100_000),
+        ("queries.entropy_of_queries", "s * log2", "(s - 1) * log2", 30_000),
         ("combinations.private_guessing", "c + n - 1", "c + n", 80_000),
         ("combinations.minorisation_gives_a_gap", "2 * eps", "3 * eps", 80_000),
         ("decisions.weak_duality", "<=", ">=", 80_000),
