@@ -222,7 +222,7 @@ def pinned(claim: Claim, values: Mapping[str, str]) -> Claim:
     """The claim at these values for some of its givens, which must lie in their domains."""
     types = {given.name: given.type for given in claim.givens}
     lines = []
-    for line in printer.one_name_each(claim.block.lines):
+    for line in printer.one_name_each(claim.block.lines, may_hide_functions=False):
         name = line.names[0].value if line.word == "given" else ""
         if name in values and types[name] == INT:
             lines.append(f"given {name} in {values[name]}..{values[name]}")
@@ -238,7 +238,8 @@ def without_the_unrelated(claim: Claim, own: int) -> Claim:
 
     Those lines are a step's `own`. All of them stay, since even a clause that nothing uses must be defined.
     """
-    lines = [line for line in printer.one_name_each(claim.block.lines) if line.word != "within"]
+    single = printer.one_name_each(claim.block.lines, may_hide_functions=False)
+    lines = [line for line in single if line.word != "within"]
     needed = {name for line in lines[-own:] for name in line.free_names()}
     needed |= {name.value for line in lines[-own:] for name in line.introduced}
     for line in reversed(lines):

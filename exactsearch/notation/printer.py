@@ -287,12 +287,17 @@ def within(limits: Mapping[str, int], grid: int | None) -> BlockLine:
     return line("within", node("list", *bounds, value="["), names)
 
 
-def one_name_each(lines: Iterable[BlockLine]) -> list[BlockLine]:
-    """With `given x, y in S` as two lines."""
+def one_name_each(lines: Iterable[BlockLine], *, may_hide_functions: bool = True) -> list[BlockLine]:
+    """With `given x, y in S` as two lines. If S has a constant called x, the first line would hide it.
+
+    A function that is hidden so mostly leaves a line that cannot be read. A proof does not rely on that.
+    """
     single: list[BlockLine] = []
     for each in lines:
-        for early in each.names[:-1] if each.word in ("given", "random") and each.body else ():
-            if early.value in each.expression.free_names():  # a line of its own would hide that meaning
+        if each.word in ("given", "random") and each.body:
+            called = {x.children[0].value for x in each.body.walk() if x.kind == "call"}
+            needed = each.body.free_names() - (called if may_hide_functions else set())
+            for early in (x for x in each.names[:-1] if x.value in needed):
                 raise early.error(f"`{early.value}` has another meaning in this line", "use another name")
         if each.word == "given":
             single += [line("given", each.body, [x]) for x in each.names]

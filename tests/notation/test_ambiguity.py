@@ -4,7 +4,7 @@ import pytest
 
 import exactsearch as es
 from exactsearch.errors import NotationError
-from exactsearch.notation import printer
+from exactsearch.notation import obligations, printer
 from tests.notation.test_random import claim, status
 
 OPENING = [
@@ -104,3 +104,12 @@ def test_a_line_is_not_split_if_that_changes_its_domain():
     with pytest.raises(NotationError, match="another meaning"):
         printer.one_name_each(claim("given pi, x in [0, pi]", "show x <= pi").block.lines)
     assert len(printer.one_name_each(claim("given x, pi in [0, pi]", "show x <= pi").block.lines)) == 3
+
+
+def test_a_claim_whose_given_hides_a_function_can_still_be_probed():
+    assert "proved" in str(es.probe(claim("given h, x in [0, h(1/2)]", "show x <= 1").text))
+
+
+def test_a_proof_does_not_split_a_line_whose_given_hides_a_function():
+    with pytest.raises(NotationError, match="another meaning"):
+        obligations.without_the_unrelated(claim("given sum, x in vectors(2, 0, sum({0, 1}))", "show True"), 1)
