@@ -138,7 +138,6 @@ class Search:
         if depth == 0:
             simplifying.idle_tests(pool)
             simplifying.known_tests(pool)
-            simplifying.coordinates_apart(pool)
         if self._by_first_reductions(pool) or self._by_information(pool) or self._staged(pool):
             return pool.close()
         for formula in [f for f in pool.formulas if f.op == "or" and f in scope.known] if splits else ():

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from exactsearch.export.printer import new_names
 from exactsearch.kernel.normalize import atoms, logic, sets, signs, sums
 from exactsearch.kernel.normalize.logic import indicator, negate
 from exactsearch.kernel.normalize.substitution import opened, substitute
@@ -124,36 +123,6 @@ def idle_tests(pool: Pool) -> None:
     """A sum that skips the terms with no weight, as `if D[i] > 0` does, is the sum of them all."""
     repeat(pool, [_all_terms], lambda atom: atom.op == "sum" and bool(_tests_of_weights(atom.body)))
     repeat(pool, [_cancelled], lambda atom: atom.op == "sum" and bool(_own_divisors(atom.body)))
-
-
-def coordinates_apart(pool: Pool) -> None:
-    """What is assumed of the entries of each short tuple, as by `for x, y in tuples(n, 2)`, is said of each
-    choice of them.
-    """
-    for formula in [x for x in pool.hypotheses if x.op == "all" and x.bound[0].domain.op == "tuples"]:
-        (X,), (body,) = opened(formula)
-        change = reindexing.as_coordinates(X)
-        places = [x.position for x in subterms(body) if x.op == "entry" and x.vector is X]
-        is_read_apart = len(places) == sum(x is X for x in subterms(body)) and not any(x.free for x in places)
-        if change is None or not is_read_apart or formula not in pool.scope.known:
-            continue
-        apart = logic.every(change.onto, substitute(body, {X: change.old}))
-        refute = partial(_at_witnesses, formula, apart, len(change.onto))
-        if apart not in pool.hypotheses and have(pool.scope, apart, refute):
-            pool.hypotheses.append(apart)
-            pool.add_known(apart)
-
-
-def _at_witnesses(general: Term, apart: Term, count: int, scope: Scope) -> bool:
-    failing, entries = negate(apart), []
-    for _ in range(count):
-        name = next(new_names("int", scope.names))
-        if failing.op != "any":
-            return False
-        failing = scope.add(rules.obtain(scope, failing, name)).formula
-        entries.append(sets.single(sets.value_of(scope.names[name])))
-    scope.add(rules.instance(general, sets.bag(entries, ordered=True)))
-    return scope.contradiction is not None
 
 
 def known_tests(pool: Pool) -> None:
